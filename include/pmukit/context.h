@@ -1,0 +1,52 @@
+/* A context joins the event data with one machine. Threads may share it. */
+#ifndef PMUKIT_CONTEXT_H
+#define PMUKIT_CONTEXT_H
+
+#include <pmukit/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pmk_context pmk_context;
+
+enum {
+    /* Read no PMUKIT_* or XDG_* variable. A set-uid program never reads them. */
+    PMK_CONTEXT_NO_ENVIRONMENT = 1 << 0,
+    /* Use the built-in data alone. */
+    PMK_CONTEXT_NO_PACKS = 1 << 1,
+    /* With `pmu`: hide the kernel's generic events too. */
+    PMK_CONTEXT_ONLY_PMU = 1 << 2
+};
+
+/* Zero means the default in every field. */
+typedef struct pmk_context_options {
+    size_t size; /* sizeof(pmk_context_options) */
+    /* Take this PMU for the machine's only one. A prefix will do if it fits one model. */
+    const char *pmu;
+    /* Take the machine for this CPU, named as perf names it. Default: PMUKIT_CPUID. */
+    const char *cpuid;
+    /* Replay the machine recorded in this folder. Default: PMUKIT_HOST. */
+    const char *host;
+    /* Treat as absent each PMU whose name contains one of these comma-separated strings. */
+    const char *disabled_pmus;
+    /* Read this file in place of /proc/cpuinfo. */
+    const char *cpuinfo;
+    uint64_t flags; /* PMK_CONTEXT_* */
+} pmk_context_options;
+
+/* Makes a context. `options` may be NULL: this machine, as it is. */
+PMK_API pmk_status pmk_context_new(const pmk_context_options *options, pmk_context **context,
+                                   pmk_error *error);
+
+/* Frees a context and every string that it handed out. Accepts NULL. */
+PMK_API void pmk_context_free(pmk_context *context);
+
+/* What the user should know though nothing failed, such as a CPU newer than the data or a damaged
+ * pack. Returns warning number `index`, or NULL past the last. */
+PMK_API const char *pmk_context_warning(const pmk_context *context, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,50 @@
+/* The seam to the machine: the only code that reads CPUID, procfs, sysfs or tracefs.
+ * A host is the running machine or one recorded in a folder. It never changes once opened. */
+#ifndef PMK_HOST_HOST_H
+#define PMK_HOST_HOST_H
+
+#include "base/cpu_id.h"
+
+#include <pmukit/base.h>
+#include <stdbool.h>
+
+enum { PMK_MAX_CORE_TYPES = 4, PMK_KERNEL_NAME_SIZE = 64 };
+
+/* One kind of core. An Arm machine has one for each MIDR; a hybrid x86 has one identity. */
+struct pmk_core_type {
+    struct pmk_cpu_id id;
+    int first_cpu; /* a CPU of this kind, or -1 if unknown */
+};
+
+struct pmk_host {
+    char *root;    /* the recorded machine's folder, or NULL for this machine */
+    char *cpuinfo; /* stands in for /proc/cpuinfo, or NULL */
+    bool assumed;  /* the identity was given, not read */
+    size_t core_type_count;
+    struct pmk_core_type core_types[PMK_MAX_CORE_TYPES];
+};
+
+/* Opens this machine or the one recorded in `root`, and reads its identity unless `cpuid` gives
+ * it. Each string may be NULL. A machine that cannot be identified has no core types. */
+pmk_status pmk_host_open(struct pmk_host *host, const char *root, const char *cpuid,
+                         const char *cpuinfo, pmk_error *error);
+void pmk_host_close(struct pmk_host *host);
+
+/* Writes an identity the way perf does, which is also how `cpuid` gives it. */
+void pmk_host_format_id(const struct pmk_cpu_id *id, char *buffer, size_t size);
+
+/* getenv(), but NULL for an empty value and in a set-uid or otherwise privileged program. */
+const char *pmk_host_getenv(const char *name);
+
+/* Reads the machine's file `path` (absolute) without its last newline. Returns 0 or an errno;
+ * EFBIG if it does not fit. */
+int pmk_host_read(const struct pmk_host *host, const char *path, char *buffer, size_t size);
+
+/* The same for /sys/bus/event_source/devices/PMU/FILE. */
+int pmk_host_read_pmu(const struct pmk_host *host, const char *pmu, const char *file, char *buffer,
+                      size_t size);
+
+/* The kernel PMU's perf_event_attr.type, or -1 if the machine has no such PMU. */
+int64_t pmk_host_pmu_type(const struct pmk_host *host, const char *pmu);
+
+#endif

@@ -6,5 +6,6 @@
 #include <pmukit/catalog.h>
 #include <pmukit/context.h>
 #include <pmukit/encode.h>
+#include <pmukit/plan.h>
 
 #endif

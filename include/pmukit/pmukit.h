@@ -5,7 +5,9 @@
 #include <pmukit/base.h>
 #include <pmukit/catalog.h>
 #include <pmukit/context.h>
+#include <pmukit/count.h>
 #include <pmukit/encode.h>
 #include <pmukit/plan.h>
+#include <pmukit/sample.h>
 
 #endif

@@ -1,0 +1,126 @@
+/* Counting events by name. This needs Linux: elsewhere every call gives PMK_ERR_UNSUPPORTED.
+ *
+ * One thread at a time may use a set of counters. It must not outlive its context. */
+#ifndef PMUKIT_COUNT_H
+#define PMUKIT_COUNT_H
+
+#include <pmukit/encode.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PMK_MAX_COUNT_EVENTS 10000
+
+typedef struct pmk_counters pmk_counters;
+
+/* Whose events are counted. */
+typedef enum pmk_target {
+    PMK_TARGET_THREAD = 0,  /* thread `pid` */
+    PMK_TARGET_PROCESS = 1, /* every thread of process `pid`, and those that it makes later */
+    /* The programs that thread `pid` or its later children execute, with all their descendants.
+     * Each is counted from its exec on, with no call to start: open, run the command, read. */
+    PMK_TARGET_COMMAND = 2,
+    PMK_TARGET_CPUS = 3,  /* whatever runs on `cpus` */
+    PMK_TARGET_CGROUP = 4 /* the tasks of `cgroup` and of the cgroups below it, on `cpus` */
+} pmk_target;
+
+enum {
+    /* For a thread or a process: add the threads and processes that it makes from now on. */
+    PMK_COUNT_CHILDREN = 1 << 0,
+    /* Succeed if any event opens. The others read as not supported or not permitted. */
+    PMK_COUNT_PARTIAL = 1 << 1,
+    /* Refuse with PMK_ERR_NO_FIT rather than let events take turns on the counters. */
+    PMK_COUNT_ONE_PASS = 1 << 2,
+    /* Always read through the kernel, even where the counters could be read in user space. */
+    PMK_COUNT_NO_USER_READS = 1 << 3
+};
+
+/* Zero means the default in every field: the calling thread alone. */
+typedef struct pmk_count_options {
+    size_t size; /* sizeof(pmk_count_options) */
+    pmk_target target;
+    int32_t pid;        /* default: the caller */
+    const char *cpus;   /* a list such as "0-3,8". Default: all that are online */
+    const char *cgroup; /* its folder, or its name below the cgroup file system's root */
+    /* One number for each event. Events with the same number, other than 0, count together. */
+    const int *groups;
+    /* PMK_LEVEL_*, for events that name none. Default: user and kernel, or user alone if that is
+     * all that this user may count. */
+    uint32_t levels;
+    uint32_t flags; /* PMK_COUNT_* */
+} pmk_count_options;
+
+/* Opens `count` events, stopped. `options` may be NULL. An event is opened on each core type of a
+ * hybrid CPU, and on each box and package of an uncore unit, and reads as their sum. An uncore
+ * event counts for the whole machine, whatever the target.
+ *
+ * The call fails if an event cannot be opened, with one exception. Where this user may count only
+ * at user level, an event that happens only in the kernel reads as not permitted, and fails the
+ * call only if no other event is left. */
+PMK_API pmk_status pmk_counters_open(const pmk_context *context, const char *const *events,
+                                     size_t count, const pmk_count_options *options,
+                                     pmk_counters **counters, pmk_error *error);
+
+/* Accepts NULL. */
+PMK_API void pmk_counters_close(pmk_counters *counters);
+
+/* Stopping keeps the counts, and starting again adds to them. */
+PMK_API pmk_status pmk_counters_start(pmk_counters *counters, pmk_error *error);
+PMK_API pmk_status pmk_counters_stop(pmk_counters *counters, pmk_error *error);
+
+/* Sets the counts and their times to zero, whether running or stopped. */
+PMK_API pmk_status pmk_counters_reset(pmk_counters *counters, pmk_error *error);
+
+typedef enum pmk_value_state {
+    PMK_VALUE_COUNTED = 0,
+    PMK_VALUE_NOT_COUNTED = 1,   /* it never ran: it got no counter, or its target did not run */
+    PMK_VALUE_NOT_SUPPORTED = 2, /* this machine cannot count it; see pmk_counter_info.error */
+    PMK_VALUE_NOT_PERMITTED = 3  /* this user may not; likewise */
+} pmk_value_state;
+
+enum {
+    PMK_VALUE_SCALED = 1 << 0,    /* it ran part of the time, so `count` is an estimate */
+    PMK_VALUE_USER_ONLY = 1 << 1, /* the kernel's share is missing: this user may not count it */
+    PMK_VALUE_MACHINE = 1 << 2,   /* it counts for more than the target, as uncore events do */
+    /* Only some of the machine's core types have it. Its times are those spent on these types. */
+    PMK_VALUE_SOME_CORES = 1 << 3,
+    PMK_VALUE_USER_READ = 1 << 4 /* it was read in user space, with no system call */
+};
+
+/* Check `state` first: the counts mean nothing unless it is PMK_VALUE_COUNTED. */
+typedef struct pmk_value {
+    uint64_t count;      /* `raw`, scaled up to the whole time enabled */
+    uint64_t raw;        /* what the counters saw */
+    uint64_t enabled_ns; /* both times are sums over threads, CPUs and boxes */
+    uint64_t running_ns;
+    double scale;     /* count times scale is in `unit`; 1 for a plain count */
+    const char *unit; /* "" for a plain count */
+    pmk_value_state state;
+    uint32_t flags; /* PMK_VALUE_* */
+    uint64_t reserved[2];
+} pmk_value;
+
+/* Writes one value for each event, in the order given, whether running or stopped. Gives
+ * PMK_ERR_TOO_SMALL if `capacity` is less than the number of events. */
+PMK_API pmk_status pmk_counters_read(pmk_counters *counters, pmk_value *values, size_t capacity,
+                                     pmk_error *error);
+
+/* Reads and resets in one step, so that no event falls between two intervals. */
+PMK_API pmk_status pmk_counters_lap(pmk_counters *counters, pmk_value *values, size_t capacity,
+                                    pmk_error *error);
+
+typedef struct pmk_counter_info {
+    size_t size;
+    const char *name;       /* as given */
+    const pmk_error *error; /* why it is not supported or not permitted, else NULL */
+    int pass; /* from 0. Events of one pass fit on the counters together; passes take turns */
+} pmk_counter_info;
+
+/* Event number `event` of the set. PMK_ERR_ARGUMENT past the last. */
+PMK_API pmk_status pmk_counter_get(const pmk_counters *counters, int event, pmk_counter_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

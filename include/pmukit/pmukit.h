@@ -7,6 +7,7 @@
 #include <pmukit/context.h>
 #include <pmukit/count.h>
 #include <pmukit/encode.h>
+#include <pmukit/host.h>
 #include <pmukit/plan.h>
 #include <pmukit/sample.h>
 

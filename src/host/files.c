@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef _WIN32
@@ -122,7 +123,8 @@ int pmk_host_probe(const struct pmk_host *host, const char *path)
     char located[PMK_PATH_SIZE];
     if (!pmk_host_locate(host, path, located))
         return ENAMETOOLONG;
-    return access(located, F_OK) ? errno : 0;
+    struct stat status;
+    return stat(located, &status) ? errno : 0;
 }
 
 int pmk_host_list(const struct pmk_host *host, const char *path, pmk_name_visitor *visit,

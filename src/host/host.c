@@ -3,6 +3,7 @@
 #include "host/internal.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -37,12 +38,27 @@ bool pmk_host_add_core_type(struct pmk_host *host, const struct pmk_cpu_id *id, 
     return true;
 }
 
-static bool read_version(void *state, const char *key, const char *value)
+/* What the marker file of a recording says. Keys that later releases add are passed over. */
+struct marker {
+    uint64_t version;
+    char cpuid[PMK_IDS_TEXT_SIZE]; /* if the identity was given when it was recorded */
+};
+
+static bool read_marker_line(void *state, const char *key, const char *value)
 {
-    if (strcmp(key, "version") != 0)
-        return true;
-    pmk_parse_number(value, strlen(value), 10, state);
-    return false;
+    struct marker *marker = state;
+    if (strcmp(key, "version") == 0)
+        pmk_parse_number(value, strlen(value), 10, &marker->version);
+    else if (strcmp(key, "cpuid") == 0)
+        snprintf(marker->cpuid, sizeof marker->cpuid, "%s", value);
+    return true;
+}
+
+bool pmk_host_is_recording(const struct pmk_host *host)
+{
+    struct marker marker = {0};
+    pmk_host_scan(host, PMK_RECORDING_MARKER, read_marker_line, &marker);
+    return marker.version != 0;
 }
 
 /* A folder made by hand needs no marker, but must hold something that we would read. */
@@ -62,10 +78,11 @@ static pmk_status check_unmarked(const struct pmk_host *host, pmk_error *error)
     return status;
 }
 
-static pmk_status check_recording(const struct pmk_host *host, pmk_error *error)
+static pmk_status check_recording(const struct pmk_host *host, struct marker *marker,
+                                  pmk_error *error)
 {
-    uint64_t version = 0;
-    int failure = pmk_host_scan(host, PMK_RECORDING_MARKER, read_version, &version);
+    int failure = pmk_host_scan(host, PMK_RECORDING_MARKER, read_marker_line, marker);
+    uint64_t version = marker->version;
     if (failure == ENOENT || failure == ENOTDIR)
         return check_unmarked(host, error);
     if (failure)
@@ -112,12 +129,16 @@ static bool copy_path(const char *path, char **copy)
 pmk_status pmk_host_open(struct pmk_host *host, const char *root, const char *cpuid,
                          const char *cpuinfo, pmk_error *error)
 {
-    *host = (struct pmk_host){.assumed = cpuid && *cpuid};
+    *host = (struct pmk_host){0};
+    struct marker marker = {0};
     pmk_status status = PMK_OK;
     if (!copy_path(root, &host->root) || !copy_path(cpuinfo, &host->cpuinfo))
         status = pmk_fail_memory(error);
     if (!status && host->root)
-        status = check_recording(host, error);
+        status = check_recording(host, &marker, error);
+    if (!cpuid || !*cpuid)
+        cpuid = marker.cpuid;
+    host->assumed = *cpuid != '\0';
     if (!status)
         status = host->assumed ? pmk_identify_from_text(host, cpuid, error) : identify(host, error);
     if (status)

@@ -8,7 +8,8 @@
 #include <pmukit/base.h>
 #include <stdbool.h>
 
-enum { PMK_MAX_CORE_TYPES = 8, PMK_KERNEL_NAME_SIZE = 64, PMK_ID_TEXT_SIZE = 64 };
+enum { PMK_MAX_CORE_TYPES = 8, PMK_KERNEL_NAME_SIZE = 64 };
+enum { PMK_ID_TEXT_SIZE = 64, PMK_IDS_TEXT_SIZE = 256 };
 
 #define PMK_PMU_FOLDER "/sys/bus/event_source/devices"
 #define PMK_CPU_FOLDER "/sys/devices/system/cpu"
@@ -35,6 +36,9 @@ void pmk_host_close(struct pmk_host *host);
 
 /* Writes an identity the way perf does, which is also how `cpuid` gives it. */
 void pmk_host_format_id(const struct pmk_cpu_id *id, char *buffer, size_t size);
+
+/* The same for all of the machine's core types, joined by "+". */
+void pmk_host_format_ids(const struct pmk_host *host, char *buffer, size_t size);
 
 /* getenv(), but NULL for an empty value and in a set-uid or otherwise privileged program. */
 const char *pmk_host_getenv(const char *name);

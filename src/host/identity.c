@@ -47,6 +47,16 @@ void pmk_host_format_id(const struct pmk_cpu_id *id, char *buffer, size_t size)
         pmk_text_addf(&text, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, id->vendor, a, b, c);
 }
 
+void pmk_host_format_ids(const struct pmk_host *host, char *buffer, size_t size)
+{
+    struct pmk_text text = pmk_text_start(buffer, size);
+    for (size_t i = 0; i < host->core_type_count; i++) {
+        char id[PMK_ID_TEXT_SIZE];
+        pmk_host_format_id(&host->core_types[i].id, id, sizeof id);
+        pmk_text_addf(&text, "%s%s", i ? "+" : "", id);
+    }
+}
+
 /* Returns how many words `whole` has between separators; no more than MAX_WORDS are stored. */
 static size_t split(struct word whole, char separator, struct word words[MAX_WORDS])
 {

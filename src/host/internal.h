@@ -10,6 +10,9 @@ enum { PMK_PATH_SIZE = 4096, PMK_RECORDING_VERSION = 1 };
 #define PMK_RECORDING_MARKER "/pmukit-host"
 #define PMK_RECORDING_CPUID "/cpuid"
 
+/* Whether the host's folder has the marker of a recording, of any version. */
+bool pmk_host_is_recording(const struct pmk_host *host);
+
 /* Where the machine's `path` really is. False if that does not fit. */
 bool pmk_host_locate(const struct pmk_host *host, const char *path, char located[PMK_PATH_SIZE]);
 

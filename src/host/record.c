@@ -222,25 +222,43 @@ static void remove_tree(const char *path)
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-static void move(struct recorder *recorder, const char *from_folder, const char *to_folder,
-                 const char *prefix, const char *name)
+static const char parts[][16] = {PMK_RECORDING_MARKER, PMK_RECORDING_CPUID, "/proc", "/sys"};
+
+static int move_part(size_t part, const char *from_folder, const char *to_folder)
 {
     char from[PMK_PATH_SIZE + 32], to[PMK_PATH_SIZE + 32];
-    snprintf(from, sizeof from, "%s%s", from_folder, name);
-    snprintf(to, sizeof to, "%s%s%s", to_folder, prefix, name);
-    if (!recorder->failure && rename(from, to) && errno != ENOENT)
-        fail(recorder, errno);
+    snprintf(from, sizeof from, "%s%s", from_folder, parts[part]);
+    snprintf(to, sizeof to, "%s%s", to_folder, parts[part]);
+    return rename(from, to) && errno != ENOENT ? errno : 0;
 }
 
-/* The old parts go into the stage, and are removed with it. */
-static void move_into_place(struct recorder *recorder, const char *folder)
+/* Moves all of a recording's parts, or none. Returns 0 or an errno. */
+static int move_parts(const char *from, const char *to)
 {
-    static const char parts[][16] = {PMK_RECORDING_MARKER, PMK_RECORDING_CPUID, "/proc", "/sys"};
-    save(recorder, "/old/empty", "");
-    for (size_t i = 0; i < PMK_COUNT_OF(parts); i++) {
-        move(recorder, folder, recorder->stage.root, "/old", parts[i]);
-        move(recorder, recorder->stage.root, folder, "", parts[i]);
+    for (size_t part = 0; part < PMK_COUNT_OF(parts); part++) {
+        int failure = move_part(part, from, to);
+        if (failure) {
+            while (part--)
+                move_part(part, to, from);
+            return failure;
+        }
     }
+    return 0;
+}
+
+/* The old recording goes into the stage, and is removed with it. */
+static int move_into_place(const struct pmk_host *stage, const char *folder)
+{
+    char old[PMK_PATH_SIZE];
+    if (!pmk_host_locate(stage, "/old", old))
+        return ENAMETOOLONG;
+    int failure = mkdir(old, 0777) ? errno : move_parts(folder, old);
+    if (failure)
+        return failure;
+    failure = move_parts(stage->root, folder);
+    if (failure)
+        move_parts(old, folder);
+    return failure;
 }
 
 static bool note_entry(void *state, const char *name)
@@ -287,7 +305,8 @@ pmk_status pmk_host_write_recording(const struct pmk_host *host, const char *fol
     save_identity_extras(&recorder);
     save_cpuid(&recorder);
     save_marker(&recorder);
-    move_into_place(&recorder, folder);
+    if (!recorder.failure)
+        recorder.failure = move_into_place(&recorder.stage, folder);
     remove_tree(stage);
     if (!recorder.failure)
         return PMK_OK;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "host/facts.h"
 #include "host/internal.h"
+#include "host/sysfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,7 +85,7 @@ static void save(struct recorder *recorder, const char *path, const char *text)
 /* What the machine lacks or hides is left out, but running short of resources spoils the copy. */
 static void note_read_failure(struct recorder *recorder, int failure)
 {
-    if (failure == EMFILE || failure == ENFILE || failure == ENOMEM)
+    if (pmk_is_shortage(failure))
         fail(recorder, failure);
 }
 

@@ -1,0 +1,60 @@
+/* The kernel's own descriptions of its PMUs and tracepoints, read into memory. */
+#ifndef PMK_HOST_SYSFS_H
+#define PMK_HOST_SYSFS_H
+
+#include "host/host.h"
+
+enum { PMK_CONFIG_WORDS = 4, PMK_FILE_NAME_SIZE = 256, PMK_MAX_FOLDER_NAMES = 100000 };
+
+/* The names in a folder, sorted so that "imc_2" comes before "imc_10". */
+struct pmk_names {
+    char **items;
+    size_t count;
+};
+
+/* Keeps the names that pmk_is_kernel_name() accepts. Returns 0 or an errno. */
+int pmk_host_list_names(const struct pmk_host *host, const char *path, struct pmk_names *names);
+void pmk_names_free(struct pmk_names *names);
+
+/* The index of a name: the exact one, else the first that differs only in letter case; or -1. */
+int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t length);
+
+/* Whether this could name a PMU, an event, a field or a tracepoint. No such name leaves a folder.
+ */
+bool pmk_is_kernel_name(const char *bytes, size_t length);
+
+/* A file of `format/`. A field that we cannot read, or that lies in an unknown word, has no bits.
+ */
+struct pmk_sysfs_format {
+    int word; /* 0 for config, 1 for config1, ... */
+    uint64_t mask;
+};
+
+/* A file of `events/`. */
+struct pmk_sysfs_event {
+    char *terms;  /* "event=0x04,umask=0x03"; NULL if it or its scale cannot be read */
+    char *unit;   /* or NULL */
+    double scale; /* 1 if it has none */
+};
+
+struct pmk_sysfs_pmu {
+    int64_t type;
+    char *cpus;  /* or NULL */
+    bool shared; /* `cpus` came from a cpumask file: it counts for more than one CPU */
+    struct pmk_names format_names, event_names;
+    struct pmk_sysfs_format *formats;
+    struct pmk_sysfs_event *events;
+};
+
+/* Returns 0 or an errno: ENOENT if there is no such PMU, EINVAL if its type is no number. */
+int pmk_sysfs_pmu_read(const struct pmk_host *host, const char *name, struct pmk_sysfs_pmu *pmu);
+void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu);
+
+/* The CPUs to open a PMU on, as a string to free, or NULL if it names none. Returns 0 or an errno.
+ */
+int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cpus, bool *shared);
+
+/* Whether a failure to read says nothing about the file, so that its absence must not be noted. */
+bool pmk_is_shortage(int failure);
+
+#endif

@@ -1,0 +1,39 @@
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "The command needs Jansson (Debian: libjansson-dev). "
+                      "-DPMUKIT_CLI=OFF builds the libraries alone.")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+
+# A subcommand is NAME.c or NAME/*.c, and defines `const struct cli_command cli_NAME`.
+set(commands "")
+foreach(name list info encode decode plan stat host import)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c OR EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+    string(APPEND commands "X(${name})")
+  endif()
+endforeach()
+set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "CLI_COMMANDS=${commands}")
+
+# Until the engine is there, only what is used gets linked, and only on request.
+file(GLOB engine CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/context/*.c)
+set(optional EXCLUDE_FROM_ALL)
+foreach(source ${engine})
+  file(STRINGS ${source} found REGEX "^pmk_status pmk_context_new")
+  if(found)
+    set(optional "")
+  endif()
+endforeach()
+
+# The engine is linked in, so that the command runs from any prefix.
+add_executable(pmukit_cli ${optional} ${sources})
+set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)
+target_include_directories(pmukit_cli PRIVATE . ${PROJECT_SOURCE_DIR}/src ${JANSSON_INCLUDE_DIR})
+target_link_libraries(pmukit_cli PRIVATE pmukit_static ${JANSSON_LIBRARY})
+if(NOT APPLE AND NOT WIN32)
+  target_link_options(pmukit_cli PRIVATE LINKER:--gc-sections)
+endif()
+if(NOT optional)
+  install(TARGETS pmukit_cli)
+endif()

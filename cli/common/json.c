@@ -1,0 +1,76 @@
+#include "common/json.h"
+
+#include "common/memory.h"
+#include "common/report.h"
+#include "common/unicode.h"
+
+#include <stdlib.h>
+
+static void *allocate(size_t size)
+{
+    return cli_allocate(1, size);
+}
+
+void cli_json_start(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
+json_t *cli_json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    size_t length = strlen(text), used = 0;
+    char *valid = cli_allocate(length + 1, CLI_UTF8_MAX);
+    for (size_t at = 0; at < length;) {
+        uint32_t character = CLI_REPLACEMENT;
+        size_t size = cli_utf8_read(text + at, length - at, &character);
+        at += size ? size : 1;
+        used += cli_utf8_write(valid + used, character);
+    }
+    value = json_stringn(valid, used);
+    free(valid);
+    return value;
+}
+
+json_t *cli_json_hex(uint64_t value)
+{
+    char digits[24];
+    struct pmk_text text = pmk_text_start(digits, sizeof digits);
+    pmk_text_add_hex(&text, value);
+    return json_string(digits);
+}
+
+/* Jansson leaves DEL as it is. It can only stand in a string, where an escape is right. */
+static int write_piece(const char *bytes, size_t length, void *stream)
+{
+    for (const char *del; (del = memchr(bytes, 0x7f, length)); bytes = del + 1) {
+        fwrite(bytes, 1, (size_t)(del - bytes), stream);
+        fputs("\\u007F", stream);
+        length -= (size_t)(del - bytes) + 1;
+    }
+    fwrite(bytes, 1, length, stream);
+    return ferror((FILE *)stream) ? -1 : 0;
+}
+
+static int print(FILE *stream, json_t *value, size_t layout)
+{
+    if (!value)
+        return cli_fail("the result cannot be written as JSON");
+    int failed = json_dump_callback(value, write_piece, stream, layout | JSON_ENSURE_ASCII);
+    json_decref(value);
+    return failed || fputc('\n', stream) == EOF ? CLI_FAILED : CLI_OK;
+}
+
+int cli_json_print(FILE *stream, json_t *value)
+{
+    return print(stream, value, JSON_INDENT(2));
+}
+
+int cli_json_print_line(FILE *stream, json_t *value)
+{
+    return print(stream, value, 0);
+}

@@ -1,0 +1,26 @@
+/* Building and printing JSON. Jansson allocates through cli_allocate(), so no call on it fails for
+ * want of memory. */
+#ifndef PMK_CLI_JSON_H
+#define PMK_CLI_JSON_H
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* For main(). */
+void cli_json_start(void);
+
+/* A string, or null for NULL. Each byte that is not UTF-8 becomes U+FFFD. Pass it to json_pack()
+ * as "o": its "s" refuses such bytes. */
+json_t *cli_json_text(const char *text);
+
+/* A string such as "0x5301b7": a JSON number cannot hold 64 bits. */
+json_t *cli_json_hex(uint64_t value);
+
+/* Prints `value`, indented and in ASCII, and frees it. Gives an exit status. */
+int cli_json_print(FILE *stream, json_t *value);
+
+/* The same on one line. */
+int cli_json_print_line(FILE *stream, json_t *value);
+
+#endif

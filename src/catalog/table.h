@@ -1,0 +1,214 @@
+/* The compiled tables: one block of offsets with no pointers, so it needs no relocation.
+ *
+ * A model's records, index and names lie together, so using one model touches only its pages.
+ * Descriptions come last, away from all that encoding reads. Offsets in the header, the boxes and
+ * the CPUs count from the table; those in a model count from the model. 0 means none.
+ *
+ * Each record's SHAPE gives the width of its members, for the compiler to set the byte order. */
+#ifndef PMK_CATALOG_TABLE_H
+#define PMK_CATALOG_TABLE_H
+
+#include "base/cpu_id.h"
+
+#include <stdint.h>
+
+/* Raise this whenever a record changes: packs of another version are then recompiled. */
+enum { PMK_TABLE_VERSION = 1 };
+
+enum {
+    PMK_WORDS = 3, /* register values in an encoding */
+    PMK_LEVEL_COUNT = 5,
+    PMK_MAX_REGISTERS = 8,
+    PMK_MAX_FIELDS = 64,
+    PMK_MAX_GROUPS = 8,
+    PMK_MAX_BOXES = 16384,
+    PMK_MAX_NAME_LENGTH = 255
+};
+
+struct pmk_table {
+    uint32_t version, size;
+    uint32_t box_count, boxes;
+    uint32_t cpu_count, cpus;
+    uint32_t slot_mask, slots; /* the index of box and model names */
+};
+#define PMK_TABLE_SHAPE "44444444"
+
+/* One PMU. The boxes of a model are adjacent. */
+struct pmk_box {
+    uint32_t name;
+    uint32_t kernel; /* its names in sysfs, separated by commas */
+    uint32_t model;
+    uint32_t pfm4_id;
+};
+#define PMK_BOX_SHAPE "4444"
+
+struct pmk_cpu {
+    uint64_t low[PMK_ID_PARTS], high[PMK_ID_PARTS];
+    uint32_t vendor;
+    uint32_t models; /* a list of model offsets, ended by 0 */
+    uint32_t fallback;
+    uint32_t unused;
+};
+#define PMK_CPU_SHAPE "8888884444"
+
+enum {
+    PMK_TRAIT_RAW_UMASK = 1 << 0,
+    PMK_TRAIT_EDGE_NEEDS_CMASK = 1 << 1,
+    PMK_TRAIT_GENERIC = 1 << 2,
+    PMK_TRAIT_ARCHITECTURAL = 1 << 3,
+    PMK_TRAIT_DEPRECATED = 1 << 4,
+    PMK_TRAIT_RAW_CODES = 1 << 5 /* takes rNNN for an event's name */
+};
+
+struct pmk_model {
+    uint64_t always[PMK_WORDS];
+    uint64_t level_bits[PMK_LEVEL_COUNT]; /* in code 0, for each PMK_LEVEL_* */
+    uint64_t inverted[2];                 /* level bits that exclude: natively, and for libpfm4 */
+    uint64_t select_mask;                 /* the `event` field, in code 0 */
+    uint64_t scale;                       /* the bits of a double */
+    uint32_t name, title, arch, known_as, unit;
+    uint32_t traits, levels;
+    uint32_t first_box, box_count;
+    uint32_t event_count, entry_count;
+    uint32_t entries; /* the events, then each event's unit masks */
+    uint32_t details; /* one for each entry */
+    uint32_t slot_mask, slots;
+    uint32_t registers, fields, modifiers;
+    uint32_t moves[2];      /* natively, and for libpfm4; each list ends with a zero mask */
+    uint32_t offered[4];    /* the modifiers that each pmk_dialect has */
+    uint16_t conditional;   /* modifiers that apply only with a unit mask that uses them */
+    uint16_t edge, cmask;   /* the bits of these two modifiers, for the trait */
+    uint8_t kind, counters, fixed_counters, max_codes;
+    uint8_t register_count, field_count, always_registers;
+    uint8_t code_registers[PMK_WORDS]; /* the visible registers that can be each code */
+};
+#define PMK_MODEL_SHAPE "888888888888" "444444444444444444444444" "222" "1111111111"
+
+struct pmk_register {
+    uint64_t if_empty; /* its value when an event has it and sets nothing in it */
+    uint32_t name;
+    uint16_t code, hidden;
+};
+#define PMK_REGISTER_SHAPE "8422"
+
+struct pmk_field {
+    uint64_t mask;
+    uint32_t name, description;
+    uint16_t owner; /* its register */
+    uint16_t code, view, unused;
+};
+#define PMK_FIELD_SHAPE "8442222"
+
+enum { PMK_TO_CONFIG, PMK_TO_CONFIG1, PMK_TO_CONFIG2, PMK_TO_TYPE, PMK_TO_COUNT };
+
+/* Carries bits of a register to perf_event_attr, rotated left. */
+struct pmk_move {
+    uint64_t mask;
+    uint16_t registers; /* applies to encodings that have one of these */
+    uint16_t code, to, rotation;
+};
+#define PMK_MOVE_SHAPE "82222"
+
+/* A set of modifiers is a bit mask of ids: first the model's own, then perf_event_attr's. */
+enum pmk_modifier_id {
+    PMK_MAX_MODIFIERS = 16,
+    PMK_MOD_U = PMK_MAX_MODIFIERS,
+    PMK_MOD_K,
+    PMK_MOD_H,
+    PMK_MOD_PERIOD,
+    PMK_MOD_FREQ,
+    PMK_MOD_PRECISE,
+    PMK_MOD_EXCL,
+    PMK_MOD_MG,
+    PMK_MOD_MH,
+    PMK_MOD_CPU,
+    PMK_MOD_PINNED,
+    PMK_MOD_HW_SMPL,
+    PMK_MOD_END
+};
+
+enum {
+    PMK_MOD_BOOLEAN = 1 << 0,
+    PMK_MOD_ENABLES = 1 << 1, /* `also` is set even by the value 0 */
+    PMK_MOD_GUEST = 1 << 2,   /* asks for virtual machines alone */
+    PMK_MOD_QUIET = 1 << 3,   /* libpfm4 leaves it out of the qualified string */
+    PMK_MOD_LOUD = 1 << 4     /* libpfm4 shows it even in a layer that does not offer it */
+};
+
+struct pmk_modifier {
+    char name[16]; /* in lower case, padded with zeros */
+    uint64_t min, max, fallback;
+    uint64_t mask;      /* its field */
+    uint64_t also_mask; /* the field that it implies or enables */
+    uint32_t description;
+    uint8_t code, also_code;
+    uint8_t registers;
+    uint8_t level; /* the PMK_LEVEL_* that it is, or 0 */
+    uint32_t flags;
+    uint32_t unused;
+};
+#define PMK_MODIFIER_SHAPE "1111111111111111" "88888" "4111144"
+
+/* An entry's flags are the public PMK_EVENT_*, and these. */
+enum {
+    PMK_PUBLIC_FLAGS = 0xffff,
+    PMK_RULE_ALIAS = 1 << 16,
+    PMK_RULE_WHOLE = 1 << 17, /* its bits are all of the encoding; it joins no other unit mask */
+    PMK_RULE_SETS_SELECT = 1 << 18,
+    PMK_RULE_OPTIONAL = 1 << 19,
+    PMK_RULE_ENDS_GROUPS = 1 << 20,
+    PMK_RULE_ONLY_WITH_GROUP_0 = 1 << 21,
+    PMK_RULE_NEEDS_GROUP = 1 << 22,
+    PMK_RULE_ONE_GROUP = 1 << 23,
+    PMK_RULE_DOTTED = 1 << 24,      /* an event with dots in a unit mask's name */
+    PMK_RULE_NO_MODIFIERS = 1 << 25 /* a unit mask that takes none of the model's own */
+};
+
+/* An event or a unit mask. An alias has the bits of what it stands for. */
+struct pmk_entry {
+    uint64_t bits[PMK_WORDS];
+    uint32_t name; /* eight bytes may be read from any byte of it */
+    uint32_t flags;
+    uint32_t steps; /* an alias's expansion; another event's default unit masks */
+    union {
+        struct {
+            uint32_t first_umask; /* an entry number; of an alias, the event it stands for */
+            uint32_t modifiers;
+        };
+        struct {
+            uint32_t fixes, uses;
+        };
+    };
+    uint16_t umask_count;
+    uint16_t requires;
+    uint8_t name_length, step_count, registers;
+    uint8_t group, needs_group; /* of a unit mask */
+    uint8_t groups, needed_groups; /* of an event, as sets */
+    uint8_t raw_field;             /* of an event: where a number for a unit mask goes */
+};
+#define PMK_ENTRY_SHAPE "888" "44444" "22" "11111111"
+
+struct pmk_step {
+    uint32_t is_modifier;
+    uint32_t id; /* a modifier's id or a unit mask's entry number */
+    uint32_t value;
+};
+#define PMK_STEP_SHAPE "444"
+
+/* What encoding rarely needs to know of an entry. */
+struct pmk_detail {
+    uint64_t code;
+    uint32_t description, alias_of;
+    uint32_t counters, precise_counters; /* 24 general counters, then 8 fixed ones */
+};
+#define PMK_DETAIL_SHAPE "84444"
+
+enum { PMK_GENERAL_BITS = 24 };
+
+/* A slot of an index is 0 if empty, else a number plus 1 and, above it, some bits of the hash. */
+enum { PMK_SLOT_BITS = 20, PMK_SLOT_NUMBER = (1 << PMK_SLOT_BITS) - 1 };
+
+/* In the table's own index, this bit of the number says that the name is the model's. */
+enum { PMK_SLOT_WHOLE_MODEL = 1 << (PMK_SLOT_BITS - 1) };
+
+#endif

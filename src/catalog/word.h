@@ -1,0 +1,144 @@
+/* Finding, hashing and comparing names eight bytes at a time. This is most of the cost of an
+ * encoding. Letter case does not count, and '.' is as good as ':'. */
+#ifndef PMK_CATALOG_WORD_H
+#define PMK_CATALOG_WORD_H
+
+#include "base/bits.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+/* A whole string. Nothing outside it is read. */
+struct pmk_input {
+    const char *bytes;
+    size_t length;
+};
+
+/* A name inside an input. */
+struct pmk_word {
+    size_t start, length;
+    uint64_t hash;
+};
+
+#define PMK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* The first byte is the lowest, on every machine. */
+static inline uint64_t pmk_load(const char *bytes)
+{
+    uint64_t chunk;
+    memcpy(&chunk, bytes, sizeof chunk);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    chunk = __builtin_bswap64(chunk);
+#endif
+    return chunk;
+}
+
+/* Eight bytes from `at`, with zeros past the end. */
+static inline uint64_t pmk_chunk(struct pmk_input input, size_t at)
+{
+    if (input.length >= 8) {
+        size_t from = at < input.length - 8 ? at : input.length - 8;
+        unsigned half = 4 * (unsigned)(at - from); /* two shifts, since one of 64 is undefined */
+        return pmk_load(input.bytes + from) >> half >> half;
+    }
+    uint64_t chunk = 0;
+    for (size_t i = input.length; i > at; i--)
+        chunk = chunk << 8 | (unsigned char)input.bytes[i - 1];
+    return chunk;
+}
+
+/* The top bit of each byte that is `byte`. */
+static inline uint64_t pmk_bytes_equal(uint64_t chunk, unsigned char byte)
+{
+    uint64_t other = chunk ^ PMK_EACH_BYTE(byte);
+    return ~(((other & PMK_EACH_BYTE(0x7f)) + PMK_EACH_BYTE(0x7f)) | other) & PMK_EACH_BYTE(0x80);
+}
+
+static inline uint64_t pmk_lower_chunk(uint64_t chunk)
+{
+    uint64_t low = chunk & PMK_EACH_BYTE(0x7f);
+    uint64_t from_a = low + PMK_EACH_BYTE(0x80 - 'A'), past_z = low + PMK_EACH_BYTE(0x7f - 'Z');
+    return chunk | (from_a & ~past_z & ~chunk & PMK_EACH_BYTE(0x80)) >> 2;
+}
+
+static inline uint64_t pmk_first_bytes(uint64_t chunk, size_t count)
+{
+    return count >= 8 ? chunk : chunk & (((uint64_t)1 << 8 * count) - 1);
+}
+
+/* Setting bit 5 of every byte folds more than letter case, which only costs a rare collision. */
+static inline uint64_t pmk_hash_chunk(uint64_t hash, uint64_t chunk)
+{
+    return (hash ^ hash >> 29 ^ (chunk | PMK_EACH_BYTE(0x20))) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* Reads from `at` to the next ':', '.' or '=', or the end. A dotted name is scanned a part at a
+ * time, with `hash` carried from one part to the next; it starts as 0. */
+static inline struct pmk_word pmk_scan_part(struct pmk_input input, size_t at, uint64_t hash)
+{
+    for (size_t end = at;; end += 8) {
+        uint64_t chunk = pmk_chunk(input, end);
+        uint64_t stops = pmk_bytes_equal(chunk, ':') | pmk_bytes_equal(chunk, '.') |
+                         pmk_bytes_equal(chunk, '=') | pmk_bytes_equal(chunk, 0);
+        if (stops) {
+            size_t count = (size_t)pmk_lowest_bit(stops) / 8;
+            hash = pmk_hash_chunk(hash, pmk_first_bytes(chunk, count));
+            return (struct pmk_word){at, end + count - at, hash};
+        }
+        hash = pmk_hash_chunk(hash, chunk);
+    }
+}
+
+static inline size_t pmk_word_end(struct pmk_word word)
+{
+    return word.start + word.length;
+}
+
+/* `word`, the separator after it, and the next part. */
+static inline struct pmk_word pmk_extend_word(struct pmk_input input, struct pmk_word word)
+{
+    struct pmk_word next = pmk_scan_part(input, pmk_word_end(word) + 1, word.hash);
+    return (struct pmk_word){word.start, word.length + 1 + next.length, next.hash};
+}
+
+/* All of `input`, as one name. */
+static inline struct pmk_word pmk_whole_word(struct pmk_input input)
+{
+    struct pmk_word word = pmk_scan_part(input, 0, 0);
+    while (word.length < input.length)
+        word = pmk_extend_word(input, word);
+    return word;
+}
+
+/* Whether `word` spells `name`, a name of the same length in the table. */
+static inline bool pmk_word_is(struct pmk_input input, struct pmk_word word, const char *name)
+{
+    uint64_t difference = 0;
+    for (size_t i = 0; i < word.length; i += 8) {
+        uint64_t typed = pmk_chunk(input, word.start + i);
+        typed ^= (pmk_bytes_equal(typed, ':') >> 7) * (':' ^ '.');
+        difference |= pmk_first_bytes(pmk_lower_chunk(typed) ^ pmk_lower_chunk(pmk_load(name + i)),
+                                      word.length - i);
+    }
+    return !difference;
+}
+
+/* The key of a name in an index. Events and PMUs have `parent` 0; a unit mask has the entry number
+ * of its event's first. */
+static inline uint64_t pmk_index_key(uint64_t hash, uint32_t parent)
+{
+    return (hash ^ hash >> 32 ^ parent) * UINT64_C(0xd6e8feb86659fd93);
+}
+
+static inline uint32_t pmk_key_position(uint64_t key)
+{
+    return (uint32_t)(key >> 32);
+}
+
+/* The bits of the key that a slot keeps above its number. */
+static inline uint32_t pmk_key_tag(uint64_t key)
+{
+    return (uint32_t)(key >> 52) << 20;
+}
+
+#endif

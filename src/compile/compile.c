@@ -1,0 +1,55 @@
+#include "compile/draft.h"
+
+#include <stdlib.h>
+
+static void run_stages(struct pmk_source *source, struct pmk_output *output)
+{
+    struct pmk_list drafts = {0};
+    struct pmk_map by_name = {0};
+    for (size_t i = 0; i < source->blocks.count; i++) {
+        const struct pmk_block *block = source->blocks.at[i];
+        if (pmk_line_is(block->head, "layout"))
+            pmk_read_layout(source, block); /* to check even one that no model uses */
+        if (!pmk_line_is(block->head, "model"))
+            continue;
+        struct pmk_draft *draft = pmk_read_model(source, block);
+        pmk_read_events(draft);
+        pmk_expand_aliases(draft);
+        pmk_list_add(source->arena, &drafts, draft);
+        pmk_map_put(source->arena, &by_name, draft->name, draft);
+    }
+    pmk_merge_vendors(source, &drafts, &by_name);
+    for (size_t i = 0; i < drafts.count; i++)
+        pmk_finish_events(drafts.at[i]);
+    pmk_describe(source, &drafts);
+    struct pmk_list cpus = pmk_read_cpus(source, &by_name);
+    pmk_emit(source, &drafts, &cpus, output);
+}
+
+/* Apart from pmk_compile(), since a jump leaves the locals of setjmp's caller unspecified. */
+__attribute__((noinline)) static pmk_status
+try_compile(const struct pmk_source_file *files, size_t count, struct pmk_output *output)
+{
+    if (setjmp(output->arena->failed))
+        return output->arena->status;
+    struct pmk_source source = {.arena = output->arena};
+    for (size_t i = 0; i < count; i++)
+        pmk_read_source(&source, &files[i]);
+    run_stages(&source, output);
+    return PMK_OK;
+}
+
+pmk_status pmk_compile(const struct pmk_source_file *files, size_t count, bool big_endian,
+                       struct pmk_compiled *result, pmk_error *error)
+{
+    struct pmk_arena arena = {.error = error};
+    struct pmk_output output = {.arena = &arena};
+    output.swap = big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    pmk_status status = try_compile(files, count, &output);
+    pmk_arena_free(&arena);
+    if (status)
+        free(output.bytes);
+    else
+        *result = (struct pmk_compiled){output.bytes, output.size};
+    return status;
+}

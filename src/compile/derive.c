@@ -1,0 +1,113 @@
+/* Works out what follows from a model's entries, and checks that they make sense together. */
+#include "compile/draft.h"
+
+static const struct pmk_field *field_at(const struct pmk_draft *draft, uint8_t number)
+{
+    if (number == PMK_NO_FIELD)
+        return NULL;
+    return &((const struct pmk_draft_field *)draft->layout->fields.at[number])->record;
+}
+
+static uint64_t event_code(const struct pmk_draft *draft, const struct pmk_entry *event)
+{
+    uint64_t select = draft->record.select_mask;
+    return event->bits[0] & ~select ? event->bits[0] : pmk_field_take(select, event->bits[0]);
+}
+
+/* The value of the unit mask field, or all that lies above its start if that is not everything. */
+static uint64_t umask_code(const struct pmk_field *field, const struct pmk_entry *umask)
+{
+    if (!field)
+        return umask->bits[0];
+    uint64_t word = umask->bits[field->code];
+    return word & ~field->mask ? word >> pmk_lowest_bit(field->mask)
+                               : pmk_field_take(field->mask, word);
+}
+
+static void check_one_register_a_code(const struct pmk_draft *draft,
+                                      const struct pmk_draft_entry *entry, unsigned registers)
+{
+    for (int code = 0; code < PMK_WORDS; code++)
+        if (pmk_bit_count(registers & draft->record.code_registers[code]) > 1)
+            pmk_fault(draft->source, entry->line, "%s sets two registers that share code %d",
+                      entry->name, code);
+}
+
+/* Returns the registers that it can have. */
+static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_entry *event,
+                             struct pmk_draft_entry *umask, unsigned *defaults)
+{
+    struct pmk_entry *record = &umask->record;
+    if (!umask->has_code)
+        umask->detail.code = umask_code(field_at(draft, event->record.raw_field), record);
+    if (strchr(umask->name, '.'))
+        event->record.flags |= PMK_RULE_DOTTED;
+    bool whole = record->flags & PMK_RULE_WHOLE;
+    unsigned registers = record->registers | (whole ? 0 : event->record.registers);
+    check_one_register_a_code(draft, umask, registers);
+    if (whole && !(record->flags & PMK_EVENT_DEFAULT))
+        return registers;
+    uint8_t group = (uint8_t)(1U << record->group);
+    event->record.groups |= group;
+    event->record.needed_groups |= record->flags & PMK_RULE_OPTIONAL ? 0 : group;
+    if (record->flags & PMK_EVENT_DEFAULT) {
+        if (*defaults & group)
+            pmk_fault(draft->source, umask->line, "its group already has a default");
+        *defaults |= group;
+        struct pmk_draft_step *step = pmk_allocate(draft->source->arena, sizeof *step);
+        step->umask = umask;
+        pmk_list_add(draft->source->arena, &event->steps, step);
+    }
+    return registers;
+}
+
+static unsigned finish_event(const struct pmk_draft *draft, struct pmk_draft_entry *event)
+{
+    struct pmk_entry *record = &event->record;
+    unsigned defaults = 0, registers = record->registers;
+    check_one_register_a_code(draft, event, registers);
+    for (size_t i = 0; i < event->umasks.count; i++)
+        registers |= finish_umask(draft, event, event->umasks.at[i], &defaults);
+    /* An event with no bits of its own is only a heading for its unit masks. */
+    if (!(record->flags & PMK_RULE_SETS_SELECT) && !record->groups) {
+        if (!event->umasks.count)
+            pmk_fault(draft->source, event->line, "%s needs event= or a unit mask", event->name);
+        record->groups = record->needed_groups = 1;
+        record->raw_field = PMK_NO_FIELD;
+    }
+    if (record->needed_groups & ~defaults)
+        record->flags |= PMK_EVENT_NEEDS_UMASK;
+    if (!event->has_code)
+        event->detail.code = event_code(draft, record);
+    record->flags &= ~(uint32_t)PMK_EVENT_ALONE;
+    return registers;
+}
+
+static void finish_alias(struct pmk_draft_entry *alias)
+{
+    const struct pmk_draft_entry *target = alias->target;
+    bool has_umask = false;
+    for (size_t i = 0; i < alias->steps.count; i++)
+        has_umask |= ((const struct pmk_draft_step *)alias->steps.at[i])->umask != NULL;
+    if (!has_umask)
+        alias->record.flags |= target->record.flags & PMK_EVENT_NEEDS_UMASK;
+    if (!alias->has_code)
+        alias->detail.code = target->detail.code;
+}
+
+void pmk_finish_events(struct pmk_draft *draft)
+{
+    unsigned registers = draft->record.always_registers;
+    for (size_t i = 0; i < draft->events.count; i++) {
+        struct pmk_draft_entry *event = draft->events.at[i];
+        registers |= event->alias_of ? 0 : finish_event(draft, event);
+    }
+    for (size_t i = 0; i < draft->events.count; i++)
+        if (((struct pmk_draft_entry *)draft->events.at[i])->alias_of)
+            finish_alias(draft->events.at[i]);
+    for (size_t i = 0; i < draft->modifiers.count; i++)
+        registers |= ((const struct pmk_draft_modifier *)draft->modifiers.at[i])->record.registers;
+    for (int code = 0; code < PMK_WORDS; code++)
+        if (registers & draft->record.code_registers[code])
+            draft->record.max_codes = (uint8_t)(code + 1);
+}

@@ -1,0 +1,133 @@
+/* A model as the compiler holds it, between the text and the table, and the stages that make it. */
+#ifndef PMK_COMPILE_DRAFT_H
+#define PMK_COMPILE_DRAFT_H
+
+#include "catalog/catalog.h"
+#include "compile/output.h"
+#include "compile/source.h"
+
+enum { PMK_NO_FIELD = 0xff };
+
+/* Where a field goes in perf_event_attr. */
+struct pmk_route {
+    bool given, dropped;
+    uint16_t to;
+    int shift;
+};
+
+struct pmk_draft_register {
+    struct pmk_register record;
+    const char *name;
+    struct pmk_route route;
+    bool always;
+};
+
+struct pmk_draft_field {
+    struct pmk_field record;
+    const char *name, *description;
+    struct pmk_route routes[2]; /* natively, and for libpfm4 */
+    bool always;
+};
+
+struct pmk_draft_modifier {
+    struct pmk_modifier record;
+    const char *label, *description;
+    bool inverted, pfm4_inverted, raw_only, conditional;
+};
+
+struct pmk_layout {
+    struct pmk_list registers, fields, modifiers;
+    struct pmk_map field_names;
+};
+
+struct pmk_draft_entry {
+    struct pmk_entry record;
+    struct pmk_detail detail;
+    const struct pmk_line *line;
+    const char *name, *text, *alias_of;
+    bool has_code;
+    struct pmk_draft_entry *target; /* the event that an alias stands for */
+    struct pmk_list steps;          /* an alias's expansion: of pmk_draft_step */
+    struct pmk_list umasks;
+    struct pmk_map umask_names;
+    uint32_t number; /* in the table */
+};
+
+struct pmk_draft_step {
+    struct pmk_draft_entry *umask; /* or NULL for a modifier */
+    uint32_t id, value;
+};
+
+struct pmk_draft_box {
+    const char *name, *kernel;
+    uint32_t pfm4_id;
+};
+
+struct pmk_draft {
+    struct pmk_model record;
+    const struct pmk_source *source;
+    const struct pmk_line *head;
+    struct pmk_list lineage;
+    const char *name, *title, *arch, *known_as, *unit;
+    const struct pmk_layout *layout;
+    const struct pmk_line *words;
+    struct pmk_list modifiers; /* of pmk_draft_modifier, by id */
+    uint32_t usual_modifiers;  /* those of an event that says nothing */
+    struct pmk_list boxes, events;
+    struct pmk_map event_names;
+    uint32_t offset; /* in the table */
+};
+
+/* layout.c */
+const struct pmk_layout *pmk_read_layout(const struct pmk_source *source,
+                                         const struct pmk_block *block);
+extern const struct pmk_keyword pmk_level_names[];
+
+/* model.c: the settings. */
+struct pmk_draft *pmk_read_model(const struct pmk_source *source, const struct pmk_block *block);
+/* The last line with this keyword in the model or its ancestors, or NULL. */
+const struct pmk_line *pmk_setting(const struct pmk_draft *draft, const char *keyword);
+
+/* boxes.c */
+void pmk_read_boxes(struct pmk_draft *draft, const struct pmk_block *block);
+
+/* entries.c: events and unit masks. */
+void pmk_read_events(struct pmk_draft *draft);
+struct pmk_draft_entry *pmk_new_event(struct pmk_draft *draft, const struct pmk_line *line,
+                                      const char *name);
+struct pmk_draft_entry *pmk_new_umask(struct pmk_draft *draft, struct pmk_draft_entry *event,
+                                      const struct pmk_line *line, const char *name);
+/* Applies a term that events and unit masks share; false if it is no such term. */
+bool pmk_read_shared_term(const struct pmk_draft *draft, const struct pmk_line *line,
+                          const struct pmk_term *term, struct pmk_draft_entry *entry);
+
+/* derive.c: once the entries are all there. */
+void pmk_finish_events(struct pmk_draft *draft);
+
+/* alias.c */
+void pmk_expand_aliases(struct pmk_draft *draft);
+/* Adds a unit mask's bits to an event's, as the encoder does. */
+void pmk_add_umask_bits(const struct pmk_draft *draft, struct pmk_entry *sum,
+                        const struct pmk_entry *umask);
+
+/* vendor.c: merges every `vendor` and `correct` line into the drafts. */
+void pmk_merge_vendors(const struct pmk_source *source, const struct pmk_list *drafts,
+                       const struct pmk_map *by_name);
+
+/* describe.c: gives every entry a text. */
+void pmk_describe(const struct pmk_source *source, const struct pmk_list *drafts);
+
+/* cpus.c */
+struct pmk_draft_cpu {
+    struct pmk_cpu record;
+    const char *vendor;
+    struct pmk_list models; /* of pmk_draft */
+};
+struct pmk_list pmk_read_cpus(const struct pmk_source *source, const struct pmk_map *by_name);
+
+/* emit_model.c and emit.c */
+void pmk_emit_model(struct pmk_draft *draft, struct pmk_output *output);
+void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
+              const struct pmk_list *cpus, struct pmk_output *output);
+
+#endif

@@ -1,0 +1,124 @@
+/* Writes the table: the header, what detection reads, the boxes, the models, the descriptions. */
+#include "compile/draft.h"
+
+struct writer {
+    const struct pmk_source *source;
+    const struct pmk_list *drafts, *cpus;
+    struct pmk_output *output;
+    struct pmk_table table;
+};
+
+static void claim_name(const struct writer *writer, struct pmk_map *owners,
+                       const struct pmk_draft *draft, const char *name)
+{
+    const struct pmk_draft *owner = pmk_map_get(owners, name);
+    if (owner)
+        pmk_fault(writer->source, draft->head, "the PMU name %s is taken by %s", name, owner->name);
+    pmk_map_put(writer->output->arena, owners, name, draft);
+}
+
+static void claim_id(const struct writer *writer, struct pmk_map *owners,
+                     const struct pmk_draft *draft, const uint32_t *id)
+{
+    const struct pmk_draft *owner = *id ? pmk_map_find(owners, id, sizeof *id) : NULL;
+    if (owner)
+        pmk_fault(writer->source, draft->head, "id %u is taken by %s", *id, owner->name);
+    pmk_map_store(writer->output->arena, owners, id, sizeof *id, draft);
+}
+
+static void count_boxes(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->drafts->count; i++) {
+        struct pmk_draft *draft = writer->drafts->at[i];
+        draft->record.first_box = writer->table.box_count;
+        writer->table.box_count += draft->record.box_count;
+        if (writer->table.box_count > PMK_MAX_BOXES)
+            pmk_fault(writer->source, draft->head, "more than %d PMUs", PMK_MAX_BOXES);
+    }
+}
+
+static void put_name_index(struct writer *writer)
+{
+    struct pmk_map names = {0}, ids = {.exact = true};
+    struct pmk_index index =
+        pmk_new_index(writer->output->arena, writer->table.box_count + writer->drafts->count);
+    for (size_t i = 0; i < writer->drafts->count; i++) {
+        const struct pmk_draft *draft = writer->drafts->at[i];
+        uint32_t first = draft->record.first_box;
+        claim_name(writer, &names, draft, draft->name);
+        pmk_index_add(index, draft->name, 0, first | PMK_SLOT_WHOLE_MODEL);
+        for (uint32_t j = 0; j < draft->record.box_count; j++) {
+            const struct pmk_draft_box *box = draft->boxes.at[j];
+            claim_id(writer, &ids, draft, &box->pfm4_id);
+            if (box->name == draft->name)
+                continue;
+            claim_name(writer, &names, draft, box->name);
+            pmk_index_add(index, box->name, 0, first + j);
+        }
+    }
+    writer->table.slot_mask = index.mask;
+    writer->table.slots = pmk_put_index(writer->output, index);
+}
+
+/* A box's names lie beside its model, whose pages are read anyway. */
+static void put_model(const struct writer *writer, struct pmk_draft *draft)
+{
+    struct pmk_output *output = writer->output;
+    struct pmk_box *boxes = pmk_allocate(output->arena, draft->boxes.count * sizeof *boxes);
+    for (size_t i = 0; i < draft->boxes.count; i++) {
+        const struct pmk_draft_box *box = draft->boxes.at[i];
+        boxes[i].name = pmk_put_string(output, box->name);
+        boxes[i].kernel = box->kernel[0] ? pmk_put_string(output, box->kernel) : 0;
+        boxes[i].pfm4_id = box->pfm4_id;
+    }
+    pmk_emit_model(draft, output);
+    for (size_t i = 0; i < draft->boxes.count; i++) {
+        boxes[i].model = draft->offset;
+        PMK_PUT(output, writer->table.boxes, draft->record.first_box + i, boxes[i], PMK_BOX_SHAPE);
+    }
+}
+
+static void reserve_cpus(struct writer *writer)
+{
+    struct pmk_output *output = writer->output;
+    struct pmk_map vendors = {.exact = true};
+    writer->table.cpu_count = (uint32_t)writer->cpus->count;
+    writer->table.cpus = pmk_reserve(output, writer->cpus->count * sizeof(struct pmk_cpu));
+    for (size_t i = 0; i < writer->cpus->count; i++) {
+        struct pmk_draft_cpu *cpu = writer->cpus->at[i];
+        const struct pmk_draft_cpu *same = pmk_map_get(&vendors, cpu->vendor);
+        cpu->record.vendor = same ? same->record.vendor : pmk_put_string(output, cpu->vendor);
+        pmk_map_put(output->arena, &vendors, cpu->vendor, cpu);
+        cpu->record.models = pmk_reserve(output, (cpu->models.count + 1) * sizeof(uint32_t));
+        PMK_PUT(output, writer->table.cpus, i, cpu->record, PMK_CPU_SHAPE);
+    }
+}
+
+static void put_cpu_models(const struct writer *writer)
+{
+    for (size_t i = 0; i < writer->cpus->count; i++) {
+        const struct pmk_draft_cpu *cpu = writer->cpus->at[i];
+        for (size_t j = 0; j < cpu->models.count; j++) {
+            const struct pmk_draft *draft = cpu->models.at[j];
+            PMK_PUT(writer->output, cpu->record.models, j, draft->offset, "4");
+        }
+    }
+}
+
+void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
+              const struct pmk_list *cpus, struct pmk_output *output)
+{
+    struct writer writer = {source, drafts, cpus, output, {.version = PMK_TABLE_VERSION}};
+    pmk_reserve(output, sizeof writer.table);
+    count_boxes(&writer);
+    reserve_cpus(&writer);
+    put_name_index(&writer);
+    writer.table.boxes = pmk_reserve(output, writer.table.box_count * sizeof(struct pmk_box));
+    for (size_t i = 0; i < drafts->count; i++)
+        put_model(&writer, drafts->at[i]);
+    put_cpu_models(&writer);
+    pmk_put_prose(output);
+    pmk_reserve(output, 8);
+    writer.table.size = (uint32_t)output->size;
+    pmk_put_record(output, 0, &writer.table, PMK_TABLE_SHAPE);
+}

@@ -131,7 +131,8 @@ PMK_API int pmk_pmu_present(const pmk_context *context, int n);
 
 PMK_API pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info);
 
-/* The event that `text` names. Its attributes must exist, but need not be complete or agree. */
+/* The event that `text` names. Its attributes must exist, but need not be complete or agree. A
+ * prefix may name a PMU that the machine lacks. */
 PMK_API pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu,
                                   int *event, pmk_error *error);
 

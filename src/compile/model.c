@@ -167,6 +167,15 @@ static void add_perf_modifier(struct pmk_draft *draft, const struct pmk_line *li
     pmk_fault(draft->source, line, "perf_event_attr has no modifier %s", name);
 }
 
+/* A level must reach both the register and the kernel, and perf's twin may already do so. */
+static bool offers_natively(const struct pmk_draft *draft, const struct pmk_modifier *level)
+{
+    for (int id = PMK_MOD_U; id <= PMK_MOD_H; id++)
+        if (draft->usual_modifiers >> id & 1 && !strcmp(level->name, pmk_perf_modifiers[id - PMK_MOD_U].name))
+            return false;
+    return level->mask && draft->record.levels & level->level;
+}
+
 static void read_modifiers(struct pmk_draft *draft)
 {
     const uint32_t all_perf = (1U << PMK_MOD_END) - (1U << PMK_MOD_U);
@@ -192,7 +201,7 @@ static void read_modifiers(struct pmk_draft *draft)
         offered[PMK_DIALECT_NATIVE] &= ~(1U << PMK_MOD_H);
     for (size_t id = 0; id < draft->modifiers.count; id++) {
         const struct pmk_draft_modifier *it = draft->modifiers.at[id];
-        if (it->record.level && (!it->record.mask || !draft->record.levels))
+        if (it->record.level && !offers_natively(draft, &it->record))
             offered[PMK_DIALECT_NATIVE] &= ~(1U << id);
     }
 }

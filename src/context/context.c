@@ -1,0 +1,103 @@
+/* Making and freeing a context. */
+#include "context/context.h"
+
+#include "base/sized.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error)
+{
+    struct pmk_shelf *shelves = realloc(context->shelves, (context->shelf_count + 1) * sizeof *shelves);
+    if (!shelves)
+        return pmk_fail_memory(error);
+    context->shelves = shelves;
+    shelves[context->shelf_count++] = (struct pmk_shelf){table, context->pmu_count};
+    context->pmu_count += (int)table->box_count;
+    return PMK_OK;
+}
+
+pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...)
+{
+    char **warnings = realloc(context->warnings, (context->warning_count + 1) * sizeof *warnings);
+    if (!warnings)
+        return pmk_fail_memory(error);
+    context->warnings = warnings;
+    char raw[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    pmk_error printable;
+    pmk_hint(&printable, "%s", raw);
+    warnings[context->warning_count] = strdup(printable.hint);
+    if (!warnings[context->warning_count])
+        return pmk_fail_memory(error);
+    context->warning_count++;
+    return PMK_OK;
+}
+
+const char *pmk_context_warning(const pmk_context *context, size_t index)
+{
+    return context && index < context->warning_count ? context->warnings[index] : NULL;
+}
+
+/* An option that picks a machine beats both variables, so that the two never mix. */
+static void read_environment(pmk_context_options *options)
+{
+    if (options->flags & PMK_CONTEXT_NO_ENVIRONMENT || options->cpuid || options->host)
+        return;
+    options->cpuid = pmk_host_getenv("PMUKIT_CPUID");
+    options->host = pmk_host_getenv("PMUKIT_HOST");
+}
+
+static pmk_status set_up(pmk_context *context, const pmk_context_options *options, pmk_error *error)
+{
+    if (options->disabled_pmus && !(context->disabled = strdup(options->disabled_pmus)))
+        return pmk_fail_memory(error);
+    pmk_status status = pmk_add_table(context, pmk_builtin_table(), error);
+    return status ? status : pmk_detect(context, options, error);
+}
+
+pmk_status pmk_context_new(const pmk_context_options *given, pmk_context **result, pmk_error *error)
+{
+    const uint64_t known = PMK_CONTEXT_NO_ENVIRONMENT | PMK_CONTEXT_NO_PACKS | PMK_CONTEXT_ONLY_PMU;
+    pmk_context_options options;
+    pmk_status status = pmk_sized_read(&options, sizeof options, given, error);
+    if (status)
+        return status;
+    if (!result || options.flags & ~known)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, result ? "unknown flags" : "a null pointer");
+    read_environment(&options);
+    pmk_context *context = calloc(1, sizeof *context);
+    if (!context)
+        return pmk_fail_memory(error);
+    status = pmk_host_open(&context->host, options.host, options.cpuid, options.cpuinfo, error);
+    if (status) {
+        free(context);
+        return status;
+    }
+    status = set_up(context, &options, error);
+    if (status)
+        pmk_context_free(context);
+    else
+        *result = context;
+    return status;
+}
+
+void pmk_context_free(pmk_context *context)
+{
+    if (!context)
+        return;
+    for (size_t i = 0; i < context->candidate_count; i++)
+        pmk_forget_kernel(&context->candidates[i]);
+    for (size_t i = 0; i < context->warning_count; i++)
+        free(context->warnings[i]);
+    pmk_host_close(&context->host);
+    free(context->candidates);
+    free(context->shelves);
+    free(context->warnings);
+    free(context->disabled);
+    free(context);
+}

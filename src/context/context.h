@@ -1,0 +1,90 @@
+/* The inside of a context: the tables, the host, and the models that the machine may have. */
+#ifndef PMK_CONTEXT_CONTEXT_H
+#define PMK_CONTEXT_CONTEXT_H
+
+#include "event/event.h"
+#include "host/host.h"
+
+#include <stdatomic.h>
+
+/* A table. PMUs are numbered through the built-in table's boxes, then through each pack's. */
+struct pmk_shelf {
+    const struct pmk_table *table;
+    int first_pmu;
+};
+
+/* What the kernel says of one box. */
+struct pmk_kernel_box {
+    int64_t type; /* PMK_TYPE_UNKNOWN if it does not export the box */
+    char name[PMK_KERNEL_NAME_SIZE];
+};
+
+/* Adjacent boxes of one model. */
+struct pmk_unit {
+    const struct pmk_model *model;
+    const struct pmk_table *table;
+    int first_pmu;
+    uint32_t first_box, box_count;
+};
+
+/* A unit that the CPU's identity, or the user, says that the machine has. */
+struct pmk_candidate {
+    struct pmk_unit unit;
+    bool certain;  /* present whatever the kernel says */
+    bool detected; /* by the identity of the machine that runs this program */
+    _Atomic(const struct pmk_kernel_box *) *kernel; /* for each box, once it has been asked */
+};
+
+struct pmk_context {
+    struct pmk_host host;
+    size_t shelf_count;
+    struct pmk_shelf *shelves; /* the built-in table first; a later one overrides an earlier */
+    int pmu_count;
+    size_t candidate_count;
+    struct pmk_candidate *candidates; /* in the order in which names are looked up */
+    char *disabled;
+    size_t warning_count;
+    char **warnings;
+};
+
+/* context.c */
+pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error);
+PMK_PRINTF(3, 4) pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...);
+
+/* units.c: finding PMUs in the tables. A unit with no model means that there is none. */
+struct pmk_unit pmk_unit_of_model(const struct pmk_shelf *shelf, const struct pmk_model *model);
+struct pmk_unit pmk_unit_of_pmu(const pmk_context *context, int pmu);
+struct pmk_unit pmk_unit_named(const pmk_context *context, struct pmk_input input,
+                               struct pmk_word word);
+struct pmk_unit pmk_unit_named_string(const pmk_context *context, const char *name);
+/* The model after `unit`, or the first after a zeroed one. Skips those that a pack overrides. */
+struct pmk_unit pmk_next_unit(const pmk_context *context, struct pmk_unit unit);
+
+static inline const char *pmk_unit_box_name(const struct pmk_unit *unit, uint32_t box)
+{
+    return pmk_at(unit->table, pmk_box(unit->table, unit->first_box + box)->name);
+}
+
+/* detect.c: fills in the candidates. */
+pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, pmk_error *error);
+
+/* presence.c. `box` counts from the candidate's first. */
+const struct pmk_candidate *pmk_candidate_of(const pmk_context *context, int pmu);
+bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *candidate,
+                        uint32_t box);
+/* What the kernel says of a PMU, present or not. `spare` may be used for the answer. */
+const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
+                                            const struct pmk_candidate *candidate, int pmu,
+                                            struct pmk_kernel_box *spare);
+void pmk_forget_kernel(struct pmk_candidate *candidate);
+
+/* diagnose.c: why no present PMU has what `input` names. */
+__attribute__((cold)) pmk_status pmk_check_text(struct pmk_input input, pmk_error *error);
+__attribute__((cold)) pmk_status pmk_explain_pmu(const pmk_context *context, struct pmk_input input,
+                                                 struct pmk_word prefix, pmk_error *error);
+/* `searched` is the unit that the prefix named, or has no model. */
+__attribute__((cold)) pmk_status pmk_explain_event(const pmk_context *context,
+                                                   struct pmk_input input, struct pmk_word name,
+                                                   struct pmk_unit searched, pmk_error *error);
+
+#endif

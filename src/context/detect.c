@@ -1,0 +1,190 @@
+/* Chooses the models that a machine may have, from its identity or from the user's word. */
+#include "context/context.h"
+
+#include "host/facts.h"
+
+#include <stdlib.h>
+
+/* Core PMUs come first, so that theirs are the names that win; the uncore's are the least used. */
+static int rank(const struct pmk_model *model)
+{
+    return model->kind == PMK_KIND_CORE ? !!(model->traits & PMK_TRAIT_ARCHITECTURAL)
+           : model->kind == PMK_KIND_OS ? 2
+                                        : 3;
+}
+
+static pmk_status add(pmk_context *context, struct pmk_candidate candidate, pmk_error *error)
+{
+    size_t count = context->candidate_count, place = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (context->candidates[i].unit.model == candidate.unit.model)
+            return PMK_OK;
+        place += rank(context->candidates[i].unit.model) <= rank(candidate.unit.model);
+    }
+    struct pmk_candidate *all = realloc(context->candidates, (count + 1) * sizeof *all);
+    if (!all)
+        return pmk_fail_memory(error);
+    context->candidates = all;
+    candidate.kernel = calloc(candidate.unit.box_count, sizeof *candidate.kernel);
+    if (!candidate.kernel)
+        return pmk_fail_memory(error);
+    memmove(all + place + 1, all + place, (count - place) * sizeof *all);
+    all[place] = candidate;
+    context->candidate_count++;
+    return PMK_OK;
+}
+
+static bool matches(const struct pmk_table *table, const struct pmk_cpu *cpu,
+                    const struct pmk_cpu_id *id)
+{
+    for (int part = 0; part < PMK_ID_PARTS; part++)
+        if (id->part[part] < cpu->low[part] || id->part[part] > cpu->high[part])
+            return false;
+    return !strcmp(pmk_at(table, cpu->vendor), id->vendor);
+}
+
+/* Whether `a` says more of a CPU than `b`. */
+static bool is_narrower(const struct pmk_cpu *a, const struct pmk_cpu *b)
+{
+    if (a->fallback != b->fallback)
+        return b->fallback;
+    for (int part = 0; part < PMK_ID_PARTS; part++)
+        if (a->high[part] - a->low[part] != b->high[part] - b->low[part])
+            return a->high[part] - a->low[part] < b->high[part] - b->low[part];
+    return false;
+}
+
+struct line {
+    const struct pmk_shelf *shelf;
+    const struct pmk_cpu *cpu;
+};
+
+/* Adds the line's core models, or all the others. Counts those that it leaves. */
+static pmk_status add_line(pmk_context *context, struct line line, bool cores, size_t *left,
+                           pmk_error *error)
+{
+    const struct pmk_table *table = line.shelf->table;
+    const struct pmk_host *host = &context->host;
+    pmk_status status = PMK_OK;
+    for (const uint32_t *offset = pmk_at(table, line.cpu->models); *offset && !status; offset++) {
+        const struct pmk_model *model = pmk_at(table, *offset);
+        if ((rank(model) == 0) != cores) {
+            ++*left;
+            continue;
+        }
+        struct pmk_candidate candidate = {
+            .unit = context->shelf_count == 1
+                        ? pmk_unit_of_model(line.shelf, model)
+                        : pmk_unit_named_string(context, pmk_at(model, model->name)),
+            .certain = model->kind != PMK_KIND_UNCORE || pmk_host_is_imagined(host),
+            .detected = !host->assumed && !host->root,
+        };
+        status = add(context, candidate, error);
+    }
+    return status;
+}
+
+static pmk_status detect_core_type(pmk_context *context, const struct pmk_cpu_id *id,
+                                   pmk_error *error)
+{
+    struct line best = {0};
+    pmk_status status = PMK_OK;
+    for (size_t s = 0; s < context->shelf_count; s++) {
+        const struct pmk_shelf *shelf = &context->shelves[s];
+        const struct pmk_cpu *cpus = pmk_at(shelf->table, shelf->table->cpus);
+        for (uint32_t i = 0; i < shelf->table->cpu_count && !status; i++) {
+            size_t cores = 0;
+            if (!matches(shelf->table, &cpus[i], id))
+                continue;
+            status = add_line(context, (struct line){shelf, &cpus[i]}, false, &cores, error);
+            if (cores && (best.shelf != shelf || is_narrower(&cpus[i], best.cpu)))
+                best = (struct line){shelf, &cpus[i]};
+        }
+    }
+    if (!status && best.cpu)
+        status = add_line(context, best, true, &(size_t){0}, error);
+    if (status || (best.cpu && !best.cpu->fallback) || !strcmp(id->vendor, "torrent"))
+        return status;
+    char text[PMK_ID_TEXT_SIZE];
+    pmk_host_format_id(id, text, sizeof text);
+    return pmk_warn(context, error,
+                    "CPU %s is not in pmukit's data, so it has only %s events; \"pmukit import\" "
+                    "adds a vendor's event file",
+                    text, best.cpu ? "the architectural and the kernel's" : "the kernel's");
+}
+
+static pmk_status add_certain(pmk_context *context, struct pmk_unit unit, bool detected,
+                              pmk_error *error)
+{
+    return add(context, (struct pmk_candidate){unit, true, detected, NULL}, error);
+}
+
+static bool starts_name(const char *start, const struct pmk_model *model)
+{
+    const char *name = pmk_at(model, model->name);
+    size_t length = strlen(start);
+    return length && length <= strlen(name) && pmk_spells(name, length, start);
+}
+
+/* An exact name wins. Else a prefix will do if it fits one model. */
+static pmk_status find_forced(const pmk_context *context, const char *name, struct pmk_unit *found,
+                              pmk_error *error)
+{
+    *found = pmk_unit_named_string(context, name);
+    if (found->model)
+        return PMK_OK;
+    char buffer[sizeof error->hint];
+    struct pmk_text list = pmk_text_start(buffer, sizeof buffer);
+    int count = 0;
+    for (struct pmk_unit unit = {0}; (unit = pmk_next_unit(context, unit)).model;) {
+        if (!starts_name(name, unit.model))
+            continue;
+        *found = unit;
+        if (list.length < sizeof buffer - 80)
+            pmk_text_addf(&list, "%s%s", count ? ", " : "", (const char *)pmk_at(unit.model, unit.model->name));
+        else if (buffer[list.length - 1] != '.')
+            pmk_text_add(&list, ", ...");
+        count++;
+    }
+    struct pmk_input input = {name, strlen(name)};
+    if (count == 0)
+        return pmk_explain_pmu(context, input, (struct pmk_word){.length = input.length}, error);
+    if (count == 1)
+        return PMK_OK;
+    pmk_error_set(error, PMK_ERR_UNKNOWN_PMU, (struct pmk_span){0, (uint32_t)input.length}, 0,
+                  "\"%s\" fits %d models", name, count);
+    pmk_hint(error, "choose one of %s", buffer);
+    return PMK_ERR_UNKNOWN_PMU;
+}
+
+/* Leaves the forced PMU alone, remembering whether the machine really has it. */
+static pmk_status force(pmk_context *context, const char *name, pmk_error *error)
+{
+    struct pmk_unit unit;
+    pmk_status status = find_forced(context, name, &unit, error);
+    if (status)
+        return status;
+    const struct pmk_candidate *same = pmk_candidate_of(context, unit.first_pmu);
+    bool detected = unit.model->kind == PMK_KIND_OS || (same && same->detected);
+    while (context->candidate_count)
+        pmk_forget_kernel(&context->candidates[--context->candidate_count]);
+    return add_certain(context, unit, detected, error);
+}
+
+pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, pmk_error *error)
+{
+    pmk_status status = PMK_OK;
+    size_t earlier_warnings = context->warning_count;
+    for (size_t i = 0; i < context->host.core_type_count && !status; i++)
+        status = detect_core_type(context, &context->host.core_types[i].id, error);
+    if (!status && options->pmu) {
+        status = force(context, options->pmu, error);
+        while (context->warning_count > earlier_warnings)
+            free(context->warnings[--context->warning_count]);
+    }
+    if (status || (options->pmu && options->flags & PMK_CONTEXT_ONLY_PMU))
+        return status;
+    status = add_certain(context, pmk_unit_named_string(context, "perf"), true, error);
+    return status ? status
+                  : add_certain(context, pmk_unit_named_string(context, "perf_raw"), true, error);
+}

@@ -1,0 +1,280 @@
+/* Finds the PMUs that have the event in a string, and runs the encoder on each. */
+#include "context/context.h"
+
+#include "base/sized.h"
+
+/* One string, on its way through the PMUs that may have it. */
+struct search {
+    const pmk_context *context;
+    pmk_encode_options options;
+    bool find_only; /* the attributes need only exist */
+    struct pmk_word prefix, name;
+    struct pmk_unit named; /* by the prefix; no model if there is none */
+    size_t next;           /* the candidate to try next */
+    uint32_t box;          /* and the box of the unit at hand */
+    bool seen;             /* some PMU has the event, and `request` says what else is wrong */
+    struct pmk_unit unit;
+    const struct pmk_candidate *candidate;
+    struct pmk_request request;
+};
+
+/* On a CPU that libpfm4 knows by another model's name, that name means this CPU too. */
+static struct pmk_unit present_namesake(const pmk_context *context, struct pmk_unit unit)
+{
+    for (size_t i = 0; i < context->candidate_count; i++) {
+        const struct pmk_model *model = context->candidates[i].unit.model;
+        if (model->known_as && !strcmp(pmk_at(model, model->known_as), pmk_at(unit.model, unit.model->name)))
+            return context->candidates[i].unit;
+    }
+    return unit;
+}
+
+static inline pmk_status begin(struct search *search, const char *text, pmk_error *error)
+{
+    if (!search->context || !text)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
+    struct pmk_input input = search->request.input = (struct pmk_input){text, strnlen(text, PMK_MAX_STRING + 1)};
+    if (input.length > PMK_MAX_STRING)
+        return pmk_check_text(input, error);
+    search->request.dialect = search->options.dialect;
+    search->name = pmk_scan_part(input, 0, 0);
+    search->named.model = NULL;
+    search->unit.box_count = search->box = 0;
+    search->next = 0;
+    search->seen = false;
+    const char *rest = text + search->name.length;
+    if (rest[0] != ':' || rest[1] != ':')
+        return PMK_OK;
+    search->prefix = search->name;
+    search->name = pmk_scan_part(input, search->prefix.length + 2, 0);
+    search->named = pmk_unit_named(search->context, input, search->prefix);
+    if (!search->named.model)
+        return pmk_explain_pmu(search->context, input, search->prefix, error);
+    if (!pmk_candidate_of(search->context, search->named.first_pmu))
+        search->named = present_namesake(search->context, search->named);
+    return PMK_OK;
+}
+
+/* The sole event of a PMU that takes rNNN. All ones is what an overflow reads as, elsewhere. */
+static const struct pmk_entry *raw_event(struct search *search, const struct pmk_model *model)
+{
+    const char *bytes = search->request.input.bytes + search->name.start;
+    uint64_t code;
+    if (bytes[0] != 'r' || !model->event_count || search->name.length > 2 * sizeof code + 3 ||
+        !pmk_parse_number(bytes + 1, search->name.length - 1, 16, &code) || code == UINT64_MAX)
+        return NULL;
+    search->request.raw_code = code;
+    return pmk_entry(model, 0);
+}
+
+static inline const struct pmk_entry *event_in(struct search *search, const struct pmk_model *model)
+{
+    search->request.raw_code = 0;
+    if (search->request.input.bytes[pmk_word_end(search->name)] == '=')
+        return NULL;
+    return model->traits & PMK_TRAIT_RAW_CODES
+               ? raw_event(search, model)
+               : pmk_find_event(model, search->request.input, search->name);
+}
+
+/* Moves to the first box, from the one at hand on, that can be used. */
+static inline bool usable_box(struct search *search)
+{
+    const struct pmk_candidate *candidate = search->candidate;
+    if (search->named.model && search->options.flags & PMK_ENCODE_ABSENT &&
+        (!candidate || search->unit.box_count == 1))
+        return search->box < search->unit.box_count;
+    for (; candidate && search->box < search->unit.box_count; search->box++) {
+        uint32_t box = (uint32_t)(search->unit.first_pmu - candidate->unit.first_pmu) + search->box;
+        if (box < candidate->unit.box_count && pmk_box_is_present(search->context, candidate, box))
+            return true;
+    }
+    return false;
+}
+
+static inline bool next_unit(struct search *search)
+{
+    const pmk_context *context = search->context;
+    size_t turn = search->next++;
+    search->box = 0;
+    if (search->named.model) {
+        search->unit = search->named;
+        search->candidate = pmk_candidate_of(context, search->named.first_pmu);
+        return turn == 0;
+    }
+    if (turn >= context->candidate_count)
+        return false;
+    search->candidate = &context->candidates[turn];
+    search->unit = search->candidate->unit;
+    return true;
+}
+
+/* Moves to the next unit that has the event and all its attributes, and to its first usable box.
+ * An attribute that one core type lacks may be another's, so the search goes on past it. */
+static inline bool next_match(struct search *search)
+{
+    struct pmk_request *request = &search->request;
+    while (next_unit(search)) {
+        const struct pmk_entry *event = event_in(search, search->unit.model);
+        if (!event || !usable_box(search))
+            continue;
+        request->model = search->unit.model;
+        request->named = event;
+        request->span = pmk_span_of(search->name);
+        search->seen = true;
+        if (pmk_parse(request))
+            return true;
+    }
+    return false;
+}
+
+/* Says why the first PMU that has the event refuses its attributes, or why none has it. */
+static pmk_status explain(struct search *search, pmk_error *error)
+{
+    struct pmk_request *request = &search->request;
+    pmk_status status = pmk_check_text(request->input, error);
+    if (status)
+        return status;
+    for (search->next = 0; search->seen && next_unit(search);) {
+        request->named = event_in(search, search->unit.model);
+        request->model = search->unit.model;
+        if (request->named && usable_box(search) && !pmk_parse(request))
+            return pmk_explain(request, error);
+    }
+    search->next = 0;
+    if (search->named.model && next_unit(search) && !usable_box(search))
+        return pmk_explain_pmu(search->context, request->input, search->prefix, error);
+    return pmk_explain_event(search->context, request->input, search->name, search->named, error);
+}
+
+static inline uint32_t default_levels(const pmk_encode_options *options)
+{
+    return options->levels ? options->levels & ~(uint32_t)PMK_LEVEL_NONE
+                           : PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
+}
+
+/* libpfm4's name for a CPU is the one that its programs look for. */
+static const char *shown_name(const struct search *search)
+{
+    const struct pmk_model *model = search->unit.model;
+    bool as_pfm4 = model->known_as && search->options.dialect != PMK_DIALECT_NATIVE;
+    return as_pfm4 ? pmk_at(model, model->known_as) : pmk_unit_box_name(&search->unit, search->box);
+}
+
+static inline bool write_encoding(struct search *search, pmk_encoding *encoding)
+{
+    if (search->options.flags & PMK_ENCODE_NO_NAME)
+        encoding->name[0] = '\0';
+    else if (!pmk_format(&search->request, shown_name(search), encoding->name))
+        return false;
+    struct pmk_kernel_box spare;
+    encoding->pmu = search->unit.first_pmu + (int)search->box;
+    pmk_fill(&search->request,
+             pmk_ask_kernel(search->context, search->candidate, encoding->pmu, &spare)->type, encoding);
+    return true;
+}
+
+/* Moves to the next box of the unit, or to the next unit of the same kind that takes the string:
+ * the other core types of a hybrid, but not a subset of the core PMU. */
+static bool next_sibling(struct search *search)
+{
+    const struct pmk_model *first = search->unit.model;
+    search->box++;
+    if (search->box < search->unit.box_count && usable_box(search))
+        return true;
+    while (!search->named.model && first->kind != PMK_KIND_OS && next_match(search)) {
+        const struct pmk_model *model = search->unit.model;
+        if (model->kind == first->kind && !(model->traits & PMK_TRAIT_ARCHITECTURAL) &&
+            pmk_resolve(&search->request, default_levels(&search->options)))
+            return true;
+    }
+    return false;
+}
+
+static inline pmk_status read_options(struct search *search, const pmk_encode_options *options,
+                                      pmk_error *error)
+{
+    if (options && options->size == sizeof *options) {
+        search->options = *options;
+    } else {
+        pmk_status status = pmk_sized_read(&search->options, sizeof search->options, options, error);
+        if (status)
+            return status;
+    }
+    if ((unsigned)search->options.dialect > PMK_DIALECT_PFM4_PERF_EXT ||
+        search->options.flags & ~(uint32_t)(PMK_ENCODE_NO_NAME | PMK_ENCODE_ABSENT))
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "an unknown dialect or flag");
+    return PMK_OK;
+}
+
+static inline pmk_status find_first(struct search *search, const char *text, pmk_error *error)
+{
+    pmk_status status = begin(search, text, error);
+    if (status)
+        return status;
+    if (!next_match(search))
+        return explain(search, error);
+    if (!search->find_only && !pmk_resolve(&search->request, default_levels(&search->options)))
+        return pmk_explain(&search->request, error);
+    return PMK_OK;
+}
+
+pmk_status pmk_encode(const pmk_context *context, const char *text,
+                      const pmk_encode_options *options, pmk_encoding *encoding, pmk_error *error)
+{
+    struct search search;
+    search.context = encoding ? context : NULL;
+    search.find_only = false;
+    pmk_status status = read_options(&search, options, error);
+    if (status || (status = find_first(&search, text, error)))
+        return status;
+    if (!write_encoding(&search, encoding))
+        return pmk_explain(&search.request, error);
+    if (search.options.dialect == PMK_DIALECT_NATIVE && next_sibling(&search))
+        encoding->flags |= PMK_ENCODING_MORE;
+    return PMK_OK;
+}
+
+/* Counts the encodings, and writes them unless `encodings` is null. */
+static pmk_status encode_each(struct search *search, const char *text, pmk_encoding *encodings,
+                              size_t *count, pmk_error *error)
+{
+    pmk_status status = find_first(search, text, error);
+    pmk_encoding scratch;
+    for (*count = 0; !status && (!*count || next_sibling(search)); ++*count)
+        if (!write_encoding(search, encodings ? &encodings[*count] : &scratch))
+            status = pmk_explain(&search->request, error);
+    return status;
+}
+
+pmk_status pmk_encode_all(const pmk_context *context, const char *text,
+                          const pmk_encode_options *options, pmk_encoding *encodings,
+                          size_t capacity, size_t *count, pmk_error *error)
+{
+    struct search search;
+    size_t needed;
+    search.context = count && (encodings || !capacity) ? context : NULL;
+    search.find_only = false;
+    pmk_status status = read_options(&search, options, error);
+    if (status || (status = encode_each(&search, text, NULL, &needed, error)))
+        return status;
+    *count = needed;
+    if (needed > capacity)
+        return pmk_fail(error, PMK_ERR_TOO_SMALL, "the string has %zu encodings", needed);
+    return encode_each(&search, text, encodings, count, error);
+}
+
+pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu, int *event,
+                          pmk_error *error)
+{
+    struct search search;
+    search.context = pmu && event ? context : NULL;
+    search.options = (pmk_encode_options){.flags = PMK_ENCODE_ABSENT};
+    search.find_only = true;
+    pmk_status status = find_first(&search, text, error);
+    if (status)
+        return status;
+    *pmu = search.unit.first_pmu + (int)search.box;
+    *event = (int)pmk_entry_number(search.unit.model, search.request.named);
+    return PMK_OK;
+}

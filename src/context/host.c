@@ -1,0 +1,29 @@
+/* The calls of <pmukit/host.h>. */
+#include "context/context.h"
+
+#include "base/sized.h"
+#include "host/facts.h"
+
+pmk_status pmk_host_get(const pmk_context *context, pmk_host_info *info)
+{
+    if (!context)
+        return PMK_ERR_ARGUMENT;
+    pmk_host_info ours = {0};
+    pmk_host_describe(&context->host, &ours);
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+
+pmk_status pmk_obstacle_get(const pmk_context *context, int index, pmk_obstacle *obstacle)
+{
+    pmk_obstacle ours = {0};
+    if (!context || !pmk_host_find_obstacle(&context->host, index, &ours))
+        return PMK_ERR_ARGUMENT;
+    return pmk_sized_write(obstacle, &ours, sizeof ours);
+}
+
+pmk_status pmk_host_record(const pmk_context *context, const char *folder, pmk_error *error)
+{
+    if (!context || !folder)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
+    return pmk_host_write_recording(&context->host, folder, error);
+}

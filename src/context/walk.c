@@ -1,0 +1,220 @@
+/* The calls of <pmukit/catalog.h>, and the fields of an encoding. */
+#include "context/context.h"
+
+#include "base/sized.h"
+
+int pmk_pmu_count(const pmk_context *context)
+{
+    return context ? context->pmu_count : 0;
+}
+
+pmk_status pmk_pmu_find(const pmk_context *context, const char *name, int *pmu, pmk_error *error)
+{
+    if (!context || !name || !pmu)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
+    struct pmk_input input = {name, strnlen(name, PMK_MAX_STRING + 1)};
+    struct pmk_unit unit = pmk_unit_named(context, input, pmk_whole_word(input));
+    if (!unit.model)
+        return pmk_explain_pmu(context, input, (struct pmk_word){.length = input.length}, error);
+    *pmu = unit.first_pmu;
+    return PMK_OK;
+}
+
+int pmk_pmu_present(const pmk_context *context, int n)
+{
+    for (size_t i = 0; context && n >= 0 && i < context->candidate_count; i++) {
+        const struct pmk_candidate *candidate = &context->candidates[i];
+        for (uint32_t box = 0; box < candidate->unit.box_count; box++)
+            if (pmk_box_is_present(context, candidate, box) && n-- == 0)
+                return candidate->unit.first_pmu + (int)box;
+    }
+    return -1;
+}
+
+static uint32_t pmu_flags(const pmk_context *context, const struct pmk_unit *unit)
+{
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, unit->first_pmu);
+    uint32_t traits = unit->model->traits;
+    bool present = candidate && pmk_box_is_present(context, candidate,
+                                                   (uint32_t)(unit->first_pmu - candidate->unit.first_pmu));
+    return (present ? PMK_PMU_PRESENT : 0) | (present && candidate->detected ? PMK_PMU_REAL : 0) |
+           (traits & PMK_TRAIT_GENERIC ? PMK_PMU_GENERIC : 0) |
+           (traits & PMK_TRAIT_ARCHITECTURAL ? PMK_PMU_ARCHITECTURAL : 0) |
+           (traits & PMK_TRAIT_DEPRECATED ? PMK_PMU_DEPRECATED : 0) |
+           (unit->table != context->shelves[0].table ? PMK_PMU_FROM_PACK : 0);
+}
+
+static struct pmk_unit unit_at(const pmk_context *context, int pmu)
+{
+    return context && pmu >= 0 ? pmk_unit_of_pmu(context, pmu) : (struct pmk_unit){0};
+}
+
+pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
+{
+    struct pmk_unit unit = unit_at(context, pmu);
+    const struct pmk_model *model = unit.model;
+    if (!model)
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_box *box = pmk_box(unit.table, unit.first_box);
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    const char *kernel_names = pmk_string_or_null(unit.table, box->kernel);
+    pmk_pmu_info ours = {
+        .name = pmk_at(unit.table, box->name),
+        .model = pmk_at(model, model->name),
+        .known_as = pmk_string_or_null(model, model->known_as),
+        .title = pmk_at(model, model->title),
+        .arch = pmk_at(model, model->arch),
+        .kernel_pmu = kernel_names && !strchr(kernel_names, ',') ? kernel_names : NULL,
+        .perf_type = PMK_TYPE_UNKNOWN,
+        .kind = model->kind,
+        .flags = pmu_flags(context, &unit),
+        .event_count = (int)model->event_count,
+        .counters = model->counters,
+        .fixed_counters = model->fixed_counters,
+        .max_codes = model->max_codes,
+        .levels = model->levels,
+        .pfm4_id = (int)box->pfm4_id,
+    };
+    if (candidate) {
+        struct pmk_kernel_box spare;
+        const struct pmk_kernel_box *kernel = pmk_ask_kernel(context, candidate, pmu, &spare);
+        ours.perf_type = kernel->type;
+        if (kernel != &spare && kernel->name[0])
+            ours.kernel_pmu = kernel->name;
+    }
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+
+struct event_at {
+    const struct pmk_model *model;
+    const struct pmk_entry *named, *real;
+};
+
+static bool find_event(const pmk_context *context, int pmu, int event, struct event_at *found)
+{
+    found->model = unit_at(context, pmu).model;
+    if (!found->model || (uint32_t)event >= found->model->event_count)
+        return false;
+    found->named = pmk_entry(found->model, (uint32_t)event);
+    found->real = pmk_real_event(found->model, found->named);
+    return true;
+}
+
+/* An alias that brings its own unit masks shows none. */
+static int umask_count(const struct event_at *event)
+{
+    const struct pmk_step *steps = pmk_at(event->model, event->named->steps);
+    for (int i = 0; event->named != event->real && i < event->named->step_count; i++)
+        if (!steps[i].is_modifier)
+            return 0;
+    return event->real->umask_count;
+}
+
+pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dialect dialect,
+                         pmk_event_info *info)
+{
+    struct event_at it;
+    if (!find_event(context, pmu, event, &it) || (unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_detail *detail = pmk_detail(it.model, it.named);
+    pmk_event_info ours = {
+        .name = pmk_entry_name(it.model, it.named),
+        .description = pmk_at(it.model, detail->description),
+        .alias_of = pmk_string_or_null(it.model, detail->alias_of),
+        .code = detail->code,
+        .flags = it.named->flags & PMK_PUBLIC_FLAGS,
+        .umask_count = umask_count(&it),
+        .modifier_count = pmk_bit_count(pmk_accepted_modifiers(it.model, it.real, dialect)),
+        .group_count = umask_count(&it) ? pmk_bit_count(it.real->groups) : 0,
+    };
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+
+pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int umask,
+                         pmk_umask_info *info)
+{
+    struct event_at it;
+    if (!find_event(context, pmu, event, &it) || umask < 0 || umask >= umask_count(&it))
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_entry *entry = pmk_entry(it.model, it.real->first_umask + (uint32_t)umask);
+    const struct pmk_detail *detail = pmk_detail(it.model, entry);
+    pmk_umask_info ours = {
+        .name = pmk_entry_name(it.model, entry),
+        .description = pmk_at(it.model, detail->description),
+        .alias_of = pmk_string_or_null(it.model, detail->alias_of),
+        .code = detail->code,
+        .flags = entry->flags & PMK_PUBLIC_FLAGS,
+        .group = entry->flags & PMK_RULE_WHOLE ? -1 : entry->group,
+    };
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+
+/* Bit number `n` of those that are set, or -1. */
+static int nth_bit(uint64_t bits, int n)
+{
+    for (; bits && n > 0; n--)
+        bits &= bits - 1;
+    return bits && n == 0 ? pmk_lowest_bit(bits) : -1;
+}
+
+pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event, pmk_dialect dialect,
+                            int modifier, pmk_modifier_info *info)
+{
+    struct event_at it;
+    if (!find_event(context, pmu, event, &it) || (unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
+        return PMK_ERR_ARGUMENT;
+    int id = nth_bit(pmk_accepted_modifiers(it.model, it.real, dialect), modifier);
+    if (id < 0)
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_modifier *record = pmk_modifier(it.model, id);
+    pmk_modifier_info ours = {
+        .name = record->name,
+        .description = pmk_modifier_description(it.model, id),
+        .min = record->min,
+        .max = record->max,
+        .flags = (record->flags & PMK_MOD_BOOLEAN ? PMK_MODIFIER_BOOLEAN : 0) |
+                 (id >= PMK_MOD_U ? PMK_MODIFIER_PERF : 0),
+        .id = id,
+    };
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+
+/* Fields are shown by code, then from the low bit up. */
+static const struct pmk_field *next_field(const struct pmk_model *model, unsigned registers,
+                                          const struct pmk_field *previous)
+{
+    const struct pmk_field *next = NULL;
+    int after = previous ? previous->code * 64 + pmk_lowest_bit(previous->mask) : -1, least = INT32_MAX;
+    for (int i = 0; i < model->field_count; i++) {
+        const struct pmk_field *field = pmk_field(model, i);
+        int place = field->code * 64 + pmk_lowest_bit(field->mask);
+        bool shown = !field->view && (registers & model->code_registers[field->code]) >> field->owner & 1;
+        if (shown && place > after && place < least) {
+            next = field;
+            least = place;
+        }
+    }
+    return next;
+}
+
+pmk_status pmk_field_get(const pmk_context *context, const pmk_encoding *encoding, int field,
+                         pmk_field_info *info)
+{
+    const struct pmk_model *model = encoding ? unit_at(context, encoding->pmu).model : NULL;
+    if (!model || field < 0)
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_field *found = next_field(model, encoding->registers, NULL);
+    for (; found && field > 0; field--)
+        found = next_field(model, encoding->registers, found);
+    if (!found)
+        return PMK_ERR_ARGUMENT;
+    pmk_field_info ours = {
+        .register_name = pmk_at(model, pmk_register(model, found->owner)->name),
+        .name = pmk_at(model, found->name),
+        .description = pmk_at(model, found->description),
+        .mask = found->mask,
+        .value = pmk_field_take(found->mask, encoding->codes[found->code]),
+        .code = found->code,
+    };
+    return pmk_sized_write(info, &ours, sizeof ours);
+}

@@ -1,0 +1,138 @@
+/* From the text after a PMU's prefix to bits. No heap, no I/O, no globals.
+ *
+ *     pmk_parse   reads the unit masks and modifiers into a request
+ *     pmk_resolve adds the defaults, checks what is missing, and sets the registers
+ *     pmk_fill    writes the encoding, and pmk_format the qualified string
+ *
+ * None of them builds a message: they note a problem, which pmk_explain puts into words. */
+#ifndef PMK_EVENT_EVENT_H
+#define PMK_EVENT_EVENT_H
+
+#include "base/error.h"
+#include "catalog/catalog.h"
+
+enum { PMK_MAX_UMASKS = 64 }; /* different ones in a string, aliases expanded */
+
+/* Where a string has several problems, the one of the earliest stage is reported, and within a
+ * stage the first. libpfm4's error codes follow that order. */
+enum pmk_problem_kind {
+    PMK_PROBLEM_NONE,
+
+    PMK_STAGE_WORDS = 0x10, /* these end the parse */
+    PMK_PROBLEM_UNKNOWN_ATTRIBUTE,
+    PMK_PROBLEM_MALFORMED_VALUE,
+    PMK_PROBLEM_UMASK_WITH_VALUE,
+    PMK_PROBLEM_SECOND_NUMBER,
+    PMK_PROBLEM_TOO_MANY,
+
+    PMK_STAGE_REPEATS = 0x20,
+    PMK_PROBLEM_REPEATED,
+
+    PMK_STAGE_REGISTERS = 0x30,
+    PMK_PROBLEM_CONFLICT,
+    PMK_PROBLEM_RANGE,
+    PMK_PROBLEM_NUMBER_TOO_WIDE,
+    PMK_PROBLEM_FIXED,
+    PMK_PROBLEM_NEEDS_UMASK,
+    PMK_PROBLEM_NEEDS_GROUP,
+    PMK_PROBLEM_NEEDS_MODIFIER,
+    PMK_PROBLEM_EDGE_NEEDS_CMASK,
+    PMK_PROBLEM_UNUSED_MODIFIER,
+
+    PMK_STAGE_PERF = 0x40,
+    PMK_PROBLEM_PERF_RANGE,
+    PMK_PROBLEM_PERIOD_AND_FREQ,
+    PMK_PROBLEM_NAME_TOO_LONG
+};
+
+struct pmk_problem {
+    enum pmk_problem_kind kind;
+    struct pmk_span span;
+    int id;                                /* the modifier or group that it concerns */
+    const struct pmk_entry *umask, *other; /* the unit masks that it concerns */
+};
+
+struct pmk_choice {
+    const struct pmk_entry *umask;
+    const struct pmk_entry *typed; /* itself, the alias that brought it, or NULL for the event's */
+    struct pmk_span span;
+};
+
+struct pmk_request {
+    /* Set by the caller. */
+    const struct pmk_model *model;
+    struct pmk_input input;
+    pmk_dialect dialect;
+    const struct pmk_entry *named; /* the event as typed */
+    struct pmk_span span;          /* of its name */
+    uint64_t raw_code;             /* from a name such as r1a8, else 0 */
+
+    /* Set by pmk_parse. */
+    const struct pmk_entry *event; /* no alias */
+    uint32_t accepted;             /* modifiers */
+    uint32_t given, typed;         /* by the string, and by the user rather than an alias */
+    uint32_t umask_flags;          /* of all its unit masks */
+    uint8_t groups;
+    bool has_number; /* in place of unit masks */
+    uint64_t number;
+    size_t count;
+    struct pmk_problem problem;
+
+    /* Set by pmk_resolve. */
+    uint64_t bits[PMK_WORDS];
+    unsigned registers;
+    uint32_t levels;          /* to count */
+    uint32_t register_levels; /* the same, but libpfm4's perf layers leave the default here */
+    bool levels_named;
+
+    /* Last, and never cleared, since they are large. */
+    uint64_t values[PMK_MOD_END];
+    struct pmk_span spans[PMK_MOD_END];
+    struct pmk_choice umasks[PMK_MAX_UMASKS + PMK_MAX_GROUPS];
+};
+
+static inline struct pmk_span pmk_span_of(struct pmk_word word)
+{
+    return (struct pmk_span){(uint32_t)word.start, (uint32_t)word.length};
+}
+
+static inline uint64_t pmk_value_or_0(const struct pmk_request *request, int id)
+{
+    return request->given >> id & 1 ? request->values[id] : 0;
+}
+
+/* The modifiers that an event, which is no alias, takes in a dialect. */
+static inline uint32_t pmk_accepted_modifiers(const struct pmk_model *model,
+                                              const struct pmk_entry *event, pmk_dialect dialect)
+{
+    /* Which events a core can sample precisely is the kernel's to say, and it refuses loudly. */
+    bool precise = dialect == PMK_DIALECT_NATIVE && model->kind == PMK_KIND_CORE;
+    return (event->modifiers | (uint32_t)precise << PMK_MOD_PRECISE) & model->offered[dialect];
+}
+
+__attribute__((cold)) void pmk_note(struct pmk_request *request, struct pmk_problem problem);
+
+/* Reads what follows the event's name. False if a word is unknown or malformed; other problems are
+ * only noted. */
+bool pmk_parse(struct pmk_request *request);
+
+/* `levels` apply if the string names none. False if there is a problem, old or new. */
+bool pmk_resolve(struct pmk_request *request, uint32_t levels);
+
+/* Writes all of `encoding` but its `pmu` and `name`. `perf_type` is the PMU's. */
+void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding *encoding);
+
+/* The PMK_PERF_* flags of a resolved request. */
+uint32_t pmk_perf_flags(const struct pmk_request *request);
+
+/* The perf_event_attr words, indexed by PMK_TO_*, of these register values. */
+void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_t *bits,
+                      unsigned registers, uint64_t words[PMK_TO_COUNT]);
+
+/* Writes the qualified string. False, with `name` untouched, if it is too long. */
+bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_NAME]);
+
+/* The status of the request's problem, and its message if `error` is not null. */
+pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error);
+
+#endif

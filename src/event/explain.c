@@ -1,0 +1,260 @@
+/* Puts a request's problem into words, with the way out. */
+#include "event/event.h"
+
+#include "base/guess.h"
+
+#include <inttypes.h>
+
+enum { MAX_QUOTED = 80, LIST_SIZE = 400, ANY_GROUP = -1 };
+
+static const char *name_of(const struct pmk_request *request, const struct pmk_entry *entry)
+{
+    return pmk_entry_name(request->model, entry);
+}
+
+static const char *event_name(const struct pmk_request *request)
+{
+    return name_of(request, request->named);
+}
+
+static const struct pmk_entry *umask_at(const struct pmk_request *request, uint32_t index)
+{
+    return pmk_entry(request->model, request->event->first_umask + index);
+}
+
+static const char *quoted(const struct pmk_request *request)
+{
+    return request->input.bytes + request->problem.span.start;
+}
+
+static int quoted_length(const struct pmk_request *request)
+{
+    uint32_t length = request->problem.span.length;
+    return length < MAX_QUOTED ? (int)length : MAX_QUOTED;
+}
+
+/* A list of names for a hint, cut short with "and N more". */
+struct names {
+    char buffer[LIST_SIZE];
+    size_t length, left_out;
+};
+
+static void add_name(struct names *names, const char *name)
+{
+    if (names->left_out || names->length + strlen(name) + 24 > LIST_SIZE) {
+        names->left_out++;
+        return;
+    }
+    struct pmk_text text = {names->buffer, LIST_SIZE, names->length};
+    pmk_text_addf(&text, "%s%s", names->length ? ", " : "", name);
+    names->length = text.length;
+}
+
+static const char *finish(struct names *names)
+{
+    struct pmk_text text = {names->buffer, LIST_SIZE, names->length};
+    if (names->left_out)
+        pmk_text_addf(&text, " and %zu more", names->left_out);
+    return names->buffer;
+}
+
+/* The unit masks of a group that have all of `uses`. */
+static void add_umasks(struct names *names, const struct pmk_request *request, int group,
+                       uint32_t uses)
+{
+    /* Once a unit mask is chosen, those that join no other are no way out. */
+    uint32_t unwanted = request->count && group != ANY_GROUP ? PMK_RULE_WHOLE | PMK_RULE_ENDS_GROUPS
+                                                             : PMK_EVENT_SYNONYM;
+    for (uint32_t i = 0; i < request->event->umask_count; i++) {
+        const struct pmk_entry *umask = umask_at(request, i);
+        bool in_group = group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
+        if (in_group && (umask->uses & uses) == uses && (uses || !(umask->flags & unwanted)))
+            add_name(names, name_of(request, umask));
+    }
+}
+
+static const char *nearest_attribute(const struct pmk_request *request, bool has_value)
+{
+    struct pmk_guess guess = {.typed = quoted(request), .length = request->problem.span.length};
+    /* The rest of the string may be one dotted name. */
+    struct pmk_guess dotted = {.typed = guess.typed, .length = strcspn(guess.typed, ":")};
+    for (uint32_t i = 0; !has_value && i < request->event->umask_count; i++) {
+        pmk_guess_try(&guess, name_of(request, umask_at(request, i)));
+        pmk_guess_try(&dotted, name_of(request, umask_at(request, i)));
+    }
+    for (uint32_t rest = request->accepted; rest; rest &= rest - 1)
+        pmk_guess_try(&guess, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
+    return dotted.best && dotted.length > guess.length ? dotted.best : guess.best;
+}
+
+static void explain_unknown(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    struct pmk_span span = request->problem.span;
+    bool has_value = request->input.bytes[span.start + span.length] == '=';
+    const char *nearest = nearest_attribute(request, has_value);
+    /* Modifiers have short names, and unit masks rarely do. */
+    bool modifier = has_value || span.length <= 2 || !request->event->umask_count;
+    if (!span.length) {
+        pmk_error_set(error, status, (struct pmk_span){span.start - 1, 1}, 0,
+                      "a unit mask or modifier is missing after '%c'", quoted(request)[-1]);
+        pmk_hint(error, "name one, or remove the separator");
+        return;
+    }
+    pmk_error_set(error, status, span, 0, "%s has no %s \"%.*s\"", event_name(request),
+                  !modifier ? "unit mask" : has_value || span.length <= 2 ? "modifier" : "unit mask or modifier",
+                  quoted_length(request), quoted(request));
+    struct names names = {0};
+    for (uint32_t rest = modifier ? request->accepted : 0; rest; rest &= rest - 1)
+        add_name(&names, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
+    if (!modifier)
+        add_umasks(&names, request, ANY_GROUP, 0);
+    if (nearest)
+        pmk_hint(error, "did you mean %s?", nearest);
+    else if (names.length)
+        pmk_hint(error, "its %s are %s", modifier ? "modifiers" : "unit masks", finish(&names));
+}
+
+static void explain_conflict(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    const struct pmk_problem *problem = &request->problem;
+    pmk_error_set(error, status, problem->span, 0, "unit masks %s and %s of %s exclude each other",
+                  problem->other ? name_of(request, problem->other) : "given as a number",
+                  name_of(request, problem->umask), event_name(request));
+    pmk_hint(error, "keep one, or count them as two events");
+}
+
+static void explain_missing_umask(const struct pmk_request *request, pmk_status status,
+                                  pmk_error *error)
+{
+    const struct pmk_problem *problem = &request->problem;
+    struct names names = {0};
+    add_umasks(&names, request, problem->id, 0);
+    if (problem->umask)
+        pmk_error_set(error, status, problem->span, 0, "unit mask %s of %s needs another beside it",
+                      name_of(request, problem->umask), event_name(request));
+    else
+        pmk_error_set(error, status, problem->span, 0, "%s needs %s unit mask", event_name(request),
+                      request->groups ? "one more" : "a");
+    if (names.length)
+        pmk_hint(error, "add one of %s", finish(&names));
+}
+
+static void explain_value(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    const struct pmk_problem *problem = &request->problem;
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, problem->id);
+    if (problem->kind != PMK_PROBLEM_MALFORMED_VALUE)
+        pmk_error_set(error, status, problem->span, 0, "%.*s is out of range",
+                      quoted_length(request), quoted(request));
+    else
+        pmk_error_set(error, status, problem->span, 0, "modifier %s needs %s as its value",
+                      modifier->name, modifier->flags & PMK_MOD_BOOLEAN ? "yes or no" : "a number");
+    if (modifier->flags & PMK_MOD_BOOLEAN)
+        pmk_hint(error, "write %s alone, or with one of =1 =y =t =0 =n =f", modifier->name);
+    else
+        pmk_hint(error, "the range is %" PRIu64 " to %" PRIu64, modifier->min, modifier->max);
+}
+
+static void explain_unused(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    const struct pmk_problem *problem = &request->problem;
+    struct names names = {0};
+    add_umasks(&names, request, ANY_GROUP, 1U << problem->id);
+    pmk_error_set(error, status, problem->span, 0, "modifier %s has no effect on this unit mask of %s",
+                  pmk_modifier(request->model, problem->id)->name, event_name(request));
+    if (names.length)
+        pmk_hint(error, "it applies to %s", finish(&names));
+    else
+        pmk_hint(error, "remove it");
+}
+
+static void explain_modifier(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    const struct pmk_problem *problem = &request->problem;
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, problem->id);
+    if (problem->kind == PMK_PROBLEM_NEEDS_MODIFIER) {
+        pmk_error_set(error, status, problem->span, 0, "%s means nothing without the filter %s (%s)",
+                      event_name(request), modifier->name,
+                      pmk_modifier_description(request->model, problem->id));
+        pmk_hint(error, "add :%s=N, from %" PRIu64 " to %" PRIu64, modifier->name, modifier->min,
+                 modifier->max);
+    } else if (problem->kind == PMK_PROBLEM_FIXED) {
+        pmk_error_set(error, status, problem->span, 0, "this event already sets %s to another value",
+                      modifier->name);
+        pmk_hint(error, "remove it, or choose a unit mask that leaves %s free", modifier->name);
+    } else {
+        pmk_error_set(error, status, problem->span, 0, "%s already has another value", modifier->name);
+        pmk_hint(error, "give it once; an alias may bring its own");
+    }
+}
+
+/* The problems whose words need nothing but the span. */
+static void explain_plainly(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    static const struct {
+        enum pmk_problem_kind kind;
+        char message[56], hint[64];
+    } texts[] = {
+        {PMK_PROBLEM_UMASK_WITH_VALUE, "a unit mask takes no value", "remove the '=' and what follows"},
+        {PMK_PROBLEM_SECOND_NUMBER, "only one number may stand for the unit masks",
+         "give one, with the bits of both"},
+        {PMK_PROBLEM_NUMBER_TOO_WIDE, "this number is too wide for the unit mask field",
+         "name a unit mask, or give fewer bits"},
+        {PMK_PROBLEM_TOO_MANY, "more than 64 different unit masks", "count them as several events"},
+        {PMK_PROBLEM_EDGE_NEEDS_CMASK, "edge needs a counter mask of 1 or more", "add :c=1"},
+        {PMK_PROBLEM_PERIOD_AND_FREQ, "period and freq exclude each other", "keep one"},
+        {PMK_PROBLEM_NAME_TOO_LONG, "the qualified string would pass 1023 bytes",
+         "name fewer unit masks, or give their bits as a number"},
+    };
+    for (size_t i = 0; i < PMK_COUNT_OF(texts); i++) {
+        if (texts[i].kind == request->problem.kind) {
+            pmk_error_set(error, status, request->problem.span, 0, "%s", texts[i].message);
+            pmk_hint(error, "%s", texts[i].hint);
+        }
+    }
+}
+
+typedef void explainer(const struct pmk_request *request, pmk_status status, pmk_error *error);
+
+static pmk_status say(explainer *explain, pmk_status status, const struct pmk_request *request,
+                      pmk_error *error)
+{
+    if (error)
+        explain(request, status, error);
+    return status;
+}
+
+pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error)
+{
+    switch (request->problem.kind) {
+    case PMK_PROBLEM_UNKNOWN_ATTRIBUTE:
+        return say(explain_unknown, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
+    case PMK_PROBLEM_MALFORMED_VALUE:
+    case PMK_PROBLEM_RANGE:
+    case PMK_PROBLEM_PERF_RANGE:
+        return say(explain_value, PMK_ERR_VALUE, request, error);
+    case PMK_PROBLEM_REPEATED:
+    case PMK_PROBLEM_FIXED:
+        return say(explain_modifier, PMK_ERR_ALREADY_SET, request, error);
+    case PMK_PROBLEM_NEEDS_MODIFIER:
+        return say(explain_modifier, PMK_ERR_NEEDS_MODIFIER, request, error);
+    case PMK_PROBLEM_CONFLICT:
+        return say(explain_conflict, PMK_ERR_CONFLICT, request, error);
+    case PMK_PROBLEM_NEEDS_UMASK:
+        return say(explain_missing_umask, PMK_ERR_NEEDS_UMASK, request, error);
+    case PMK_PROBLEM_NEEDS_GROUP:
+        return say(explain_missing_umask, PMK_ERR_CONFLICT, request, error);
+    case PMK_PROBLEM_UNUSED_MODIFIER:
+        return say(explain_unused, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
+    case PMK_PROBLEM_EDGE_NEEDS_CMASK:
+        return say(explain_plainly, PMK_ERR_NEEDS_MODIFIER, request, error);
+    case PMK_PROBLEM_SECOND_NUMBER:
+    case PMK_PROBLEM_NUMBER_TOO_WIDE:
+        return say(explain_plainly, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
+    case PMK_PROBLEM_TOO_MANY:
+    case PMK_PROBLEM_NAME_TOO_LONG:
+        return say(explain_plainly, PMK_ERR_LIMIT, request, error);
+    default:
+        return say(explain_plainly, PMK_ERR_VALUE, request, error);
+    }
+}

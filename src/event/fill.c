@@ -1,0 +1,124 @@
+/* Turns a resolved request into a pmk_encoding. */
+#include "event/event.h"
+
+void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_t *bits,
+                      unsigned registers, uint64_t words[PMK_TO_COUNT])
+{
+    memset(words, 0, PMK_TO_COUNT * sizeof *words);
+    for (const struct pmk_move *move = pmk_at(model, model->moves[as_pfm4]); move->mask; move++) {
+        uint64_t moved = registers & move->registers ? bits[move->code] & move->mask : 0;
+        words[move->to] |= moved << move->rotation | moved >> (-move->rotation & 63);
+    }
+}
+
+/* The kernel refuses every exclude bit on a PMU that filters nothing. */
+static uint32_t exclude_flags(const struct pmk_request *request)
+{
+    uint32_t excluded = request->model->levels & ~request->levels;
+    uint32_t flags = (excluded & PMK_LEVEL_USER ? PMK_PERF_EXCLUDE_USER : 0) |
+                     (excluded & PMK_LEVEL_KERNEL ? PMK_PERF_EXCLUDE_KERNEL : 0) |
+                     (excluded & PMK_LEVEL_HYPERVISOR ? PMK_PERF_EXCLUDE_HV : 0);
+    if (!request->model->levels)
+        return 0;
+    if (!(request->given & (1U << PMK_MOD_MG | 1U << PMK_MOD_MH)))
+        return flags | PMK_PERF_EXCLUDE_GUEST;
+    /* As with the levels, naming one side switches the default off. */
+    return flags | (pmk_value_or_0(request, PMK_MOD_MG) ? 0 : PMK_PERF_EXCLUDE_GUEST) |
+           (pmk_value_or_0(request, PMK_MOD_MH) ? 0 : PMK_PERF_EXCLUDE_HOST);
+}
+
+uint32_t pmk_perf_flags(const struct pmk_request *request)
+{
+    uint32_t flags = exclude_flags(request);
+    if (request->given >> PMK_MOD_PERIOD)
+        flags |= (pmk_value_or_0(request, PMK_MOD_PINNED) ? PMK_PERF_PINNED : 0) |
+                 (pmk_value_or_0(request, PMK_MOD_EXCL) ? PMK_PERF_EXCLUSIVE : 0) |
+                 (pmk_value_or_0(request, PMK_MOD_FREQ) ? PMK_PERF_FREQ : 0);
+    return flags;
+}
+
+static void fill_perf(const struct pmk_request *request, int64_t perf_type, pmk_perf *perf)
+{
+    uint64_t words[PMK_TO_COUNT];
+    pmk_move_to_perf(request->model, request->dialect != PMK_DIALECT_NATIVE, request->bits,
+                     request->registers, words);
+    /* The kernel's generic events have one type each, which is among their fields. */
+    bool typed = request->model->kind == PMK_KIND_OS;
+    *perf = (pmk_perf){
+        .type = typed ? (int64_t)words[PMK_TO_TYPE] : perf_type,
+        .config = words[PMK_TO_CONFIG],
+        .config1 = words[PMK_TO_CONFIG1],
+        .config2 = words[PMK_TO_CONFIG2],
+        .flags = pmk_perf_flags(request),
+        .cpu = -1,
+    };
+    if (!(request->given >> PMK_MOD_PERIOD))
+        return;
+    perf->period = pmk_value_or_0(request, PMK_MOD_PERIOD) | pmk_value_or_0(request, PMK_MOD_FREQ);
+    perf->precise = (uint32_t)pmk_value_or_0(request, PMK_MOD_PRECISE);
+    if (!perf->precise)
+        perf->precise = (uint32_t)pmk_value_or_0(request, PMK_MOD_HW_SMPL);
+    if (request->given >> PMK_MOD_CPU & 1)
+        perf->cpu = (int32_t)request->values[PMK_MOD_CPU];
+}
+
+/* The kernel keeps a guest-only bit out of `config`, and sets it from the exclude bits. */
+static void ask_for_guests(const struct pmk_request *request, pmk_perf *perf)
+{
+    for (uint32_t rest = request->given; rest; rest &= rest - 1) {
+        int id = pmk_lowest_bit(rest);
+        if (pmk_modifier(request->model, id)->flags & PMK_MOD_GUEST && request->values[id]) {
+            perf->flags &= ~(uint32_t)PMK_PERF_EXCLUDE_GUEST;
+            perf->flags |= pmk_value_or_0(request, PMK_MOD_MH) ? 0 : PMK_PERF_EXCLUDE_HOST;
+        }
+    }
+}
+
+static uint64_t narrow(uint64_t allowed, uint32_t packed)
+{
+    uint64_t more = pmk_widen_counters(packed);
+    return allowed & more ? allowed & more : allowed ? allowed : more;
+}
+
+/* What only the native API reports, from pages that libpfm4's callers need not touch. */
+static void fill_details(const struct pmk_request *request, pmk_encoding *encoding)
+{
+    for (size_t i = 0; i <= request->count; i++) {
+        const struct pmk_entry *entry = request->named;
+        if (i < request->count)
+            entry = request->umasks[i].typed ? request->umasks[i].typed : request->umasks[i].umask;
+        else if (encoding->counters || request->umask_flags & PMK_RULE_WHOLE)
+            break;
+        const struct pmk_detail *detail = pmk_detail(request->model, entry);
+        encoding->counters = narrow(encoding->counters, detail->counters);
+        encoding->precise_counters = narrow(encoding->precise_counters, detail->precise_counters);
+        encoding->flags |= entry->flags & (PMK_EVENT_SOLO | PMK_EVENT_PRECISE);
+    }
+    ask_for_guests(request, &encoding->perf);
+}
+
+void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding *encoding)
+{
+    const struct pmk_model *model = request->model;
+    const uint32_t of_the_name = PMK_EVENT_SYNONYM | PMK_EVENT_DEFAULT | PMK_EVENT_NEEDS_UMASK |
+                                 PMK_EVENT_ALONE;
+    uint32_t flags = request->count ? request->umask_flags : request->named->flags;
+    encoding->event = (int)pmk_entry_number(model, request->event);
+    encoding->flags = (flags & PMK_PUBLIC_FLAGS & ~of_the_name) |
+                      (request->levels_named ? PMK_ENCODING_LEVELS_NAMED : 0);
+    encoding->levels = request->levels;
+    encoding->registers = request->registers;
+    encoding->code_count = 1;
+    for (int code = 0; code < PMK_MAX_CODES; code++) {
+        bool used = code < PMK_WORDS && request->registers & model->code_registers[code];
+        encoding->codes[code] = used ? request->bits[code] : 0;
+        encoding->code_count = used ? (uint32_t)code + 1 : encoding->code_count;
+    }
+    encoding->counters = encoding->precise_counters = 0;
+    fill_perf(request, perf_type, &encoding->perf);
+    memcpy(&encoding->scale, &model->scale, sizeof encoding->scale);
+    encoding->unit = pmk_at(model, model->unit);
+    memset(encoding->reserved, 0, sizeof encoding->reserved);
+    if (request->dialect == PMK_DIALECT_NATIVE)
+        fill_details(request, encoding);
+}

@@ -1,0 +1,223 @@
+/* Reads the attributes of an event string: unit masks, a number in their place, and modifiers. */
+#include "event/event.h"
+
+enum { MAX_DOTTED_PARTS = 8 };
+
+void pmk_note(struct pmk_request *request, struct pmk_problem problem)
+{
+    if (!request->problem.kind || problem.kind >> 4 < request->problem.kind >> 4)
+        request->problem = problem;
+}
+
+static bool reject(struct pmk_request *request, enum pmk_problem_kind kind, struct pmk_span span,
+                   int id)
+{
+    pmk_note(request, (struct pmk_problem){.kind = kind, .span = span, .id = id});
+    return false;
+}
+
+/* Whether `a` forbids `b`. */
+static bool forbids(const struct pmk_entry *event, const struct pmk_entry *a,
+                    const struct pmk_entry *b)
+{
+    if (a->flags & PMK_RULE_WHOLE)
+        return true;
+    if (a->group == b->group)
+        return a->flags & PMK_EVENT_ALONE;
+    return event->flags & PMK_RULE_ONE_GROUP ||
+           (a->flags & PMK_RULE_ENDS_GROUPS && b->group > a->group) ||
+           (a->flags & PMK_RULE_ONLY_WITH_GROUP_0 && b->group != 0);
+}
+
+static inline bool add_umask(struct pmk_request *request, struct pmk_choice choice)
+{
+    const struct pmk_entry *umask = choice.umask, *rival = NULL;
+    for (size_t i = 0; i < request->count; i++) {
+        const struct pmk_choice *earlier = &request->umasks[i];
+        if (earlier->umask == umask)
+            return true;
+        if (forbids(request->event, earlier->umask, umask) ||
+            forbids(request->event, umask, earlier->umask))
+            rival = earlier->typed ? earlier->typed : earlier->umask;
+    }
+    if (request->count == PMK_MAX_UMASKS)
+        return reject(request, PMK_PROBLEM_TOO_MANY, choice.span, 0);
+    if (rival || (request->has_number && umask->flags & PMK_RULE_WHOLE))
+        pmk_note(request, (struct pmk_problem){PMK_PROBLEM_CONFLICT, choice.span, 0,
+                                               choice.typed ? choice.typed : umask, rival});
+    request->umasks[request->count++] = choice;
+    request->groups |= 1U << umask->group;
+    request->umask_flags |= umask->flags;
+    return true;
+}
+
+static inline void add_modifier(struct pmk_request *request, int id, uint64_t value,
+                                struct pmk_span span)
+{
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
+    if (request->given >> id & 1 && request->values[id] != value)
+        reject(request, PMK_PROBLEM_REPEATED, span, id);
+    else if (value < modifier->min || value > modifier->max)
+        reject(request, id < PMK_MOD_U ? PMK_PROBLEM_RANGE : PMK_PROBLEM_PERF_RANGE, span, id);
+    request->given |= 1U << id;
+    request->values[id] = value;
+    request->spans[id] = span;
+}
+
+/* `typed` is the alias if it is a unit mask, and NULL if it is the event. */
+static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
+                   const struct pmk_entry *typed, struct pmk_span span)
+{
+    const struct pmk_step *step = pmk_at(request->model, alias->steps);
+    for (const struct pmk_step *end = step + alias->step_count; step < end; step++) {
+        if (step->is_modifier)
+            add_modifier(request, (int)step->id, step->value, span);
+        else if (!add_umask(request,
+                            (struct pmk_choice){pmk_entry(request->model, step->id), typed, span}))
+            return false;
+    }
+    return true;
+}
+
+static char byte_after(struct pmk_input input, struct pmk_word word)
+{
+    return pmk_word_end(word) < input.length ? input.bytes[pmk_word_end(word)] : '\0';
+}
+
+/* A vendor's unit mask may have dots in its name. The longest that fits wins, and `word` grows. */
+static const struct pmk_entry *find_dotted_umask(const struct pmk_request *request,
+                                                 struct pmk_word *word)
+{
+    const struct pmk_entry *longest = NULL;
+    struct pmk_word tried = *word;
+    for (int parts = 0; parts < MAX_DOTTED_PARTS; parts++) {
+        char next = byte_after(request->input, tried);
+        if (next == '=')
+            break;
+        const struct pmk_entry *umask =
+            pmk_find_umask(request->model, request->event, request->input, tried);
+        if (umask) {
+            longest = umask;
+            *word = tried;
+        }
+        if (!next)
+            break;
+        tried = pmk_extend_word(request->input, tried);
+    }
+    return longest;
+}
+
+static int find_modifier(const struct pmk_request *request, struct pmk_word word)
+{
+    if (word.length >= sizeof((struct pmk_modifier *)0)->name)
+        return -1;
+    uint64_t head = pmk_lower_chunk(pmk_first_bytes(pmk_chunk(request->input, word.start), word.length));
+    for (uint32_t rest = request->accepted; rest; rest &= rest - 1) {
+        int id = pmk_lowest_bit(rest);
+        const char *name = pmk_modifier(request->model, id)->name;
+        if (pmk_load(name) == head &&
+            (word.length < 8 || pmk_spells(request->input.bytes + word.start, word.length, name)))
+            return id;
+    }
+    return -1;
+}
+
+static bool read_value(const struct pmk_modifier *modifier, const char *bytes, size_t length,
+                       uint64_t *value)
+{
+    if (!(modifier->flags & PMK_MOD_BOOLEAN))
+        return pmk_parse_number(bytes, length, 0, value);
+    char letter = length == 1 ? pmk_lower(bytes[0]) : '?';
+    *value = letter == '1' || letter == 'y' || letter == 't';
+    return *value || letter == '0' || letter == 'n' || letter == 'f';
+}
+
+/* `word` grows to take in a value. */
+static void take_value(struct pmk_input input, struct pmk_word *word)
+{
+    while (byte_after(input, *word) == '=')
+        *word = pmk_extend_word(input, *word);
+}
+
+static bool read_modifier(struct pmk_request *request, int id, struct pmk_word *word)
+{
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
+    size_t value_start = pmk_word_end(*word) + 1;
+    uint64_t value = 1;
+    bool valid = modifier->flags & PMK_MOD_BOOLEAN;
+    if (byte_after(request->input, *word) == '=') {
+        take_value(request->input, word);
+        valid = read_value(modifier, request->input.bytes + value_start,
+                           pmk_word_end(*word) - value_start, &value);
+    }
+    if (!valid)
+        return reject(request, PMK_PROBLEM_MALFORMED_VALUE, pmk_span_of(*word), id);
+    add_modifier(request, id, value, pmk_span_of(*word));
+    request->typed |= 1U << id;
+    return true;
+}
+
+static bool read_number(struct pmk_request *request, struct pmk_word word)
+{
+    const struct pmk_model *model = request->model;
+    const char *bytes = request->input.bytes + word.start;
+    uint64_t number;
+    if (!(model->traits & PMK_TRAIT_RAW_UMASK) || request->event->raw_field >= model->field_count ||
+        word.length < 3 || bytes[0] != '0' || pmk_lower(bytes[1]) != 'x' ||
+        byte_after(request->input, word) == '=' || !pmk_parse_number(bytes, word.length, 0, &number))
+        return reject(request, PMK_PROBLEM_UNKNOWN_ATTRIBUTE, pmk_span_of(word), 0);
+    if (request->has_number)
+        return reject(request, PMK_PROBLEM_SECOND_NUMBER, pmk_span_of(word), 0);
+    if (number > pmk_field_max(pmk_field(model, request->event->raw_field)->mask))
+        reject(request, PMK_PROBLEM_NUMBER_TOO_WIDE, pmk_span_of(word), 0);
+    if (request->umask_flags & PMK_RULE_WHOLE)
+        pmk_note(request, (struct pmk_problem){PMK_PROBLEM_CONFLICT, pmk_span_of(word), 0,
+                                               request->umasks[0].umask, NULL});
+    request->has_number = true;
+    request->number = number;
+    return true;
+}
+
+/* Reads the attribute that starts with `word`, which grows to cover it. A name that is both a unit
+ * mask and a modifier is the unit mask, unless it has a value. */
+static inline bool read_attribute(struct pmk_request *request, struct pmk_word *word)
+{
+    const struct pmk_entry *event = request->event;
+    bool has_value = byte_after(request->input, *word) == '=';
+    const struct pmk_entry *umask = event->flags & PMK_RULE_DOTTED && !has_value
+                                        ? find_dotted_umask(request, word)
+                                        : pmk_find_umask(request->model, event, request->input, *word);
+    if (umask && !has_value) {
+        struct pmk_span span = pmk_span_of(*word);
+        return umask->flags & PMK_RULE_ALIAS
+                   ? expand(request, umask, umask, span)
+                   : add_umask(request, (struct pmk_choice){umask, umask, span});
+    }
+    int id = find_modifier(request, *word);
+    if (id >= 0)
+        return read_modifier(request, id, word);
+    if (!umask)
+        return read_number(request, *word);
+    take_value(request->input, word);
+    return reject(request, PMK_PROBLEM_UMASK_WITH_VALUE, pmk_span_of(*word), 0);
+}
+
+bool pmk_parse(struct pmk_request *request)
+{
+    request->event = pmk_real_event(request->model, request->named);
+    request->accepted = pmk_accepted_modifiers(request->model, request->event, request->dialect);
+    request->given = request->typed = request->umask_flags = 0;
+    request->groups = 0;
+    request->has_number = false;
+    request->count = 0;
+    request->problem.kind = PMK_PROBLEM_NONE;
+    if (request->named != request->event && !expand(request, request->named, NULL, request->span))
+        return false;
+    for (size_t at = request->span.start + request->span.length; at < request->input.length;) {
+        struct pmk_word word = pmk_scan_part(request->input, at + 1, 0);
+        if (!read_attribute(request, &word))
+            return false;
+        at = pmk_word_end(word);
+    }
+    return true;
+}

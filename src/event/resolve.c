@@ -1,0 +1,195 @@
+/* Completes a parsed request: default unit masks, what is still missing, and the registers. */
+#include "event/event.h"
+
+/* What the event and its unit masks ask of the modifiers. */
+struct demands {
+    uint32_t fixes, uses, requires;
+};
+
+static void note(struct pmk_request *request, enum pmk_problem_kind kind, int id,
+                 const struct pmk_entry *umask)
+{
+    bool about_modifier = kind != PMK_PROBLEM_NEEDS_UMASK && kind != PMK_PROBLEM_NEEDS_GROUP &&
+                          kind != PMK_PROBLEM_NEEDS_MODIFIER;
+    struct pmk_span all = {request->span.start, (uint32_t)request->input.length - request->span.start};
+    pmk_note(request, (struct pmk_problem){kind, about_modifier ? request->spans[id] : all, id, umask,
+                                           NULL});
+}
+
+/* The groups that `umask` leaves no room in. */
+static unsigned closed_by(const struct pmk_entry *event, const struct pmk_entry *umask)
+{
+    if (umask->flags & PMK_RULE_WHOLE || event->flags & PMK_RULE_ONE_GROUP)
+        return ~0U;
+    if (umask->flags & PMK_RULE_ONLY_WITH_GROUP_0)
+        return ~1U;
+    return (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << umask->group;
+}
+
+static void add_defaults(struct pmk_request *request)
+{
+    const struct pmk_entry *event = request->event;
+    unsigned open = event->groups;
+    for (size_t i = 0; i < request->count; i++)
+        open &= ~closed_by(event, request->umasks[i].umask);
+    const struct pmk_step *step = pmk_at(request->model, event->steps);
+    for (const struct pmk_step *end = step + event->step_count; step < end; step++) {
+        const struct pmk_entry *umask = pmk_entry(request->model, step->id);
+        if (!(open >> umask->group & 1))
+            continue;
+        /* ANY_RESPONSE would override a snoop that was asked for: the group stays empty. */
+        if (umask->flags & PMK_RULE_ENDS_GROUPS && request->groups >> umask->group) {
+            open &= ~((unsigned)!!(umask->flags & PMK_RULE_OPTIONAL) << umask->group);
+            continue;
+        }
+        open &= ~closed_by(event, umask);
+        request->umasks[request->count++] = (struct pmk_choice){umask, umask, request->span};
+        request->umask_flags |= umask->flags;
+    }
+    if (open & event->needed_groups)
+        note(request, PMK_PROBLEM_NEEDS_UMASK, pmk_lowest_bit(open & event->needed_groups), NULL);
+}
+
+static void check_needed_groups(struct pmk_request *request)
+{
+    for (size_t i = 0; i < request->count; i++) {
+        const struct pmk_entry *umask = request->umasks[i].umask;
+        if (umask->flags & PMK_RULE_NEEDS_GROUP && !(request->groups >> umask->needs_group & 1))
+            note(request, PMK_PROBLEM_NEEDS_GROUP, umask->needs_group, umask);
+    }
+}
+
+static struct demands sum_umasks(struct pmk_request *request)
+{
+    const struct pmk_model *model = request->model;
+    const struct pmk_entry *event = request->event;
+    uint32_t flags = request->umask_flags;
+    uint64_t keep = flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX;
+    struct demands demands = {.requires = event->requires & (uint32_t)keep};
+    for (int code = 0; code < PMK_WORDS; code++)
+        request->bits[code] = event->bits[code] & keep;
+    request->bits[0] &= flags & PMK_RULE_SETS_SELECT ? ~model->select_mask : UINT64_MAX;
+    request->bits[0] |= request->raw_code;
+    request->registers = model->always_registers | (event->registers & (unsigned)keep);
+    for (size_t i = 0; i < request->count; i++) {
+        const struct pmk_entry *umask = request->umasks[i].umask;
+        for (int code = 0; code < PMK_WORDS; code++)
+            request->bits[code] |= umask->bits[code];
+        request->registers |= umask->registers;
+        demands.fixes |= umask->fixes;
+        demands.uses |= umask->uses;
+        demands.requires |= umask->requires;
+    }
+    if (request->has_number) {
+        const struct pmk_field *field = pmk_field(model, event->raw_field);
+        request->bits[field->code] |= pmk_field_put(field->mask, request->number);
+        request->registers |= 1U << field->owner;
+    }
+    return demands;
+}
+
+static void set_field(struct pmk_request *request, int id, uint64_t value, bool fixed)
+{
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
+    uint64_t wanted = pmk_field_put(modifier->mask, value);
+    uint64_t present = request->bits[modifier->code] & modifier->mask;
+    if ((fixed || present) && present != wanted)
+        note(request, PMK_PROBLEM_FIXED, id, NULL);
+    request->bits[modifier->code] |= wanted;
+    if (value || modifier->flags & PMK_MOD_ENABLES) {
+        request->bits[modifier->also_code] |= modifier->also_mask;
+        request->registers |= modifier->registers;
+    }
+}
+
+/* A conditional modifier that is not given takes its default, unless the unit mask has a value. */
+static void set_fallbacks(struct pmk_request *request, uint32_t modifiers)
+{
+    for (; modifiers; modifiers &= modifiers - 1) {
+        int id = pmk_lowest_bit(modifiers);
+        const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
+        if (!(request->bits[modifier->code] & modifier->mask))
+            set_field(request, id, modifier->fallback, false);
+    }
+}
+
+static void set_modifiers(struct pmk_request *request, struct demands demands)
+{
+    const struct pmk_model *model = request->model;
+    uint32_t own = request->given & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
+    uint32_t unused = own & model->conditional & ~demands.uses & ~demands.fixes;
+    if (request->umask_flags & PMK_RULE_NO_MODIFIERS)
+        unused = own;
+    if (unused)
+        note(request, PMK_PROBLEM_UNUSED_MODIFIER, pmk_lowest_bit(unused), NULL);
+    for (uint32_t rest = own & ~unused; rest; rest &= rest - 1) {
+        int id = pmk_lowest_bit(rest);
+        if (!pmk_modifier(model, id)->level)
+            set_field(request, id, request->values[id], demands.fixes >> id & 1);
+    }
+    set_fallbacks(request, demands.uses & ~own);
+    if (demands.requires & ~own)
+        note(request, PMK_PROBLEM_NEEDS_MODIFIER, pmk_lowest_bit(demands.requires & ~own), NULL);
+}
+
+static void check_edge(struct pmk_request *request)
+{
+    const struct pmk_model *model = request->model;
+    int edge = pmk_lowest_bit(model->edge);
+    const struct pmk_modifier *cmask = pmk_modifier(model, pmk_lowest_bit(model->cmask));
+    if (request->values[edge] && !(request->bits[cmask->code] & cmask->mask))
+        note(request, PMK_PROBLEM_EDGE_NEEDS_CMASK, edge, NULL);
+}
+
+static void set_levels(struct pmk_request *request, uint32_t fallback)
+{
+    const struct pmk_model *model = request->model;
+    bool native = request->dialect == PMK_DIALECT_NATIVE;
+    uint32_t named = 0, levels = 0;
+    for (uint32_t rest = request->given; rest; rest &= rest - 1) {
+        int id = pmk_lowest_bit(rest);
+        named |= pmk_modifier(model, id)->level;
+        levels |= request->values[id] ? pmk_modifier(model, id)->level : 0;
+    }
+    /* Where the kernel filters no level, the registers should not seem to either. */
+    if (native && !model->levels)
+        fallback = PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
+    request->levels_named = named;
+    request->levels = named ? levels : fallback;
+    request->register_levels = request->dialect >= PMK_DIALECT_PFM4_PERF ? fallback : request->levels;
+    uint64_t bits = model->inverted[!native];
+    for (uint32_t rest = request->register_levels & (uint32_t)pmk_low_bits(PMK_LEVEL_COUNT); rest;
+         rest &= rest - 1)
+        bits ^= model->level_bits[pmk_lowest_bit(rest)];
+    request->bits[0] |= bits;
+}
+
+static void complete_registers(struct pmk_request *request)
+{
+    const struct pmk_model *model = request->model;
+    for (unsigned rest = request->registers & ~model->always_registers; rest; rest &= rest - 1) {
+        const struct pmk_register *it = pmk_register(model, pmk_lowest_bit(rest));
+        if (!request->bits[it->code])
+            request->bits[it->code] = it->if_empty;
+    }
+    for (int code = 0; code < PMK_WORDS; code++)
+        request->bits[code] |= model->always[code];
+}
+
+bool pmk_resolve(struct pmk_request *request, uint32_t levels)
+{
+    const struct pmk_model *model = request->model;
+    const uint32_t period_and_freq = 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ;
+    if (request->umask_flags & PMK_RULE_NEEDS_GROUP)
+        check_needed_groups(request);
+    if (request->groups != request->event->groups && !request->has_number)
+        add_defaults(request);
+    set_modifiers(request, sum_umasks(request));
+    if (request->typed & model->edge && model->cmask && model->traits & PMK_TRAIT_EDGE_NEEDS_CMASK)
+        check_edge(request);
+    if ((request->given & period_and_freq) == period_and_freq)
+        note(request, PMK_PROBLEM_PERIOD_AND_FREQ, PMK_MOD_FREQ, NULL);
+    set_levels(request, levels);
+    complete_registers(request);
+    return !request->problem.kind;
+}

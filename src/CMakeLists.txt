@@ -8,9 +8,17 @@ function(pmukit_add_layers name)
   target_compile_options(${name} PRIVATE -fvisibility=hidden -fno-semantic-interposition)
 endfunction()
 
-pmukit_add_layers(pmukit_engine base catalog compile event plan host context)
-set(native_objects pmukit_engine)
+pmukit_add_layers(pmukit_compiler base catalog compile)
+pmukit_add_layers(pmukit_engine event plan host pack context)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Table.cmake)
+set_source_files_properties(context/builtin.c PROPERTIES OBJECT_DEPENDS ${PMUKIT_TABLE}
+                            COMPILE_DEFINITIONS "PMK_TABLE_PATH=\"${PMUKIT_TABLE}\"")
+
+# What every library holds.
+set(PMUKIT_ENGINE pmukit_engine pmukit_compiler)
+set(PMUKIT_ENGINE ${PMUKIT_ENGINE} PARENT_SCOPE)
 
 pmukit_add_library(pmukit SOVERSION 0 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpmukit.map
-                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS ${native_objects})
+                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS ${PMUKIT_ENGINE})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/pmukit TYPE INCLUDE)

@@ -22,9 +22,9 @@
 #endif
 
 /* Declares `const char symbol[]`, for this source file alone. `path` is a string literal. */
-#define PMK_EMBED(symbol, path) \
+#define PMK_EMBED(symbol, path)                                                     \
     __asm__(PMK_EMBED_ENTER ".balign 64\n" PMK_QUOTE(__USER_LABEL_PREFIX__) #symbol \
-            ":\n.incbin \"" path "\"\n.byte 0\n" PMK_EMBED_LEAVE); \
+            ":\n.incbin \"" path "\"\n.byte 0\n" PMK_EMBED_LEAVE);                  \
     extern PMK_EMBED_LINKAGE const char symbol[]
 
 #endif

@@ -74,15 +74,19 @@ struct pmk_model {
     uint32_t details; /* one for each entry */
     uint32_t slot_mask, slots;
     uint32_t registers, fields, modifiers;
-    uint32_t moves[2];      /* natively, and for libpfm4; each list ends with a zero mask */
-    uint32_t offered[4];    /* the modifiers that each pmk_dialect has */
-    uint16_t conditional;   /* modifiers that apply only with a unit mask that uses them */
-    uint16_t edge, cmask;   /* the bits of these two modifiers, for the trait */
+    uint32_t moves[2];    /* natively, and for libpfm4; each list ends with a zero mask */
+    uint32_t offered[4];  /* the modifiers that each pmk_dialect has */
+    uint16_t conditional; /* modifiers that apply only with a unit mask that uses them */
+    uint16_t edge, cmask; /* the bits of these two modifiers, for the trait */
     uint8_t kind, counters, fixed_counters, max_codes;
     uint8_t register_count, field_count, always_registers;
     uint8_t code_registers[PMK_WORDS]; /* the visible registers that can be each code */
 };
-#define PMK_MODEL_SHAPE "888888888888" "444444444444444444444444" "222" "1111111111"
+#define PMK_MODEL_SHAPE        \
+    "888888888888"             \
+    "444444444444444444444444" \
+    "222"                      \
+    "1111111111"
 
 struct pmk_register {
     uint64_t if_empty; /* its value when an event has it and sets nothing in it */
@@ -147,7 +151,10 @@ struct pmk_modifier {
     uint32_t flags;
     uint32_t unused;
 };
-#define PMK_MODIFIER_SHAPE "1111111111111111" "88888" "4111144"
+#define PMK_MODIFIER_SHAPE \
+    "1111111111111111"     \
+    "88888"                \
+    "4111144"
 
 /* An entry's flags are the public PMK_EVENT_*, and these. */
 enum {
@@ -182,11 +189,15 @@ struct pmk_entry {
     uint16_t umask_count;
     uint16_t requires;
     uint8_t name_length, step_count, registers;
-    uint8_t group, needs_group; /* of a unit mask */
+    uint8_t group, needs_group;    /* of a unit mask */
     uint8_t groups, needed_groups; /* of an event, as sets */
     uint8_t raw_field;             /* of an event: where a number for a unit mask goes */
 };
-#define PMK_ENTRY_SHAPE "888" "44444" "22" "11111111"
+#define PMK_ENTRY_SHAPE \
+    "888"               \
+    "44444"             \
+    "22"                \
+    "11111111"
 
 struct pmk_step {
     uint32_t is_modifier;

@@ -1,4 +1,5 @@
-/* Expands each alias into the unit masks and modifiers that it stands for, and works out its bits. */
+/* Expands each alias into the unit masks and modifiers that it stands for, and works out its bits.
+ */
 #include "compile/draft.h"
 
 enum { MAX_STEPS = 48 };
@@ -39,7 +40,8 @@ static void add_modifier(const struct expansion *it, const char *part)
     size_t length = strcspn(part, "=");
     for (uint32_t id = 0; id < draft->modifiers.count; id++) {
         const struct pmk_draft_modifier *modifier = draft->modifiers.at[id];
-        if (it->event->record.modifiers >> id & 1 && pmk_spells(part, length, modifier->record.name)) {
+        if (it->event->record.modifiers >> id & 1 &&
+            pmk_spells(part, length, modifier->record.name)) {
             uint64_t max = modifier->record.max < UINT32_MAX ? modifier->record.max : UINT32_MAX;
             uint64_t value = part[length] ? pmk_line_number(draft->source, it->alias->line,
                                                             part + length + 1, max)
@@ -55,7 +57,8 @@ static void add_modifier(const struct expansion *it, const char *part)
 static void check_depth(const struct expansion *it, int depth)
 {
     if (depth > PMK_MAX_DEPTH)
-        pmk_fault(it->draft->source, it->alias->line, "alias %s stands for itself", it->alias->name);
+        pmk_fault(it->draft->source, it->alias->line, "alias %s stands for itself",
+                  it->alias->name);
 }
 
 static void add_parts(const struct expansion *it, struct pmk_list parts, size_t first, int depth)

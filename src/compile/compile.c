@@ -27,8 +27,8 @@ static void run_stages(struct pmk_source *source, struct pmk_output *output)
 }
 
 /* Apart from pmk_compile(), since a jump leaves the locals of setjmp's caller unspecified. */
-__attribute__((noinline)) static pmk_status
-try_compile(const struct pmk_source_file *files, size_t count, struct pmk_output *output)
+__attribute__((noinline)) static pmk_status try_compile(const struct pmk_source_file *files,
+                                                        size_t count, struct pmk_output *output)
 {
     if (setjmp(output->arena->failed))
         return output->arena->status;

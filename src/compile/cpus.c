@@ -27,7 +27,8 @@ static void add_cpus(const struct reader *reader, struct pmk_draft_cpu cpu, size
     if (part == PMK_ID_PARTS) {
         if (reader->cpus->count == MAX_RANGES)
             pmk_fault(reader->source, reader->line, "more than %d ranges of CPUs", MAX_RANGES);
-        pmk_list_add(arena, reader->cpus, memcpy(pmk_allocate(arena, sizeof cpu), &cpu, sizeof cpu));
+        pmk_list_add(arena, reader->cpus,
+                     memcpy(pmk_allocate(arena, sizeof cpu), &cpu, sizeof cpu));
         return;
     }
     const char *text = part < reader->list_count ? reader->line->terms[2 + part].key : "*";

@@ -51,7 +51,8 @@ static const char *look_up(const struct describer *describer, bool term, const c
 {
     for (size_t i = 0; i < describer->vocabularies.count; i++) {
         const struct vocabulary *it = describer->vocabularies.at[i];
-        const struct pmk_line *line = pmk_map_find(term ? &it->terms : &it->descriptions, name, length);
+        const struct pmk_line *line =
+            pmk_map_find(term ? &it->terms : &it->descriptions, name, length);
         if (line)
             return line->terms[2].key;
     }

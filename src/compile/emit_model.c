@@ -24,7 +24,8 @@ static uint32_t put_string(const struct writer *writer, const char *string)
 static void defer_prose(const struct writer *writer, uint32_t array, size_t index, size_t size,
                         size_t member, const char *text)
 {
-    pmk_defer_prose(writer->output, writer->base + array + index * size + member, writer->base, text);
+    pmk_defer_prose(writer->output, writer->base + array + index * size + member, writer->base,
+                    text);
 }
 
 static void put_registers(const struct writer *writer)
@@ -43,7 +44,8 @@ static void put_registers(const struct writer *writer)
 static void put_fields(const struct writer *writer)
 {
     const struct pmk_list *fields = &writer->draft->layout->fields;
-    uint32_t array = writer->model->fields = reserve(writer, fields->count, sizeof(struct pmk_field));
+    uint32_t array = writer->model->fields =
+        reserve(writer, fields->count, sizeof(struct pmk_field));
     for (size_t i = 0; i < fields->count; i++) {
         const struct pmk_draft_field *it = fields->at[i];
         struct pmk_field record = it->record;
@@ -79,11 +81,12 @@ static uint32_t put_moves(const struct writer *writer, int route_number)
         if (!route.given || route.dropped)
             continue;
         uint64_t mask = field->record.mask;
-        if (route.shift && (route.shift > 0 ? mask >> (64 - route.shift) : mask << (64 + route.shift)))
+        if (route.shift &&
+            (route.shift > 0 ? mask >> (64 - route.shift) : mask << (64 + route.shift)))
             pmk_fault(writer->draft->source, writer->draft->head,
                       "field %s is shifted out of its word of perf_event_attr", field->name);
-        struct pmk_move move = {0, (uint16_t)(1U << field->record.owner), field->record.code, route.to,
-                                (uint16_t)(route.shift & 63)};
+        struct pmk_move move = {0, (uint16_t)(1U << field->record.owner), field->record.code,
+                                route.to, (uint16_t)(route.shift & 63)};
         size_t same = 0;
         while (same < count && (moves[same].registers != move.registers ||
                                 moves[same].to != move.to || moves[same].rotation != move.rotation))

@@ -40,7 +40,8 @@ static bool read_flag(const struct pmk_keyword *flags, const struct pmk_term *te
 static int modifier_id(const struct pmk_draft *draft, const char *label)
 {
     for (size_t id = 0; id < draft->modifiers.count; id++)
-        if (pmk_same_name(((const struct pmk_draft_modifier *)draft->modifiers.at[id])->label, label))
+        if (pmk_same_name(((const struct pmk_draft_modifier *)draft->modifiers.at[id])->label,
+                          label))
             return (int)id;
     for (int id = PMK_MOD_U; id < PMK_MOD_END; id++)
         if (pmk_same_name(pmk_perf_modifiers[id - PMK_MOD_U].name, label))
@@ -149,7 +150,8 @@ static bool read_umask_term(const struct pmk_draft *draft, const struct pmk_line
 {
     struct pmk_entry *record = &umask->record;
     if (pmk_term_sets(term, "group")) {
-        record->group = (uint8_t)pmk_line_number(draft->source, line, term->value, PMK_MAX_GROUPS - 1);
+        record->group =
+            (uint8_t)pmk_line_number(draft->source, line, term->value, PMK_MAX_GROUPS - 1);
     } else if (pmk_term_sets(term, "needs_group")) {
         record->needs_group =
             (uint8_t)pmk_line_number(draft->source, line, term->value, PMK_MAX_GROUPS - 1);

@@ -7,13 +7,19 @@ const struct pmk_keyword pmk_level_names[] = {
 };
 
 static const struct pmk_keyword perf_words[] = {
-    {"config", PMK_TO_CONFIG}, {"config1", PMK_TO_CONFIG1}, {"config2", PMK_TO_CONFIG2},
-    {"type", PMK_TO_TYPE},     {"", 0},
+    {"config", PMK_TO_CONFIG},
+    {"config1", PMK_TO_CONFIG1},
+    {"config2", PMK_TO_CONFIG2},
+    {"type", PMK_TO_TYPE},
+    {"", 0},
 };
 
 static const struct pmk_keyword modifier_flags[] = {
-    {"boolean", PMK_MOD_BOOLEAN}, {"guest", PMK_MOD_GUEST}, {"pfm4_quiet", PMK_MOD_QUIET},
-    {"pfm4_loud", PMK_MOD_LOUD},  {"", 0},
+    {"boolean", PMK_MOD_BOOLEAN},
+    {"guest", PMK_MOD_GUEST},
+    {"pfm4_quiet", PMK_MOD_QUIET},
+    {"pfm4_loud", PMK_MOD_LOUD},
+    {"", 0},
 };
 
 struct reader {
@@ -63,7 +69,8 @@ static struct pmk_draft_register *open_register(struct reader *reader, const cha
 static void read_register(struct reader *reader)
 {
     const struct pmk_line *line = reader->line;
-    struct pmk_draft_register *it = open_register(reader, pmk_line_name(reader->source, line, 1, false));
+    struct pmk_draft_register *it =
+        open_register(reader, pmk_line_name(reader->source, line, 1, false));
     for (const struct pmk_term *term = line->terms + 2; term < line->terms + line->count; term++) {
         if (pmk_term_sets(term, "code"))
             it->record.code = (uint16_t)number(reader, term->value, PMK_WORDS - 1);
@@ -202,7 +209,8 @@ static bool read_modifier_value(const struct reader *reader, const struct pmk_te
 
 static bool read_modifier_flag(const struct pmk_term *term, struct pmk_draft_modifier *it)
 {
-    const struct pmk_keyword *flag = term->value ? NULL : pmk_find_keyword(modifier_flags, term->key);
+    const struct pmk_keyword *flag =
+        term->value ? NULL : pmk_find_keyword(modifier_flags, term->key);
     if (term->quoted)
         it->description = term->key;
     else if (flag)
@@ -270,7 +278,8 @@ static void read_line(struct reader *reader, struct pmk_list *modifier_lines)
 const struct pmk_layout *pmk_read_layout(const struct pmk_source *source,
                                          const struct pmk_block *block)
 {
-    struct reader reader = {.source = source, .layout = pmk_allocate(source->arena, sizeof *reader.layout)};
+    struct reader reader = {.source = source,
+                            .layout = pmk_allocate(source->arena, sizeof *reader.layout)};
     struct pmk_list lineage = pmk_lineage(source, &source->layouts, block), modifier_lines = {0};
     for (size_t i = 0; i < lineage.count; i++) {
         const struct pmk_block *ancestor = lineage.at[i];

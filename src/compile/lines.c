@@ -6,8 +6,9 @@ enum { MAX_TERMS = 128 };
 enum place { OPENS_BLOCK = 1, STANDS_ALONE };
 
 static const struct pmk_keyword outer_keywords[] = {
-    {"layout", OPENS_BLOCK}, {"model", OPENS_BLOCK}, {"template", OPENS_BLOCK},
-    {"vendor", OPENS_BLOCK}, {"words", OPENS_BLOCK}, {"cpu", STANDS_ALONE},
+    {"layout", OPENS_BLOCK},   {"model", OPENS_BLOCK},
+    {"template", OPENS_BLOCK}, {"vendor", OPENS_BLOCK},
+    {"words", OPENS_BLOCK},    {"cpu", STANDS_ALONE},
     {"correct", STANDS_ALONE}, {"", 0},
 };
 

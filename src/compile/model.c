@@ -2,19 +2,23 @@
 #include "compile/draft.h"
 
 static const struct pmk_keyword line_keywords[] = {
-    {"title", 0},  {"arch", 0},     {"kind", 0},      {"layout", 0},         {"counters", 0},
-    {"levels", 0}, {"traits", 0},   {"modifiers", 0}, {"perf-modifiers", 0}, {"words", 0},
-    {"kernel", 0}, {"id", 0},       {"known-as", 0},  {"boxes", 0},          {"unit", 0},
-    {"event", 0},  {"umask", 0},    {"drop", 0},      {"", 0},
+    {"title", 0},          {"arch", 0},   {"kind", 0},   {"layout", 0},
+    {"counters", 0},       {"levels", 0}, {"traits", 0}, {"modifiers", 0},
+    {"perf-modifiers", 0}, {"words", 0},  {"kernel", 0}, {"id", 0},
+    {"known-as", 0},       {"boxes", 0},  {"unit", 0},   {"event", 0},
+    {"umask", 0},          {"drop", 0},   {"", 0},
 };
 
 static const struct pmk_keyword kinds[] = {
     {"core", PMK_KIND_CORE}, {"uncore", PMK_KIND_UNCORE}, {"os", PMK_KIND_OS}, {"", 0}};
 
 static const struct pmk_keyword traits[] = {
-    {"raw_umask", PMK_TRAIT_RAW_UMASK},   {"edge_needs_cmask", PMK_TRAIT_EDGE_NEEDS_CMASK},
-    {"generic", PMK_TRAIT_GENERIC},       {"architectural", PMK_TRAIT_ARCHITECTURAL},
-    {"deprecated", PMK_TRAIT_DEPRECATED}, {"raw_codes", PMK_TRAIT_RAW_CODES},
+    {"raw_umask", PMK_TRAIT_RAW_UMASK},
+    {"edge_needs_cmask", PMK_TRAIT_EDGE_NEEDS_CMASK},
+    {"generic", PMK_TRAIT_GENERIC},
+    {"architectural", PMK_TRAIT_ARCHITECTURAL},
+    {"deprecated", PMK_TRAIT_DEPRECATED},
+    {"raw_codes", PMK_TRAIT_RAW_CODES},
     {"", 0},
 };
 
@@ -82,9 +86,10 @@ static void read_unit(struct pmk_draft *draft)
         const char *text = line->terms[i].value;
         if (!pmk_term_sets(&line->terms[i], "scale"))
             pmk_unknown_term(draft->source, line, &line->terms[i]);
-        scale = strncmp(text, "2^-", 3) != 0
-                    ? (double)pmk_line_number(draft->source, line, text, UINT32_MAX)
-                    : 1 / (double)((uint64_t)1 << pmk_line_number(draft->source, line, text + 3, 63));
+        scale =
+            strncmp(text, "2^-", 3) != 0
+                ? (double)pmk_line_number(draft->source, line, text, UINT32_MAX)
+                : 1 / (double)((uint64_t)1 << pmk_line_number(draft->source, line, text + 3, 63));
     }
     memcpy(&draft->record.scale, &scale, sizeof scale);
 }
@@ -103,7 +108,8 @@ static void apply_fields(struct pmk_draft *draft)
         model->always[field->record.code] |= field->always ? field->record.mask : 0;
     }
     const struct pmk_draft_field *select = pmk_map_get(&layout->field_names, "event");
-    if (!select || select->record.code != 0 || !(model->always_registers >> select->record.owner & 1))
+    if (!select || select->record.code != 0 ||
+        !(model->always_registers >> select->record.owner & 1))
         pmk_fault(draft->source, needed(draft, "layout"),
                   "the layout needs a field \"event\" in a register with code=0 and always");
     model->select_mask = select->record.mask;
@@ -171,7 +177,8 @@ static void add_perf_modifier(struct pmk_draft *draft, const struct pmk_line *li
 static bool offers_natively(const struct pmk_draft *draft, const struct pmk_modifier *level)
 {
     for (int id = PMK_MOD_U; id <= PMK_MOD_H; id++)
-        if (draft->usual_modifiers >> id & 1 && !strcmp(level->name, pmk_perf_modifiers[id - PMK_MOD_U].name))
+        if (draft->usual_modifiers >> id & 1 &&
+            !strcmp(level->name, pmk_perf_modifiers[id - PMK_MOD_U].name))
             return false;
     return level->mask && draft->record.levels & level->level;
 }

@@ -91,7 +91,8 @@ struct pmk_index pmk_new_index(struct pmk_arena *arena, size_t count)
 
 void pmk_index_add(struct pmk_index index, const char *name, uint32_t parent, uint32_t number)
 {
-    uint64_t key = pmk_index_key(pmk_whole_word((struct pmk_input){name, strlen(name)}).hash, parent);
+    uint64_t key =
+        pmk_index_key(pmk_whole_word((struct pmk_input){name, strlen(name)}).hash, parent);
     uint32_t at = pmk_key_position(key);
     while (index.slots[at & index.mask])
         at++;

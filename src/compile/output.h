@@ -6,7 +6,7 @@
 
 struct pmk_output {
     struct pmk_arena *arena;
-    bool swap; /* the table is for the other byte order */
+    bool swap;   /* the table is for the other byte order */
     char *bytes; /* from malloc, so that it can outlive the arena */
     size_t size, capacity;
     struct pmk_list prose; /* the descriptions that are still to be written */

@@ -12,9 +12,9 @@ struct merger {
 };
 
 /* What a vendor's flags may say of a curated name. */
-static const uint32_t vendor_flags = PMK_EVENT_PRECISE | PMK_EVENT_HW_SAMPLING | PMK_EVENT_SPECULATIVE |
-                                     PMK_EVENT_NOT_SPECULATIVE | PMK_EVENT_DEPRECATED |
-                                     PMK_EVENT_EXPERIMENTAL | PMK_EVENT_SOLO | PMK_EVENT_VENDOR;
+static const uint32_t vendor_flags =
+    PMK_EVENT_PRECISE | PMK_EVENT_HW_SAMPLING | PMK_EVENT_SPECULATIVE | PMK_EVENT_NOT_SPECULATIVE |
+    PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL | PMK_EVENT_SOLO | PMK_EVENT_VENDOR;
 
 static bool matches(const char *pattern, const char *name)
 {
@@ -56,7 +56,8 @@ static bool read_name_line(const struct merger *merger, const struct pmk_line *l
     const struct pmk_draft *draft = merger->draft;
     if (!pmk_line_is(line, "name"))
         pmk_fault(draft->source, line, "a vendor block has only name lines");
-    *entry = (struct pmk_draft_entry){.line = line, .name = pmk_line_name(draft->source, line, 1, true)};
+    *entry =
+        (struct pmk_draft_entry){.line = line, .name = pmk_line_name(draft->source, line, 1, true)};
     entry->record.flags = PMK_EVENT_VENDOR | PMK_RULE_SETS_SELECT;
     for (const struct pmk_term *term = line->terms + 2; term < line->terms + line->count; term++)
         if (!pmk_read_shared_term(draft, line, term, entry))
@@ -75,7 +76,8 @@ static bool read_name_line(const struct merger *merger, const struct pmk_line *l
     return true;
 }
 
-static void add_default_modifiers(const struct pmk_draft *draft, struct pmk_entry *sum, uint32_t uses)
+static void add_default_modifiers(const struct pmk_draft *draft, struct pmk_entry *sum,
+                                  uint32_t uses)
 {
     for (; uses; uses &= uses - 1) {
         const struct pmk_draft_modifier *it = draft->modifiers.at[pmk_lowest_bit(uses)];
@@ -101,7 +103,8 @@ static bool curated_bits(const struct pmk_draft *draft, const struct pmk_draft_e
                                                         : 1U << umask->group;
     }
     for (size_t i = 0; filled != ~0U && i < event->umasks.count; i++) {
-        const struct pmk_entry *umask = &((const struct pmk_draft_entry *)event->umasks.at[i])->record;
+        const struct pmk_entry *umask =
+            &((const struct pmk_draft_entry *)event->umasks.at[i])->record;
         if (umask->flags & PMK_EVENT_DEFAULT && !(filled >> umask->group & 1)) {
             pmk_add_umask_bits(draft, sum, umask);
             uses |= umask->uses;
@@ -150,7 +153,8 @@ static void make_whole(const struct pmk_draft *draft, struct pmk_draft_entry *um
     umask->record.flags |= PMK_RULE_WHOLE | PMK_EVENT_ALONE;
     umask->record.fixes = umask->record.uses = 0;
     for (size_t id = 0; id < draft->modifiers.count; id++) {
-        const struct pmk_modifier *it = &((const struct pmk_draft_modifier *)draft->modifiers.at[id])->record;
+        const struct pmk_modifier *it =
+            &((const struct pmk_draft_modifier *)draft->modifiers.at[id])->record;
         if (!it->level && vendor->record.bits[it->code] & it->mask &&
             (vendor->record.registers & it->registers) == it->registers)
             umask->record.fixes |= 1U << id;
@@ -192,18 +196,21 @@ static void merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *eve
                             const struct pmk_draft_entry *vendor)
 {
     struct pmk_entry sum = event->record;
-    const struct pmk_draft_entry *real = event->target && !event->steps.count ? event->target : event;
+    const struct pmk_draft_entry *real =
+        event->target && !event->steps.count ? event->target : event;
     bool complete = real->alias_of || curated_bits(draft, real, &(struct pmk_list){0}, &sum);
     if (!complete || !same_bits(&sum, &vendor->record)) {
         /* The curated unit masks keep their meaning: each takes in the old bits of the event. */
         for (size_t i = 0; i < event->umasks.count; i++) {
             struct pmk_draft_entry *umask = event->umasks.at[i], old = {0};
             struct pmk_list one = {.at = event->umasks.at + i, .count = 1};
-            if (!(umask->record.flags & PMK_RULE_WHOLE) && curated_bits(draft, event, &one, &old.record))
+            if (!(umask->record.flags & PMK_RULE_WHOLE) &&
+                curated_bits(draft, event, &one, &old.record))
                 make_whole(draft, umask, &old);
         }
         for (size_t i = 0; i < event->umasks.count; i++)
-            ((struct pmk_draft_entry *)event->umasks.at[i])->record.flags &= ~(uint32_t)PMK_EVENT_DEFAULT;
+            ((struct pmk_draft_entry *)event->umasks.at[i])->record.flags &=
+                ~(uint32_t)PMK_EVENT_DEFAULT;
         take_bits(event, vendor);
     }
     annotate(event, vendor);
@@ -212,8 +219,9 @@ static void merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *eve
 static void merge_name(struct pmk_draft *draft, const struct pmk_draft_entry *vendor)
 {
     const char *dot = strchr(vendor->name, '.');
-    const char *name = dot ? pmk_copy_string(draft->source->arena, vendor->name, (size_t)(dot - vendor->name))
-                           : vendor->name;
+    const char *name =
+        dot ? pmk_copy_string(draft->source->arena, vendor->name, (size_t)(dot - vendor->name))
+            : vendor->name;
     struct pmk_draft_entry *event = pmk_map_get(&draft->event_names, name);
     if (!event) {
         event = pmk_new_event(draft, vendor->line, name);
@@ -293,7 +301,8 @@ void pmk_merge_vendors(const struct pmk_source *source, const struct pmk_list *d
         for (size_t j = 1; pmk_line_is(block->head, "vendor") && j < block->head->count; j++) {
             struct merger merger = {pmk_map_get(by_name, block->head->terms[j].key), &corrections};
             if (!merger.draft)
-                pmk_fault(source, block->head, "model %s is not defined", block->head->terms[j].key);
+                pmk_fault(source, block->head, "model %s is not defined",
+                          block->head->terms[j].key);
             merge_block(&merger, block);
         }
     }

@@ -9,7 +9,8 @@
 
 pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error)
 {
-    struct pmk_shelf *shelves = realloc(context->shelves, (context->shelf_count + 1) * sizeof *shelves);
+    struct pmk_shelf *shelves =
+        realloc(context->shelves, (context->shelf_count + 1) * sizeof *shelves);
     if (!shelves)
         return pmk_fail_memory(error);
     context->shelves = shelves;

@@ -49,7 +49,8 @@ struct pmk_context {
 
 /* context.c */
 pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error);
-PMK_PRINTF(3, 4) pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...);
+PMK_PRINTF(3, 4)
+pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...);
 
 /* units.c: finding PMUs in the tables. A unit with no model means that there is none. */
 struct pmk_unit pmk_unit_of_model(const struct pmk_shelf *shelf, const struct pmk_model *model);

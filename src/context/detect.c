@@ -141,7 +141,8 @@ static pmk_status find_forced(const pmk_context *context, const char *name, stru
             continue;
         *found = unit;
         if (list.length < sizeof buffer - 80)
-            pmk_text_addf(&list, "%s%s", count ? ", " : "", (const char *)pmk_at(unit.model, unit.model->name));
+            pmk_text_addf(&list, "%s%s", count ? ", " : "",
+                          (const char *)pmk_at(unit.model, unit.model->name));
         else if (buffer[list.length - 1] != '.')
             pmk_text_add(&list, ", ...");
         count++;

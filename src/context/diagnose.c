@@ -1,4 +1,5 @@
-/* Why a string names nothing here: bad bytes, a typo, an unknown or absent PMU, or another model. */
+/* Why a string names nothing here: bad bytes, a typo, an unknown or absent PMU, or another model.
+ */
 #include "context/context.h"
 
 #include "base/guess.h"
@@ -41,7 +42,8 @@ pmk_status pmk_check_text(struct pmk_input input, pmk_error *error)
         return pmk_fail(error, PMK_ERR_LIMIT, "the event string is longer than %d bytes",
                         PMK_MAX_STRING);
     if (!input.length) {
-        pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0, "the event string is empty");
+        pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0,
+                      "the event string is empty");
         pmk_hint(error, "name an event, such as cycles");
         return PMK_ERR_UNKNOWN_EVENT;
     }
@@ -63,7 +65,8 @@ static void hint_at_present(const pmk_context *context, const struct pmk_model *
             return;
         }
     }
-    const struct pmk_model *first = context->candidate_count ? context->candidates[0].unit.model : NULL;
+    const struct pmk_model *first =
+        context->candidate_count ? context->candidates[0].unit.model : NULL;
     if (first && first->kind != PMK_KIND_OS)
         pmk_hint(error, "it has %s; --pmu %s encodes for the other all the same", model_name(first),
                  model_name(wanted));
@@ -77,7 +80,8 @@ pmk_status pmk_explain_pmu(const pmk_context *context, struct pmk_input input,
     pmk_status status = input.length ? pmk_check_text(input, error) : PMK_OK;
     if (status)
         return status;
-    struct pmk_unit unit = prefix.hash ? pmk_unit_named(context, input, prefix) : (struct pmk_unit){0};
+    struct pmk_unit unit =
+        prefix.hash ? pmk_unit_named(context, input, prefix) : (struct pmk_unit){0};
     if (unit.model) {
         pmk_error_set(error, PMK_ERR_ABSENT_PMU, pmk_span_of(prefix), 0,
                       "this machine has no %.*s (%s)", quoted_length(prefix), input.bytes,
@@ -121,7 +125,8 @@ static int list_owners(const pmk_context *context, struct pmk_input input, struc
 pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
                              struct pmk_word name, struct pmk_unit searched, pmk_error *error)
 {
-    /* Telling a typo from another model's event reads every model, which only a message is worth. */
+    /* Telling a typo from another model's event reads every model, which only a message is worth.
+     */
     if (!error)
         return PMK_ERR_UNKNOWN_EVENT;
     const char *typed = input.bytes + name.start, *here = "this machine";
@@ -139,7 +144,8 @@ pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
     struct pmk_text list = pmk_text_start(owners, sizeof owners);
     if (typed[name.length] != '=' && list_owners(context, input, name, &list)) {
         pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(name), 0,
-                      "%.*s is an event of other models, not of %s", quoted_length(name), typed, here);
+                      "%.*s is an event of other models, not of %s", quoted_length(name), typed,
+                      here);
         if (guess.best && guess.distance)
             pmk_hint(error, "it exists on %s; here, did you mean %s?", owners, guess.best);
         else
@@ -147,7 +153,8 @@ pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
         return PMK_ERR_OTHER_MODEL;
     }
     pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, pmk_span_of(name), 0, "no event is named \"%.*s\"",
-                  (int)strcspn(typed, ":.") < MAX_QUOTED ? (int)strcspn(typed, ":.") : MAX_QUOTED, typed);
+                  (int)strcspn(typed, ":.") < MAX_QUOTED ? (int)strcspn(typed, ":.") : MAX_QUOTED,
+                  typed);
     if (pmk_unit_named(context, input, name).model)
         pmk_hint(error, "that is a PMU; two colons join it to an event: %.*s::EVENT",
                  quoted_length(name), typed);

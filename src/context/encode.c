@@ -23,7 +23,8 @@ static struct pmk_unit present_namesake(const pmk_context *context, struct pmk_u
 {
     for (size_t i = 0; i < context->candidate_count; i++) {
         const struct pmk_model *model = context->candidates[i].unit.model;
-        if (model->known_as && !strcmp(pmk_at(model, model->known_as), pmk_at(unit.model, unit.model->name)))
+        if (model->known_as &&
+            !strcmp(pmk_at(model, model->known_as), pmk_at(unit.model, unit.model->name)))
             return context->candidates[i].unit;
     }
     return unit;
@@ -33,7 +34,8 @@ static inline pmk_status begin(struct search *search, const char *text, pmk_erro
 {
     if (!search->context || !text)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
-    struct pmk_input input = search->request.input = (struct pmk_input){text, strnlen(text, PMK_MAX_STRING + 1)};
+    struct pmk_input input = search->request.input =
+        (struct pmk_input){text, strnlen(text, PMK_MAX_STRING + 1)};
     if (input.length > PMK_MAX_STRING)
         return pmk_check_text(input, error);
     search->request.dialect = search->options.dialect;
@@ -170,7 +172,8 @@ static inline bool write_encoding(struct search *search, pmk_encoding *encoding)
     struct pmk_kernel_box spare;
     encoding->pmu = search->unit.first_pmu + (int)search->box;
     pmk_fill(&search->request,
-             pmk_ask_kernel(search->context, search->candidate, encoding->pmu, &spare)->type, encoding);
+             pmk_ask_kernel(search->context, search->candidate, encoding->pmu, &spare)->type,
+             encoding);
     return true;
 }
 
@@ -197,7 +200,8 @@ static inline pmk_status read_options(struct search *search, const pmk_encode_op
     if (options && options->size == sizeof *options) {
         search->options = *options;
     } else {
-        pmk_status status = pmk_sized_read(&search->options, sizeof search->options, options, error);
+        pmk_status status =
+            pmk_sized_read(&search->options, sizeof search->options, options, error);
         if (status)
             return status;
     }

@@ -29,7 +29,8 @@ static bool try_name(const pmk_context *context, const char *name, size_t length
 static void read_kernel(const pmk_context *context, const struct pmk_unit *unit,
                         struct pmk_kernel_box *answer)
 {
-    const char *names = pmk_string_or_null(unit->table, pmk_box(unit->table, unit->first_box)->kernel);
+    const char *names =
+        pmk_string_or_null(unit->table, pmk_box(unit->table, unit->first_box)->kernel);
     if (!names) {
         *answer = (struct pmk_kernel_box){.type = PERF_TYPE_RAW};
         if (unit->model->kind == PMK_KIND_OS)
@@ -57,7 +58,8 @@ const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
 {
     _Atomic(const struct pmk_kernel_box *) *slot =
         candidate ? &candidate->kernel[pmu - candidate->unit.first_pmu] : NULL;
-    const struct pmk_kernel_box *known = slot ? atomic_load_explicit(slot, memory_order_acquire) : NULL;
+    const struct pmk_kernel_box *known =
+        slot ? atomic_load_explicit(slot, memory_order_acquire) : NULL;
     if (known)
         return known;
     struct pmk_unit unit = pmk_unit_of_pmu(context, pmu);
@@ -94,9 +96,11 @@ static bool is_disabled(const char *list, const char *name)
 bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *candidate,
                         uint32_t box)
 {
-    if (context->disabled && is_disabled(context->disabled, pmk_unit_box_name(&candidate->unit, box)))
+    if (context->disabled &&
+        is_disabled(context->disabled, pmk_unit_box_name(&candidate->unit, box)))
         return false;
     struct pmk_kernel_box spare;
     return candidate->certain ||
-           pmk_ask_kernel(context, candidate, candidate->unit.first_pmu + (int)box, &spare)->type >= 0;
+           pmk_ask_kernel(context, candidate, candidate->unit.first_pmu + (int)box, &spare)->type >=
+               0;
 }

@@ -48,7 +48,8 @@ struct pmk_unit pmk_next_unit(const pmk_context *context, struct pmk_unit unit)
         if (!unit.model)
             return unit;
         unit.box_count = unit.model->box_count;
-        if (pmk_unit_named_string(context, pmk_at(unit.model, unit.model->name)).model == unit.model)
+        if (pmk_unit_named_string(context, pmk_at(unit.model, unit.model->name)).model ==
+            unit.model)
             return unit;
     }
 }

@@ -35,8 +35,9 @@ static uint32_t pmu_flags(const pmk_context *context, const struct pmk_unit *uni
 {
     const struct pmk_candidate *candidate = pmk_candidate_of(context, unit->first_pmu);
     uint32_t traits = unit->model->traits;
-    bool present = candidate && pmk_box_is_present(context, candidate,
-                                                   (uint32_t)(unit->first_pmu - candidate->unit.first_pmu));
+    bool present =
+        candidate && pmk_box_is_present(context, candidate,
+                                        (uint32_t)(unit->first_pmu - candidate->unit.first_pmu));
     return (present ? PMK_PMU_PRESENT : 0) | (present && candidate->detected ? PMK_PMU_REAL : 0) |
            (traits & PMK_TRAIT_GENERIC ? PMK_PMU_GENERIC : 0) |
            (traits & PMK_TRAIT_ARCHITECTURAL ? PMK_PMU_ARCHITECTURAL : 0) |
@@ -184,11 +185,13 @@ static const struct pmk_field *next_field(const struct pmk_model *model, unsigne
                                           const struct pmk_field *previous)
 {
     const struct pmk_field *next = NULL;
-    int after = previous ? previous->code * 64 + pmk_lowest_bit(previous->mask) : -1, least = INT32_MAX;
+    int after = previous ? previous->code * 64 + pmk_lowest_bit(previous->mask) : -1,
+        least = INT32_MAX;
     for (int i = 0; i < model->field_count; i++) {
         const struct pmk_field *field = pmk_field(model, i);
         int place = field->code * 64 + pmk_lowest_bit(field->mask);
-        bool shown = !field->view && (registers & model->code_registers[field->code]) >> field->owner & 1;
+        bool shown =
+            !field->view && (registers & model->code_registers[field->code]) >> field->owner & 1;
         if (shown && place > after && place < least) {
             next = field;
             least = place;

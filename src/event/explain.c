@@ -67,7 +67,8 @@ static void add_umasks(struct names *names, const struct pmk_request *request, i
                                                              : PMK_EVENT_SYNONYM;
     for (uint32_t i = 0; i < request->event->umask_count; i++) {
         const struct pmk_entry *umask = umask_at(request, i);
-        bool in_group = group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
+        bool in_group =
+            group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
         if (in_group && (umask->uses & uses) == uses && (uses || !(umask->flags & unwanted)))
             add_name(names, name_of(request, umask));
     }
@@ -101,7 +102,9 @@ static void explain_unknown(const struct pmk_request *request, pmk_status status
         return;
     }
     pmk_error_set(error, status, span, 0, "%s has no %s \"%.*s\"", event_name(request),
-                  !modifier ? "unit mask" : has_value || span.length <= 2 ? "modifier" : "unit mask or modifier",
+                  !modifier                       ? "unit mask"
+                  : has_value || span.length <= 2 ? "modifier"
+                                                  : "unit mask or modifier",
                   quoted_length(request), quoted(request));
     struct names names = {0};
     for (uint32_t rest = modifier ? request->accepted : 0; rest; rest &= rest - 1)
@@ -160,7 +163,8 @@ static void explain_unused(const struct pmk_request *request, pmk_status status,
     const struct pmk_problem *problem = &request->problem;
     struct names names = {0};
     add_umasks(&names, request, ANY_GROUP, 1U << problem->id);
-    pmk_error_set(error, status, problem->span, 0, "modifier %s has no effect on this unit mask of %s",
+    pmk_error_set(error, status, problem->span, 0,
+                  "modifier %s has no effect on this unit mask of %s",
                   pmk_modifier(request->model, problem->id)->name, event_name(request));
     if (names.length)
         pmk_hint(error, "it applies to %s", finish(&names));
@@ -173,17 +177,18 @@ static void explain_modifier(const struct pmk_request *request, pmk_status statu
     const struct pmk_problem *problem = &request->problem;
     const struct pmk_modifier *modifier = pmk_modifier(request->model, problem->id);
     if (problem->kind == PMK_PROBLEM_NEEDS_MODIFIER) {
-        pmk_error_set(error, status, problem->span, 0, "%s means nothing without the filter %s (%s)",
-                      event_name(request), modifier->name,
-                      pmk_modifier_description(request->model, problem->id));
+        pmk_error_set(error, status, problem->span, 0,
+                      "%s means nothing without the filter %s (%s)", event_name(request),
+                      modifier->name, pmk_modifier_description(request->model, problem->id));
         pmk_hint(error, "add :%s=N, from %" PRIu64 " to %" PRIu64, modifier->name, modifier->min,
                  modifier->max);
     } else if (problem->kind == PMK_PROBLEM_FIXED) {
-        pmk_error_set(error, status, problem->span, 0, "this event already sets %s to another value",
-                      modifier->name);
+        pmk_error_set(error, status, problem->span, 0,
+                      "this event already sets %s to another value", modifier->name);
         pmk_hint(error, "remove it, or choose a unit mask that leaves %s free", modifier->name);
     } else {
-        pmk_error_set(error, status, problem->span, 0, "%s already has another value", modifier->name);
+        pmk_error_set(error, status, problem->span, 0, "%s already has another value",
+                      modifier->name);
         pmk_hint(error, "give it once; an alias may bring its own");
     }
 }
@@ -195,7 +200,8 @@ static void explain_plainly(const struct pmk_request *request, pmk_status status
         enum pmk_problem_kind kind;
         char message[56], hint[64];
     } texts[] = {
-        {PMK_PROBLEM_UMASK_WITH_VALUE, "a unit mask takes no value", "remove the '=' and what follows"},
+        {PMK_PROBLEM_UMASK_WITH_VALUE, "a unit mask takes no value",
+         "remove the '=' and what follows"},
         {PMK_PROBLEM_SECOND_NUMBER, "only one number may stand for the unit masks",
          "give one, with the bits of both"},
         {PMK_PROBLEM_NUMBER_TOO_WIDE, "this number is too wide for the unit mask field",

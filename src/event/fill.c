@@ -100,8 +100,8 @@ static void fill_details(const struct pmk_request *request, pmk_encoding *encodi
 void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding *encoding)
 {
     const struct pmk_model *model = request->model;
-    const uint32_t of_the_name = PMK_EVENT_SYNONYM | PMK_EVENT_DEFAULT | PMK_EVENT_NEEDS_UMASK |
-                                 PMK_EVENT_ALONE;
+    const uint32_t of_the_name =
+        PMK_EVENT_SYNONYM | PMK_EVENT_DEFAULT | PMK_EVENT_NEEDS_UMASK | PMK_EVENT_ALONE;
     uint32_t flags = request->count ? request->umask_flags : request->named->flags;
     encoding->event = (int)pmk_entry_number(model, request->event);
     encoding->flags = (flags & PMK_PUBLIC_FLAGS & ~of_the_name) |

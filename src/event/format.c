@@ -124,17 +124,18 @@ static void add_pfm4_perf_modifiers(struct writer *writer)
 {
     const struct pmk_request *request = writer->request;
     uint32_t flags = pmk_perf_flags(request);
-    uint64_t period = pmk_value_or_0(request, PMK_MOD_PERIOD) | pmk_value_or_0(request, PMK_MOD_FREQ);
+    uint64_t period =
+        pmk_value_or_0(request, PMK_MOD_PERIOD) | pmk_value_or_0(request, PMK_MOD_FREQ);
     uint32_t hidden = 1U << PMK_MOD_CPU | 1U << PMK_MOD_PINNED |
                       (period ? 0 : 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ);
     static const uint32_t excluded_by[PMK_MOD_END] = {
-        [PMK_MOD_U] = PMK_PERF_EXCLUDE_USER,   [PMK_MOD_K] = PMK_PERF_EXCLUDE_KERNEL,
-        [PMK_MOD_H] = PMK_PERF_EXCLUDE_HV,     [PMK_MOD_MG] = PMK_PERF_EXCLUDE_GUEST,
+        [PMK_MOD_U] = PMK_PERF_EXCLUDE_USER,  [PMK_MOD_K] = PMK_PERF_EXCLUDE_KERNEL,
+        [PMK_MOD_H] = PMK_PERF_EXCLUDE_HV,    [PMK_MOD_MG] = PMK_PERF_EXCLUDE_GUEST,
         [PMK_MOD_MH] = PMK_PERF_EXCLUDE_HOST,
     };
     for (uint32_t rest = request->accepted & ~hidden & ~0U << PMK_MOD_U; rest; rest &= rest - 1) {
         int id = pmk_lowest_bit(rest);
-        uint64_t value = excluded_by[id]                                ? !(flags & excluded_by[id])
+        uint64_t value = excluded_by[id]                              ? !(flags & excluded_by[id])
                          : id == PMK_MOD_PERIOD || id == PMK_MOD_FREQ ? period
                                                                       : pmk_value_or_0(request, id);
         add_modifier(writer, pmk_modifier(request->model, id), value);

@@ -111,7 +111,8 @@ static int find_modifier(const struct pmk_request *request, struct pmk_word word
 {
     if (word.length >= sizeof((struct pmk_modifier *)0)->name)
         return -1;
-    uint64_t head = pmk_lower_chunk(pmk_first_bytes(pmk_chunk(request->input, word.start), word.length));
+    uint64_t head =
+        pmk_lower_chunk(pmk_first_bytes(pmk_chunk(request->input, word.start), word.length));
     for (uint32_t rest = request->accepted; rest; rest &= rest - 1) {
         int id = pmk_lowest_bit(rest);
         const char *name = pmk_modifier(request->model, id)->name;
@@ -164,7 +165,8 @@ static bool read_number(struct pmk_request *request, struct pmk_word word)
     uint64_t number;
     if (!(model->traits & PMK_TRAIT_RAW_UMASK) || request->event->raw_field >= model->field_count ||
         word.length < 3 || bytes[0] != '0' || pmk_lower(bytes[1]) != 'x' ||
-        byte_after(request->input, word) == '=' || !pmk_parse_number(bytes, word.length, 0, &number))
+        byte_after(request->input, word) == '=' ||
+        !pmk_parse_number(bytes, word.length, 0, &number))
         return reject(request, PMK_PROBLEM_UNKNOWN_ATTRIBUTE, pmk_span_of(word), 0);
     if (request->has_number)
         return reject(request, PMK_PROBLEM_SECOND_NUMBER, pmk_span_of(word), 0);
@@ -184,9 +186,10 @@ static inline bool read_attribute(struct pmk_request *request, struct pmk_word *
 {
     const struct pmk_entry *event = request->event;
     bool has_value = byte_after(request->input, *word) == '=';
-    const struct pmk_entry *umask = event->flags & PMK_RULE_DOTTED && !has_value
-                                        ? find_dotted_umask(request, word)
-                                        : pmk_find_umask(request->model, event, request->input, *word);
+    const struct pmk_entry *umask =
+        event->flags & PMK_RULE_DOTTED && !has_value
+            ? find_dotted_umask(request, word)
+            : pmk_find_umask(request->model, event, request->input, *word);
     if (umask && !has_value) {
         struct pmk_span span = pmk_span_of(*word);
         return umask->flags & PMK_RULE_ALIAS

@@ -11,9 +11,10 @@ static void note(struct pmk_request *request, enum pmk_problem_kind kind, int id
 {
     bool about_modifier = kind != PMK_PROBLEM_NEEDS_UMASK && kind != PMK_PROBLEM_NEEDS_GROUP &&
                           kind != PMK_PROBLEM_NEEDS_MODIFIER;
-    struct pmk_span all = {request->span.start, (uint32_t)request->input.length - request->span.start};
-    pmk_note(request, (struct pmk_problem){kind, about_modifier ? request->spans[id] : all, id, umask,
-                                           NULL});
+    struct pmk_span all = {request->span.start,
+                           (uint32_t)request->input.length - request->span.start};
+    pmk_note(request, (struct pmk_problem){kind, about_modifier ? request->spans[id] : all, id,
+                                           umask, NULL});
 }
 
 /* The groups that `umask` leaves no room in. */
@@ -156,7 +157,8 @@ static void set_levels(struct pmk_request *request, uint32_t fallback)
         fallback = PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
     request->levels_named = named;
     request->levels = named ? levels : fallback;
-    request->register_levels = request->dialect >= PMK_DIALECT_PFM4_PERF ? fallback : request->levels;
+    request->register_levels =
+        request->dialect >= PMK_DIALECT_PFM4_PERF ? fallback : request->levels;
     uint64_t bits = model->inverted[!native];
     for (uint32_t rest = request->register_levels & (uint32_t)pmk_low_bits(PMK_LEVEL_COUNT); rest;
          rest &= rest - 1)

@@ -1,0 +1,37 @@
+# Compiles data/ into the table that the libraries embed. Sets PMUKIT_TABLE to its path.
+set(PMUKIT_BUILD_CC cc CACHE STRING "In a cross build, the C compiler for the build machine")
+set(PMUKIT_TABLE ${PROJECT_BINARY_DIR}/table.bin)
+
+file(GLOB data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/data/*/*.pmu ${PROJECT_SOURCE_DIR}/data/*/*/*.pmu)
+list(TRANSFORM data_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE data_paths)
+
+set(tablec_main ${PROJECT_SOURCE_DIR}/tools/tablec.c)
+if(CMAKE_CROSSCOMPILING)
+  set(tablec ${PROJECT_BINARY_DIR}/tools/pmukit-tablec)
+  get_target_property(tablec_sources pmukit_compiler SOURCES)
+  file(GLOB tablec_headers ${PROJECT_SOURCE_DIR}/src/*/*.h)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+  add_custom_command(
+    OUTPUT ${tablec} DEPENDS ${tablec_main} ${tablec_sources} ${tablec_headers} VERBATIM
+    COMMAND ${PMUKIT_BUILD_CC} -O1 -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/include
+            -I${PROJECT_SOURCE_DIR}/src -o ${tablec} ${tablec_main} ${tablec_sources})
+else()
+  set(tablec pmukit-tablec)
+  add_executable(${tablec} ${tablec_main})
+  target_link_libraries(${tablec} PRIVATE pmukit_compiler)
+  set_target_properties(${tablec} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+endif()
+
+if(CMAKE_C_BYTE_ORDER STREQUAL BIG_ENDIAN)
+  set(byte_order big)
+else()
+  set(byte_order little)
+endif()
+
+# The list is a dependency too, so that removing a file recompiles the rest.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/data-files.txt CONTENT "${data_files}")
+add_custom_command(
+  OUTPUT ${PMUKIT_TABLE} DEPENDS ${tablec} ${data_paths} ${PROJECT_BINARY_DIR}/data-files.txt
+  COMMAND ${tablec} ${byte_order} ${PMUKIT_TABLE} ${data_files}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Compiling the event data" VERBATIM)

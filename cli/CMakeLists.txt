@@ -16,6 +16,8 @@ foreach(name list info encode decode plan stat host import)
 endforeach()
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "CLI_COMMANDS=${commands}")
 
+include(import/Data.cmake)
+
 # The engine is linked in, so that the command runs from any prefix.
 add_executable(pmukit_cli ${sources})
 set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)

@@ -22,12 +22,13 @@ struct source {
     size_t length;
     size_t unit; /* 1, 2 or 4 bytes, for UTF-8, UTF-16 and UTF-32 */
     bool big_endian;
+    bool keep_quotes;
 };
 
 /* With no byte-order mark, the zero bytes of the first character tell: a list starts in ASCII. */
 static struct source detect_encoding(const char *bytes, size_t length)
 {
-    struct source source = {bytes, length, 1, false};
+    struct source source = {bytes, length, .unit = 1};
     if (length < 2)
         return source;
     if (memcmp(bytes, "\xfe\xff", 2) == 0 || !bytes[0]) {
@@ -106,6 +107,8 @@ static char *make_plain(struct source source)
             continue;
         text = cli_grow(text, &capacity, used + CLI_UTF8_MAX + 1, 1);
         const char *form = plain_form(character);
+        if (form && *form == '"' && source.keep_quotes)
+            form = NULL;
         if (!form)
             used += cli_utf8_write(text + used, character);
         while (form && *form)
@@ -117,10 +120,10 @@ static char *make_plain(struct source source)
 
 char *cli_plain_text(const char *argument)
 {
-    return make_plain((struct source){argument, strlen(argument), 1, false});
+    return make_plain((struct source){argument, strlen(argument), .unit = 1});
 }
 
-static pmk_status read_text(int descriptor, char **text, pmk_error *error)
+static pmk_status read_text(int descriptor, bool keep_quotes, char **text, pmk_error *error)
 {
     char *bytes = NULL;
     size_t capacity = 0, length = 0;
@@ -131,20 +134,22 @@ static pmk_status read_text(int descriptor, char **text, pmk_error *error)
         length += count > 0 ? (size_t)count : 0;
     } while (length <= MAX_BYTES && (count > 0 || (count < 0 && errno == EINTR)));
 
+    struct source source = detect_encoding(bytes, length);
+    source.keep_quotes = keep_quotes;
     pmk_status status = PMK_OK;
     if (count < 0)
         status = pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot read it");
     else if (length > MAX_BYTES)
         status = pmk_fail(error, PMK_ERR_LIMIT, "it is over the limit of %d MiB", CLI_MAX_FILE_MIB);
     else
-        *text = make_plain(detect_encoding(bytes, length));
+        *text = make_plain(source);
     if (status == PMK_OK && !*text)
         status = pmk_fail(error, PMK_ERR_SYNTAX, "it is not a text file: it holds a zero byte");
     free(bytes);
     return status;
 }
 
-char *cli_read_plain_text(const char *path, const char *name)
+static char *read_file(const char *path, const char *name, bool keep_quotes)
 {
     bool is_input = strcmp(path, "-") == 0;
     int descriptor = is_input ? STDIN_FILENO : open(path, OPEN_FLAGS);
@@ -156,10 +161,20 @@ char *cli_read_plain_text(const char *path, const char *name)
     pmk_error error;
     pmk_status status = descriptor < 0
                             ? pmk_fail_system(&error, PMK_ERR_SYSTEM, errno, "cannot open it")
-                            : read_text(descriptor, &text, &error);
+                            : read_text(descriptor, keep_quotes, &text, &error);
     if (descriptor >= 0 && !is_input)
         close(descriptor);
     if (status != PMK_OK)
         cli_show_error(&error, NULL, (struct cli_place){name, 0});
     return text;
+}
+
+char *cli_read_plain_text(const char *path, const char *name)
+{
+    return read_file(path, name, false);
+}
+
+char *cli_read_json_text(const char *path)
+{
+    return read_file(path, path, true);
 }

@@ -11,6 +11,9 @@ enum { CLI_MAX_FILE_MIB = 16 };
  * messages call it. Gives NULL after reporting a failure. The caller frees the text. */
 char *cli_read_plain_text(const char *path, const char *name);
 
+/* The same, but typographic double quotes stay, since a plain one would end a JSON string. */
+char *cli_read_json_text(const char *path);
+
 /* The same for an argument. */
 char *cli_plain_text(const char *argument);
 

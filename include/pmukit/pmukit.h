@@ -8,6 +8,7 @@
 #include <pmukit/count.h>
 #include <pmukit/encode.h>
 #include <pmukit/host.h>
+#include <pmukit/pack.h>
 #include <pmukit/plan.h>
 #include <pmukit/sample.h>
 

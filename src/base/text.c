@@ -140,3 +140,23 @@ bool pmk_parse_ranges(const char *bytes, size_t length, uint64_t *bits)
     *bits = set;
     return true;
 }
+
+bool pmk_matches(const char *pattern, const char *name)
+{
+    const char *star = NULL, *resume = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            star = ++pattern;
+            resume = name;
+        } else if (pmk_upper(*pattern) == pmk_upper(*name)) {
+            pattern++;
+            name++;
+        } else if (star) {
+            pattern = star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}

@@ -55,6 +55,9 @@ bool pmk_spells(const char *bytes, size_t length, const char *name);
 /* Whether two strings are the same but for letter case. */
 bool pmk_same_name(const char *a, const char *b);
 
+/* Whether `name` fits `pattern`, in which `*` is any text, in any letter case. */
+bool pmk_matches(const char *pattern, const char *name);
+
 /* Reads exactly `length` bytes as an unsigned number. Base 0 means as in C: 0x.., 0.., decimal. */
 bool pmk_parse_number(const char *bytes, size_t length, unsigned base, uint64_t *value);
 

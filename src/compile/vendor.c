@@ -16,32 +16,12 @@ static const uint32_t vendor_flags =
     PMK_EVENT_PRECISE | PMK_EVENT_HW_SAMPLING | PMK_EVENT_SPECULATIVE | PMK_EVENT_NOT_SPECULATIVE |
     PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL | PMK_EVENT_SOLO | PMK_EVENT_VENDOR;
 
-static bool matches(const char *pattern, const char *name)
-{
-    const char *star = NULL, *resume = NULL;
-    while (*name) {
-        if (*pattern == '*') {
-            star = ++pattern;
-            resume = name;
-        } else if (pmk_upper(*pattern) == pmk_upper(*name)) {
-            pattern++;
-            name++;
-        } else if (star) {
-            pattern = star;
-            name = ++resume;
-        } else {
-            return false;
-        }
-    }
-    return !pattern[strspn(pattern, "*")];
-}
-
 static const struct pmk_line *correction_of(const struct merger *merger, const char *name)
 {
     const struct pmk_list *list = pmk_map_get(merger->corrections, name);
     for (size_t i = 0; list && i < list->count; i++) {
         struct correction *correction = list->at[i];
-        if (matches(correction->line->terms[1].key, merger->draft->name)) {
+        if (pmk_matches(correction->line->terms[1].key, merger->draft->name)) {
             correction->used = true;
             return correction->line;
         }

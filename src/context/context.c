@@ -53,11 +53,27 @@ static void read_environment(pmk_context_options *options)
     options->host = pmk_host_getenv("PMUKIT_HOST");
 }
 
+static bool warn_of_pack(void *context, const char *message)
+{
+    return pmk_warn(context, NULL, "%s", message) == PMK_OK;
+}
+
+static pmk_status add_packs(pmk_context *context, uint64_t flags, pmk_error *error)
+{
+    pmk_status status = pmk_load_packs(&context->packs, !(flags & PMK_CONTEXT_NO_ENVIRONMENT),
+                                       warn_of_pack, context, error);
+    for (size_t i = context->packs.count; i-- && !status;)
+        status = pmk_add_table(context, context->packs.at[i].table, error);
+    return status;
+}
+
 static pmk_status set_up(pmk_context *context, const pmk_context_options *options, pmk_error *error)
 {
     if (options->disabled_pmus && !(context->disabled = strdup(options->disabled_pmus)))
         return pmk_fail_memory(error);
     pmk_status status = pmk_add_table(context, pmk_builtin_table(), error);
+    if (!status && !(options->flags & PMK_CONTEXT_NO_PACKS))
+        status = add_packs(context, options->flags, error);
     return status ? status : pmk_detect(context, options, error);
 }
 
@@ -96,6 +112,7 @@ void pmk_context_free(pmk_context *context)
     for (size_t i = 0; i < context->warning_count; i++)
         free(context->warnings[i]);
     pmk_host_close(&context->host);
+    pmk_free_packs(&context->packs);
     free(context->candidates);
     free(context->shelves);
     free(context->warnings);

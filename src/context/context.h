@@ -4,6 +4,7 @@
 
 #include "event/event.h"
 #include "host/host.h"
+#include "pack/pack.h"
 
 #include <stdatomic.h>
 
@@ -39,6 +40,7 @@ struct pmk_context {
     struct pmk_host host;
     size_t shelf_count;
     struct pmk_shelf *shelves; /* the built-in table first; a later one overrides an earlier */
+    struct pmk_packs packs;
     int pmu_count;
     size_t candidate_count;
     struct pmk_candidate *candidates; /* in the order in which names are looked up */

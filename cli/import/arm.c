@@ -1,0 +1,63 @@
+/* Arm's files: {"cpu": ..., "cpuid": ..., "events": [{"name": ..., "code": ...}]}. */
+#include "import/reader.h"
+
+static bool read_event(struct import_entry *entry, void *state)
+{
+    (void)state;
+    /* Older cores list events by number alone, and some signals reach the trace unit only. */
+    if (!import_has(entry, "name") || !import_has(entry, "code"))
+        return false;
+    import_take_name(entry, "name");
+    import_set_field(&entry->event, "event", "code", import_number(entry, "code"));
+    import_take_description(entry, "description", NULL);
+    return true;
+}
+
+static int add_identity(struct import_input *input, const char *path, json_t *cpuid)
+{
+    char *text = json_is_integer(cpuid)
+                     ? import_format("%#llx", (unsigned long long)json_integer_value(cpuid))
+                     : import_format("%s", json_is_string(cpuid) ? json_string_value(cpuid) : "");
+    struct import_cpus *cpus = IMPORT_ADD(&input->cpus);
+    int status = CLI_OK;
+    if (!import_parse_cpus(text, cpus) || strcmp(cpus->vendor, "arm") != 0)
+        status = cli_fail("%s: cpuid: \"%.40s\" is not an implementer and a part, such as 0x41d0c",
+                          path, text);
+    free(text);
+    return status;
+}
+
+/* cpus.json has the identity of a core whose own file has only its name. */
+static int look_up_identity(struct import_input *input)
+{
+    char *path = import_find_above(input->path, "cpus.json");
+    json_t *document = path ? import_load_json(path) : NULL;
+    json_t *cpus = json_object_get(document, "cpus");
+    int status = path && !document ? CLI_FAILED : CLI_OK;
+    for (size_t i = 0; i < json_array_size(cpus) && !input->cpus.count; i++) {
+        json_t *cpu = json_array_get(cpus, i);
+        const char *name = json_string_value(json_object_get(cpu, "name"));
+        if (name && pmk_same_name(name, input->family))
+            status = add_identity(input, path, json_object_get(cpu, "cpuid"));
+    }
+    json_decref(document);
+    free(path);
+    return status;
+}
+
+int import_read_arm(struct import_input *input, json_t *document)
+{
+    json_t *events = json_object_get(document, "events");
+    json_t *cpuid = json_object_get(document, "cpuid");
+    const char *name = json_string_value(json_object_get(document, "cpu"));
+    if (!json_is_array(events))
+        return cli_fail("%s: events: it is not a list", input->path);
+    if (name && *name && !input->family)
+        input->family = import_format("%s", name);
+    int status = CLI_OK;
+    if (cpuid && !json_is_null(cpuid))
+        status = add_identity(input, input->path, cpuid);
+    else if (input->family)
+        status = look_up_identity(input);
+    return status == CLI_OK ? import_read_entries(input, events, read_event, NULL) : status;
+}

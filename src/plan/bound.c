@@ -1,0 +1,188 @@
+#include "plan/bound.h"
+
+#include "base/bits.h"
+
+#include <stdlib.h>
+
+/* Leaving out a kind or a set weakens the bound, but keeps it true. */
+enum { MAX_KINDS = 64, MAX_SETS = 256, MAX_POOLS = 16 };
+
+/* Demands that look alike to these bounds. */
+struct kind {
+    uint64_t span; /* every counter that they may take or block */
+    int most;      /* general counters that their pass may use */
+    bool wide;     /* each costs two counters */
+    int count;
+};
+
+struct census {
+    struct kind kinds[MAX_KINDS];
+    int kind_count;
+    int alone; /* demands that leave their pass no other general counter; in no kind */
+    uint64_t resident;
+};
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static int divide_up(int a, int b)
+{
+    return a > 0 && b > 0 ? (a + b - 1) / b : 0;
+}
+
+static struct kind classify(const struct pmk_demand *demand)
+{
+    struct kind kind = {.wide = true, .count = 1};
+    for (int i = 0; i < demand->way_count; i++) {
+        const struct pmk_way *way = &demand->ways[i];
+        kind.span |= way->counters | way->blocks;
+        kind.most = larger(kind.most, way->most);
+        kind.wide = kind.wide && way->blocks;
+    }
+    if (kind.span & ~PMK_GENERAL)
+        kind.most = PMK_NO_LIMIT;
+    return kind;
+}
+
+static void count_in(struct census *census, struct kind kind)
+{
+    if (kind.most == 1) {
+        census->alone++;
+        return;
+    }
+    for (int i = census->kind_count; i-- > 0;) {
+        struct kind *known = &census->kinds[i];
+        if (known->span == kind.span && known->most == kind.most && known->wide == kind.wide) {
+            known->count++;
+            return;
+        }
+    }
+    if (census->kind_count < MAX_KINDS)
+        census->kinds[census->kind_count++] = kind;
+}
+
+/* The passes that the demands confined to `set` need between them (Hall's condition). */
+static int passes_for_set(const struct census *census, uint64_t set)
+{
+    int held = census->resident && !(census->resident & ~set) && !(census->resident & ~PMK_GENERAL);
+    int general = pmk_bit_count(set & PMK_GENERAL) - held;
+    int fixed = pmk_bit_count(set & ~PMK_GENERAL);
+    int count = 0, wide = 0, limited = 0, most = 0;
+    for (int i = 0; i < census->kind_count; i++) {
+        const struct kind *kind = &census->kinds[i];
+        if (kind->span & ~set)
+            continue;
+        count += kind->count;
+        wide += kind->wide ? kind->count : 0;
+        if (kind->most - held < general) {
+            limited += kind->count;
+            most = larger(most, kind->most - held);
+        }
+    }
+    /* The passes of the events that count alone still have their fixed counters. */
+    int served = census->alone * fixed;
+    int by_width = divide_up(count + wide - served, general + fixed);
+    int by_pairs = fixed ? 0 : divide_up(wide, general / 2);
+    int narrow = divide_up(limited, most);
+    int by_limit = narrow + divide_up(count - served - narrow * (most + fixed), general + fixed);
+    return census->alone + larger(by_width, larger(by_pairs, by_limit));
+}
+
+static int add_set(uint64_t *sets, int count, int room, uint64_t set)
+{
+    for (int i = 0; i < count; i++)
+        if (sets[i] == set)
+            return count;
+    if (count < room)
+        sets[count++] = set;
+    return count;
+}
+
+/* Only unions of spans that overlap can be short of counters when their parts are not. */
+static int passes_for_counters(const struct census *census)
+{
+    uint64_t sets[MAX_SETS];
+    int count = 0, passes = census->alone;
+    for (int i = 0; i < census->kind_count; i++)
+        count = add_set(sets, count, MAX_SETS, census->kinds[i].span);
+    for (int at = 0; at < count; at++) {
+        passes = larger(passes, passes_for_set(census, sets[at]));
+        for (int i = 0; i < census->kind_count; i++) {
+            uint64_t span = census->kinds[i].span;
+            if ((span & sets[at]) && (span & ~sets[at]))
+                count = add_set(sets, count, MAX_SETS, sets[at] | span);
+        }
+    }
+    return passes;
+}
+
+/* The resources of which the demand takes one for this claim, whatever its way; or 0. */
+static uint64_t pool_of(const struct pmk_demand *demand, int claim)
+{
+    const struct pmk_claim *first = &demand->ways->claims[claim];
+    uint64_t pool = 0;
+    for (int i = 0; i < demand->way_count; i++) {
+        const struct pmk_way *way = &demand->ways[i];
+        if (claim >= way->claim_count || way->claims[claim].value != first->value ||
+            way->claims[claim].exclusive != first->exclusive)
+            return 0;
+        pool |= (uint64_t)1 << way->claims[claim].resource;
+    }
+    return pool;
+}
+
+static bool shares_general_counters(const struct pmk_demand *demand)
+{
+    return !(demand->counters & ~PMK_GENERAL) && classify(demand).most > 1;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    PMK_ORDER_BY(*(const uint64_t *)a, *(const uint64_t *)b);
+    return 0;
+}
+
+/* In one pass, a pool of resources holds no more different values than it has members. */
+static int passes_for_pool(const struct pmk_demand *const *demands, int count, uint64_t pool,
+                           uint64_t *values)
+{
+    int distinct = 0, shared = 0;
+    for (int i = 0; i < count; i++) {
+        const struct pmk_way *way = demands[i]->ways;
+        for (int claim = 0; claim < way->claim_count; claim++) {
+            uint64_t own = pool_of(demands[i], claim);
+            if (!own || (own & ~pool) || !shares_general_counters(demands[i]))
+                continue;
+            if (way->claims[claim].exclusive)
+                distinct++;
+            else
+                values[shared++] = way->claims[claim].value;
+            break;
+        }
+    }
+    qsort(values, (size_t)shared, sizeof *values, compare_numbers);
+    for (int i = 0; i < shared; i++)
+        distinct += i == 0 || values[i] != values[i - 1];
+    return divide_up(distinct, pmk_bit_count(pool));
+}
+
+int pmk_least_passes(const struct pmk_unit *unit, const struct pmk_demand *const *demands,
+                     int count, uint64_t *values)
+{
+    struct census census;
+    census.kind_count = census.alone = 0;
+    census.resident = unit->resident ? unit->resident->counters : 0;
+    uint64_t pools[MAX_POOLS];
+    int pool_count = 0;
+    for (int i = 0; i < count; i++) {
+        count_in(&census, classify(demands[i]));
+        for (int claim = 0; claim < demands[i]->ways->claim_count; claim++)
+            pool_count = add_set(pools, pool_count, MAX_POOLS, pool_of(demands[i], claim));
+    }
+    int passes = passes_for_counters(&census);
+    for (int i = 0; i < pool_count; i++)
+        passes = larger(passes, census.alone + passes_for_pool(demands, count, pools[i], values));
+    return passes;
+}

@@ -1,0 +1,181 @@
+#include "plan/packing.h"
+
+#include "plan/fit.h"
+
+int pmk_item_compare(const struct pmk_item *a, const struct pmk_item *b, bool values)
+{
+    PMK_ORDER_BY(b->count, a->count);
+    int order = 0;
+    for (int i = 0; i < a->count && !order; i++)
+        order = pmk_demand_compare(a->demands[i], b->demands[i], values);
+    return order;
+}
+
+static void add_demands(struct pmk_fit *fit, const struct pmk_item *item, int unit)
+{
+    for (int i = 0; i < item->count; i++)
+        if (item->demands[i]->unit == unit)
+            pmk_fit_add(fit, item->demands[i]);
+}
+
+bool pmk_item_fits(struct pmk_packing *packing, int first, int item, int leaving)
+{
+    const struct pmk_item *items = packing->items, *joining = &items[item];
+    for (int i = 0; i < joining->count; i++) {
+        int unit = joining->demands[i]->unit;
+        if (i > 0 && unit == joining->demands[i - 1]->unit)
+            continue;
+        struct pmk_fit fit;
+        pmk_fit_start(&fit, &packing->units[unit]);
+        for (int member = first; member != PMK_NONE; member = items[member].next)
+            if (member != leaving && member != item)
+                add_demands(&fit, &items[member], unit);
+        add_demands(&fit, joining, unit);
+        packing->steps--;
+        if (!pmk_fits(&fit))
+            return false;
+    }
+    return true;
+}
+
+static void leave(struct pmk_packing *packing, int item)
+{
+    struct pmk_item *items = packing->items;
+    if (items[item].pass == PMK_NONE)
+        return;
+    int *link = &packing->heads[items[item].pass];
+    while (*link != item)
+        link = &items[*link].next;
+    *link = items[item].next;
+    items[item].pass = PMK_NONE;
+}
+
+static void join(struct pmk_packing *packing, int item, int pass)
+{
+    if (pass == packing->pass_count)
+        packing->heads[packing->pass_count++] = PMK_NONE;
+    packing->items[item].pass = pass;
+    packing->items[item].next = packing->heads[pass];
+    packing->heads[pass] = item;
+}
+
+static void empty(struct pmk_packing *packing)
+{
+    packing->pass_count = 0;
+    for (int i = 0; i < packing->count; i++)
+        packing->items[i].pass = PMK_NONE;
+}
+
+static int keep_as_best(struct pmk_packing *packing)
+{
+    for (int i = 0; i < packing->count; i++)
+        packing->items[i].best = packing->items[i].pass;
+    return packing->pass_count;
+}
+
+/* The first pass from `pass` on, other than the item's own, that has room for it. */
+static int find_room(struct pmk_packing *packing, int item, int pass)
+{
+    for (; pass < packing->pass_count; pass++)
+        if (pass != packing->items[item].pass &&
+            pmk_item_fits(packing, packing->heads[pass], item, PMK_NONE))
+            return pass;
+    return PMK_NONE;
+}
+
+/* Moves `last` to `pass`, its cause to where it was, and so on. One chain can change a pass twice,
+ * so the moves are checked together and undone if they fail. */
+static bool make_moves(struct pmk_packing *packing, int last, int pass)
+{
+    struct pmk_item *items = packing->items;
+    for (int item = last; item != PMK_NONE; item = items[item].cause) {
+        items[item].best = items[item].pass;
+        leave(packing, item);
+        join(packing, item, pass);
+        pass = items[item].best;
+    }
+    bool valid = true;
+    for (int item = last; item != PMK_NONE && valid; item = items[item].cause)
+        valid = pmk_item_fits(packing, packing->heads[items[item].pass], item, PMK_NONE);
+    for (int item = last; item != PMK_NONE && !valid; item = items[item].cause) {
+        leave(packing, item);
+        if (items[item].best != PMK_NONE)
+            join(packing, item, items[item].best);
+    }
+    return valid;
+}
+
+/* Looks for the shortest chain in which `item` takes the place of one, which takes the place of
+ * another, and so on to one that finds room. Where only counters are restricted, passes are the
+ * independent sets of a matroid, and such a chain exists whenever any plan does. */
+static bool make_room(struct pmk_packing *packing, int item)
+{
+    struct pmk_item *items = packing->items;
+    int queued = 0;
+    packing->queue[queued++] = item;
+    packing->marks[items[item].kind] = item;
+    items[item].cause = PMK_NONE;
+    for (int at = 0; at < queued && packing->steps > 0; at++) {
+        int mover = packing->queue[at];
+        int pass = find_room(packing, mover, 0);
+        if (pass != PMK_NONE && make_moves(packing, mover, pass))
+            return true;
+        for (int other = item; other-- > 0;) {
+            if (packing->marks[items[other].kind] == item ||
+                items[other].pass == items[mover].pass ||
+                !pmk_item_fits(packing, packing->heads[items[other].pass], mover, other))
+                continue;
+            packing->marks[items[other].kind] = item;
+            items[other].cause = mover;
+            packing->queue[queued++] = other;
+        }
+    }
+    return false;
+}
+
+int pmk_pack_first_fit(struct pmk_packing *packing, int goal)
+{
+    const struct pmk_item *items = packing->items;
+    empty(packing);
+    for (int item = 0; item < packing->count; item++)
+        packing->marks[item] = PMK_NONE;
+    for (int item = 0; item < packing->count; item++) {
+        /* Passes that had no room for the like of this item are not tried again. */
+        bool alike = item > 0 && !pmk_item_compare(&items[item - 1], &items[item], false);
+        long steps = packing->steps;
+        int pass = find_room(packing, item, alike ? items[item - 1].pass : 0);
+        packing->steps = steps;
+        if (pass != PMK_NONE)
+            join(packing, item, pass);
+        else if (packing->pass_count < goal || !make_room(packing, item))
+            join(packing, item, packing->pass_count);
+    }
+    return keep_as_best(packing);
+}
+
+/* Passes are interchangeable, and so are equal items. So an item opens only the next pass, and
+ * never goes before an equal one. The loop stands in for a recursion as deep as the items. */
+int pmk_pack_exactly(struct pmk_packing *packing, int goal)
+{
+    const struct pmk_item *items = packing->items;
+    empty(packing);
+    int item = 0, from = 0;
+    while (item < packing->count) {
+        int pass = find_room(packing, item, from);
+        if (pass == PMK_NONE && from <= packing->pass_count && packing->pass_count < goal)
+            pass = packing->pass_count;
+        if (pass != PMK_NONE) {
+            join(packing, item++, pass);
+            from = item < packing->count && items[item].kind == items[item - 1].kind ? pass : 0;
+            continue;
+        }
+        if (item == 0 || packing->steps <= 0)
+            return 0;
+        pass = items[--item].pass;
+        leave(packing, item);
+        if (packing->heads[pass] == PMK_NONE)
+            packing->pass_count--;
+        from = pass + 1;
+    }
+    return keep_as_best(packing);
+}

@@ -1,0 +1,26 @@
+/* The fewest passes for a problem. */
+#ifndef PMK_PLAN_PASSES_H
+#define PMK_PLAN_PASSES_H
+
+#include "plan/problem.h"
+#include "plan/scratch.h"
+
+#include <pmukit/base.h>
+
+/* Up to this many groups and ungrouped events on one PMU, the search runs to its end. */
+enum { PMK_PROVED_ITEMS = 12 };
+
+struct pmk_passes {
+    int *of;      /* the pass of each event; room for all, from the caller */
+    int *leaders; /* the first event of each event's group; the same */
+    int count;
+    int least;  /* no plan has fewer */
+    int misfit; /* after PMK_ERR_NO_FIT, the first event of a group that fits in no pass */
+};
+
+/* Passes are numbered in the order of their first events. An event that needs no counter is in
+ * the pass of its group, or else in the first. Gives PMK_ERR_NO_FIT or PMK_ERR_NO_MEMORY. */
+pmk_status pmk_find_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+                           struct pmk_passes *passes);
+
+#endif

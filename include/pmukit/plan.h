@@ -21,8 +21,8 @@ typedef struct pmk_plan pmk_plan;
 enum {
     /* Refuse with PMK_ERR_NO_FIT, and name a smallest conflict, rather than use a second pass. */
     PMK_PLAN_ONE_PASS = 1 << 0,
-    /* Plan for the model's hardware with no operating system: ignore the machine's SMT state,
-     * counter count and NMI watchdog, and whether Linux's scheduler would find the placement. */
+    /* Plan for the model's hardware with no operating system, even if the machine has the PMU:
+     * ignore its SMT state, counter count and NMI watchdog, and what Linux would refuse. */
     PMK_PLAN_BARE = 1 << 1,
     /* Of a pass's placements, take the one whose list of counters, in the order of the events,
      * sorts first. Otherwise fixed counters are preferred. */
@@ -31,7 +31,9 @@ enum {
     PMK_PLAN_SMT_ON = 1 << 3,
     PMK_PLAN_SMT_OFF = 1 << 4,
     PMK_PLAN_WATCHDOG_ON = 1 << 5,
-    PMK_PLAN_WATCHDOG_OFF = 1 << 6
+    PMK_PLAN_WATCHDOG_OFF = 1 << 6,
+    /* Use only passes that Linux accepts, even for a PMU that the machine lacks. */
+    PMK_PLAN_LINUX = 1 << 7
 };
 
 /* Zero means the default in every field. */

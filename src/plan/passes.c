@@ -32,15 +32,18 @@ static int compare_memberships(const void *left, const void *right)
     return 0;
 }
 
-static bool find_leaders(const struct pmk_problem *problem, struct pmk_scratch *scratch,
-                         int *leaders)
+bool pmk_start_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+                      struct pmk_passes *passes)
 {
+    int *leaders = PMK_TAKE(scratch, int, 2 * (size_t)problem->count);
     struct membership *members = PMK_TAKE(scratch, struct membership, problem->count);
-    if (!members)
+    if (!leaders || !members)
         return false;
+    *passes = (struct pmk_passes){leaders + problem->count, leaders, .count = 1, .least = 1};
     int count = 0;
     for (int event = 0; event < problem->count; event++) {
         leaders[event] = event;
+        passes->of[event] = 0;
         if (problem->groups && problem->groups[event])
             members[count++] = (struct membership){problem->groups[event], event};
     }
@@ -252,7 +255,7 @@ pmk_status pmk_find_passes(const struct pmk_problem *problem, struct pmk_scratch
                            struct pmk_passes *passes)
 {
     struct work work = {.problem = problem, .packing.units = problem->units};
-    if (!take_room(&work, scratch) || !find_leaders(problem, scratch, passes->leaders))
+    if (!take_room(&work, scratch))
         return PMK_ERR_NO_MEMORY;
     struct pmk_item *items = work.packing.items;
     int count = make_items(problem, passes->leaders, items, work.demands + problem->count);
@@ -264,9 +267,6 @@ pmk_status pmk_find_passes(const struct pmk_problem *problem, struct pmk_scratch
     find_parts(&work, items, count);
     pmk_sort(items, count, sizeof *items, compare_items);
 
-    passes->count = passes->least = 1;
-    for (int event = 0; event < problem->count; event++)
-        passes->of[event] = 0;
     for (int start = 0, end = 0; start < count; start = end) {
         while (end < count && items[end].part == items[start].part)
             end++;

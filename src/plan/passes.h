@@ -11,14 +11,18 @@
 enum { PMK_PROVED_ITEMS = 12 };
 
 struct pmk_passes {
-    int *of;      /* the pass of each event; room for all, from the caller */
-    int *leaders; /* the first event of each event's group; the same */
+    int *of;      /* the pass of each event */
+    int *leaders; /* the first event of each event's group */
     int count;
     int least;  /* no plan has fewer */
     int misfit; /* after PMK_ERR_NO_FIT, the first event of a group that fits in no pass */
 };
 
-/* Passes are numbered in the order of their first events. An event that needs no counter is in
+/* Finds the groups, and puts every event in one pass. False if memory is short. */
+bool pmk_start_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+                      struct pmk_passes *passes);
+
+/* Then spreads them over as many as they need. Passes are numbered in the order of their first events. An event that needs no counter is in
  * the pass of its group, or else in the first. Gives PMK_ERR_NO_FIT or PMK_ERR_NO_MEMORY. */
 pmk_status pmk_find_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
                            struct pmk_passes *passes);

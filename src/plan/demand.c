@@ -1,0 +1,227 @@
+#include "plan/demand.h"
+
+#include <string.h>
+
+enum { MAX_WAYS = 64 };
+
+struct maker {
+    const struct pmk_site *site;
+    const struct pmk_schedule *schedule;
+    const pmk_encoding *encoding;
+    struct pmk_scratch *scratch;
+    const char *refusal;
+    bool out_of_memory;
+    int way_count;
+    struct pmk_way ways[MAX_WAYS];
+};
+
+static uint64_t counters_in_state(const struct pmk_site *site, uint64_t state)
+{
+    struct pmk_words words = {0};
+    words.at[PMK_WORD_STATE] = state;
+    const struct pmk_rule *rule = pmk_next_rule(site->schedule, PMK_ON_COUNTERS, NULL, &words);
+    if (rule)
+        return rule->counters;
+    /* A PMU with fixed counters alone has one for each event, so nothing competes. */
+    if (!site->model || !site->model->counters)
+        return 0;
+    return (pmk_low_bits(site->model->counters) & PMK_GENERAL) | ~PMK_GENERAL;
+}
+
+void pmk_site_prepare(struct pmk_site *site, uint64_t unavailable)
+{
+    uint64_t counters = counters_in_state(site, site->state);
+    site->with_smt = counters_in_state(site, site->state | PMK_STATE_SMT) & PMK_GENERAL;
+    if (site->reported)
+        counters = site->reported | (counters & ~pmk_low_bits(PMK_FIRST_METRIC));
+    site->counts = counters != 0;
+    site->counters = counters & ~unavailable;
+    site->unavailable = counters & unavailable;
+}
+
+/* A schedule that does not speak of registers leaves each one past the first shared as a whole. */
+static bool shares_by_layout(const struct pmk_schedule *schedule)
+{
+    return !pmk_has_rules(schedule, PMK_ON_SHARE) && !pmk_has_rules(schedule, PMK_ON_REGISTER);
+}
+
+const char *pmk_resource_name(const struct pmk_site *site, int resource)
+{
+    if (shares_by_layout(site->schedule))
+        return pmk_at(site->model, pmk_register(site->model, resource)->name);
+    const struct pmk_rule *rule = pmk_rules(site->schedule, PMK_ON_SHARE);
+    while (rule->number != resource)
+        rule++;
+    return pmk_at(site->schedule, rule->name);
+}
+
+static uint64_t vendor_list(const struct maker *maker)
+{
+    const pmk_encoding *encoding = maker->encoding;
+    if (!encoding)
+        return 0;
+    uint64_t list = encoding->counters;
+    if (encoding->perf.precise && encoding->precise_counters)
+        return encoding->precise_counters;
+    /* Vendors list the counters that a thread has under SMT. Without it the rules say more. */
+    bool has_more = maker->site->counters & PMK_GENERAL & ~maker->site->with_smt;
+    bool depends = pmk_has_rules(maker->schedule, PMK_ON_COUNTERS);
+    return depends && has_more && list == maker->site->with_smt ? 0 : list;
+}
+
+/* Sets the counters that the hardware allows and those that Linux offers. Returns the flags of
+ * the `allow` rule. */
+static unsigned find_counters(const struct maker *maker, const struct pmk_words *words,
+                              struct pmk_way *way)
+{
+    const struct pmk_schedule *schedule = maker->schedule;
+    const struct pmk_rule *fixed = pmk_next_rule(schedule, PMK_ON_FIXED, NULL, words);
+    if (fixed && (fixed->flags & PMK_SCHEDULE_ONLY)) {
+        way->counters = way->kernel = fixed->counters;
+        return 0;
+    }
+    const struct pmk_rule *allow = pmk_next_rule(schedule, PMK_ON_ALLOW, NULL, words);
+    uint64_t ruled = allow ? allow->counters : PMK_GENERAL, listed = vendor_list(maker);
+    /* Vendors name a fixed counter's event apart from the same code on a general counter. */
+    if (pmk_has_rules(schedule, PMK_ON_FIXED))
+        listed &= PMK_GENERAL;
+    if (listed && ((maker->site->state & PMK_STATE_LINUX) || (allow && allow->flags)))
+        listed &= ruled | ~PMK_GENERAL;
+    uint64_t preferred = fixed ? fixed->counters : 0;
+    way->counters = preferred | (listed ? listed : ruled);
+    way->kernel = preferred | (listed & ~PMK_GENERAL ? listed : ruled);
+    return allow ? allow->flags : 0;
+}
+
+static void restrict_counters(const struct maker *maker, const struct pmk_words *words,
+                              struct pmk_way *way)
+{
+    PMK_EACH_RULE (rule, maker->schedule, PMK_ON_RESTRICT, words) {
+        if ((rule->flags & PMK_SCHEDULE_IF_POSSIBLE) && !(way->counters & rule->counters))
+            continue;
+        way->counters &= rule->counters;
+        way->kernel &= rule->counters;
+    }
+    const struct pmk_rule *limit = pmk_next_rule(maker->schedule, PMK_ON_LIMIT, NULL, words);
+    way->most = (uint8_t)(limit ? limit->number : PMK_NO_LIMIT);
+    if (maker->encoding && (maker->encoding->flags & PMK_EVENT_SOLO))
+        way->most = way->counters & PMK_GENERAL ? 1 : 0;
+    if (way->most == 1 && (way->counters & PMK_GENERAL))
+        way->counters &= PMK_GENERAL;
+    way->counters &= maker->site->counters;
+    way->kernel &= maker->site->counters;
+}
+
+/* Whether the rule holds on the way's counters. If it holds on only some, the way keeps the side
+ * that has its lowest counter. */
+static bool holds_on(const struct pmk_rule *rule, struct pmk_way *way)
+{
+    bool holds = rule->on >> pmk_lowest_bit(way->counters) & 1;
+    way->counters &= holds ? rule->on : ~rule->on;
+    return holds;
+}
+
+static void find_claims(const struct maker *maker, const struct pmk_words *words,
+                        struct pmk_way *way, struct pmk_claim *claims)
+{
+    uint64_t claimed = 0;
+    PMK_EACH_RULE (rule, maker->schedule, PMK_ON_SHARE, words) {
+        if ((claimed >> rule->number & 1) || !holds_on(rule, way))
+            continue;
+        claimed |= (uint64_t)1 << rule->number;
+        claims[way->claim_count++] =
+            (struct pmk_claim){pmk_rule_value(maker->schedule, rule, words), (uint8_t)rule->number,
+                               (rule->flags & PMK_SCHEDULE_EXCLUSIVE) != 0};
+    }
+    if (!maker->encoding || !shares_by_layout(maker->schedule))
+        return;
+    for (uint32_t code = 1; code < maker->encoding->code_count; code++) {
+        int number = pmk_code_register(maker->site->model, maker->encoding, code);
+        if (number >= 0)
+            claims[way->claim_count++] = (struct pmk_claim){words->at[code], (uint8_t)number, false};
+    }
+}
+
+/* Adds the way for the lowest of its counters and all that the rules treat alike, and returns
+ * those counters. */
+static uint64_t add_way(struct maker *maker, const struct pmk_words *words, struct pmk_way way)
+{
+    PMK_EACH_RULE (rule, maker->schedule, PMK_ON_ANCHOR, words) {
+        if (!holds_on(rule, &way))
+            continue;
+        way.serves = way.needs |= rule->counters;
+        way.vacant |= rule->transfer_count ? rule->counters : 0;
+    }
+    struct pmk_claim claims[PMK_RESOURCES];
+    find_claims(maker, words, &way, claims);
+    if (((way.needs | way.blocks) & ~maker->site->counters) || maker->way_count == MAX_WAYS)
+        return way.counters;
+    if (way.claim_count) {
+        struct pmk_claim *kept = PMK_TAKE(maker->scratch, struct pmk_claim, way.claim_count);
+        maker->out_of_memory |= !kept;
+        way.claims = kept ? memcpy(kept, claims, way.claim_count * sizeof *claims) : NULL;
+    }
+    maker->ways[maker->way_count++] = way;
+    return way.counters;
+}
+
+static void add_variant(struct maker *maker, const struct pmk_words *words, int variant)
+{
+    const struct pmk_rule *refusal = pmk_next_rule(maker->schedule, PMK_ON_REFUSE, NULL, words);
+    if (refusal) {
+        if (!maker->refusal)
+            maker->refusal = pmk_at(maker->schedule, refusal->name);
+        return;
+    }
+    struct pmk_way way = {.variant = (uint8_t)variant};
+    unsigned flags = find_counters(maker, words, &way);
+    restrict_counters(maker, words, &way);
+    way.retried = (flags & PMK_SCHEDULE_RETRIED) != 0;
+    for (uint64_t left = way.counters; left;) {
+        way.counters = flags & PMK_SCHEDULE_PAIR ? left & -left : left;
+        way.blocks = flags & PMK_SCHEDULE_PAIR ? way.counters << 1 : 0;
+        left &= ~add_way(maker, words, way);
+    }
+}
+
+void pmk_take_variant(const struct pmk_site *site, const struct pmk_way *way,
+                      struct pmk_words *words)
+{
+    if (!way->variant)
+        return;
+    struct pmk_words given = *words;
+    pmk_rule_assign(site->schedule, pmk_rules(site->schedule, PMK_ON_ALSO) + way->variant - 1,
+                    &given, words);
+}
+
+pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *encoding,
+                           const struct pmk_words *words, struct pmk_scratch *scratch,
+                           struct pmk_demand *demand, const char **refusal)
+{
+    struct maker maker;
+    maker.site = site;
+    maker.schedule = site->schedule;
+    maker.encoding = encoding;
+    maker.scratch = scratch;
+    maker.refusal = NULL;
+    maker.out_of_memory = false;
+    maker.way_count = 0;
+    add_variant(&maker, words, 0);
+    PMK_EACH_RULE (rule, site->schedule, PMK_ON_ALSO, words) {
+        struct pmk_words other = *words;
+        pmk_rule_assign(site->schedule, rule, words, &other);
+        add_variant(&maker, &other, (int)(rule - pmk_rules(site->schedule, PMK_ON_ALSO)) + 1);
+    }
+    *refusal = maker.refusal;
+    if (!maker.way_count)
+        return PMK_ERR_NO_FIT;
+    struct pmk_way *ways = PMK_TAKE(scratch, struct pmk_way, (size_t)maker.way_count);
+    if (!ways || maker.out_of_memory)
+        return PMK_ERR_NO_MEMORY;
+    *demand = (struct pmk_demand){.ways = ways, .way_count = maker.way_count};
+    for (int i = 0; i < maker.way_count; i++) {
+        ways[i] = maker.ways[i];
+        demand->counters |= ways[i].counters;
+    }
+    return PMK_OK;
+}

@@ -1,0 +1,146 @@
+#include "plan/plan.h"
+
+#include "base/error.h"
+#include "plan/demand.h"
+
+#include <stdlib.h>
+
+/* The watchdog is a cycles event that is there before any other. It takes its fixed counter if it
+ * has one; otherwise the kernel moves it about like the rest. */
+static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit *unit, int number,
+                               struct pmk_scratch *scratch)
+{
+    struct pmk_demand *demand = PMK_TAKE(scratch, struct pmk_demand, 1);
+    if (!demand)
+        return PMK_ERR_NO_MEMORY;
+    struct pmk_words words;
+    const char *refusal;
+    pmk_watchdog_words(site, &words);
+    if (!pmk_next_rule(site->schedule, PMK_ON_WATCHDOG, NULL, &words))
+        return PMK_OK;
+    /* A fixed counter that the caller has set aside is no less the watchdog's. */
+    struct pmk_site whole = *site;
+    whole.counters |= site->unavailable & ~PMK_GENERAL;
+    pmk_status status = pmk_make_demand(&whole, NULL, &words, scratch, demand, &refusal);
+    if (status)
+        return status == PMK_ERR_NO_FIT ? PMK_OK : status;
+    demand->unit = number;
+    site->held = demand->counters & ~PMK_GENERAL;
+    site->counters &= ~site->held;
+    unit->resident = site->held ? NULL : demand;
+    return PMK_OK;
+}
+
+static pmk_status make_units(const struct pmk_request *request, struct pmk_unit *units)
+{
+    for (int i = 0; i < request->site_count; i++) {
+        struct pmk_site *site = &request->sites[i];
+        pmk_site_prepare(site, request->options.unavailable);
+        units[i] = (struct pmk_unit){.greedy = (site->state & PMK_STATE_LINUX) != 0};
+        if (site->watchdog && site->counts && add_watchdog(site, &units[i], i, request->scratch))
+            return PMK_ERR_NO_MEMORY;
+    }
+    return PMK_OK;
+}
+
+static pmk_status make_demands(const struct pmk_request *request, struct pmk_demand *demands,
+                               pmk_error *error)
+{
+    for (int event = 0; event < request->count; event++) {
+        const pmk_encoding *encoding = &request->events[event];
+        const struct pmk_site *site = &request->sites[request->site_of[event]];
+        demands[event] = (struct pmk_demand){0};
+        if (site->counts) {
+            struct pmk_words words;
+            const char *refusal;
+            pmk_read_words(site, encoding, &words);
+            pmk_status status = pmk_make_demand(site, encoding->pmu == site->pmu ? encoding : NULL,
+                                                &words, request->scratch, &demands[event], &refusal);
+            if (status)
+                return status == PMK_ERR_NO_FIT ? pmk_refuse_event(request, event, refusal, error)
+                                                : status;
+        }
+        demands[event].unit = request->site_of[event];
+    }
+    return PMK_OK;
+}
+
+/* Refuses with the smallest conflict on any PMU, among the events of the group that `leader` leads
+ * or, with no `leaders`, among all. Gives PMK_OK if there is none. */
+static pmk_status check_together(const struct pmk_request *request,
+                                 const struct pmk_problem *problem, const int *leaders, int leader,
+                                 pmk_error *error)
+{
+    const struct pmk_demand **members =
+        PMK_TAKE(request->scratch, const struct pmk_demand *, (size_t)problem->count);
+    if (!members)
+        return PMK_ERR_NO_MEMORY;
+    struct pmk_conflict smallest, conflict;
+    smallest.count = 0;
+    for (int unit = 0; unit < problem->unit_count; unit++) {
+        int count = 0;
+        for (int event = 0; event < problem->count; event++) {
+            const struct pmk_demand *demand = &problem->demands[event];
+            if (demand->unit == unit && demand->way_count && (!leaders || leaders[event] == leader))
+                members[count++] = demand;
+        }
+        if (pmk_find_conflict(&problem->units[unit], members, count, &conflict) &&
+            (!smallest.count || conflict.count < smallest.count))
+            smallest = conflict;
+    }
+    return smallest.count ? pmk_refuse_conflict(request, problem, &smallest, error) : PMK_OK;
+}
+
+static bool fits_at_once(const struct pmk_problem *problem)
+{
+    for (int unit = 0; unit < problem->unit_count; unit++) {
+        struct pmk_fit fit;
+        pmk_fit_start(&fit, &problem->units[unit]);
+        for (int event = 0; event < problem->count; event++)
+            if (problem->demands[event].unit == unit && problem->demands[event].way_count)
+                pmk_fit_add(&fit, &problem->demands[event]);
+        if (!pmk_fits(&fit))
+            return false;
+    }
+    return true;
+}
+
+static pmk_status find_passes(const struct pmk_request *request, const struct pmk_problem *problem,
+                              struct pmk_passes *passes, pmk_error *error)
+{
+    if (!pmk_start_passes(problem, request->scratch, passes))
+        return PMK_ERR_NO_MEMORY;
+    if (fits_at_once(problem))
+        return PMK_OK;
+    if (request->options.flags & PMK_PLAN_ONE_PASS)
+        return check_together(request, problem, NULL, 0, error);
+    pmk_status status = pmk_find_passes(problem, request->scratch, passes);
+    if (status == PMK_ERR_NO_FIT)
+        return check_together(request, problem, passes->leaders, passes->misfit, error);
+    return status;
+}
+
+pmk_status pmk_make_plan(const struct pmk_request *request, pmk_plan **plan, pmk_error *error)
+{
+    struct pmk_scratch *scratch = request->scratch;
+    struct pmk_unit *units = PMK_TAKE(scratch, struct pmk_unit, (size_t)request->site_count);
+    struct pmk_demand *demands = PMK_TAKE(scratch, struct pmk_demand, (size_t)request->count);
+    struct pmk_problem problem = {demands, units, request->options.groups, request->count,
+                                  request->site_count};
+    struct pmk_passes passes;
+    pmk_status status = units && demands ? make_units(request, units) : PMK_ERR_NO_MEMORY;
+    if (!status)
+        status = make_demands(request, demands, error);
+    if (!status)
+        status = find_passes(request, &problem, &passes, error);
+    if (!status)
+        status = pmk_arrange(request, &problem, &passes, plan);
+    if (status == PMK_ERR_DATA)
+        return pmk_fail(error, status, "the PMU's rules refuse part of a pass that they allow whole");
+    return status == PMK_ERR_NO_MEMORY ? pmk_fail_memory(error) : status;
+}
+
+void pmk_plan_free(pmk_plan *plan)
+{
+    free(plan);
+}

@@ -1,0 +1,86 @@
+#include "plan/rules.h"
+
+static uint64_t transferred(const struct pmk_transfer *transfer, const struct pmk_words *words)
+{
+    if (transfer->is_constant)
+        return transfer->constant & transfer->mask;
+    uint64_t word = words->at[transfer->from];
+    return (word << transfer->rotation | word >> (-transfer->rotation & 63)) & transfer->mask;
+}
+
+uint64_t pmk_rule_value(const struct pmk_schedule *schedule, const struct pmk_rule *rule,
+                        const struct pmk_words *words)
+{
+    const struct pmk_transfer *transfers = pmk_at(schedule, rule->transfers);
+    uint64_t value = 0;
+    for (int i = 0; i < rule->transfer_count; i++)
+        value |= transferred(&transfers[i], words);
+    return value;
+}
+
+void pmk_rule_assign(const struct pmk_schedule *schedule, const struct pmk_rule *rule,
+                     const struct pmk_words *from, struct pmk_words *to)
+{
+    const struct pmk_transfer *transfers = pmk_at(schedule, rule->transfers);
+    for (int i = 0; i < rule->transfer_count; i++) {
+        uint64_t *word = &to->at[transfers[i].to];
+        *word = (*word & ~transfers[i].mask) | transferred(&transfers[i], from);
+    }
+}
+
+static bool translate(const struct pmk_site *site, struct pmk_words *words)
+{
+    struct pmk_words generic = *words;
+    for (int word = 0; word < PMK_WORD_STATE; word++)
+        words->at[word] = word < PMK_WORDS ? site->model->always[word] : 0;
+    bool exact = false;
+    PMK_EACH_RULE (rule, site->schedule, PMK_ON_GENERIC, &generic) {
+        pmk_rule_assign(site->schedule, rule, &generic, words);
+        exact |= (rule->flags & PMK_SCHEDULE_EXACT) != 0;
+    }
+    for (int level = 0; level < PMK_LEVEL_COUNT; level++) {
+        uint64_t bits = site->model->level_bits[level];
+        uint64_t counted = generic.at[PMK_WORD_STATE] >> level & 1 ? bits : 0;
+        words->at[0] = (words->at[0] & ~bits) | (counted ^ (bits & site->model->inverted[0]));
+    }
+    return exact;
+}
+
+bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
+                    struct pmk_words *words)
+{
+    const pmk_perf *perf = &encoding->perf;
+    for (uint32_t code = 0; code < PMK_WORDS; code++)
+        words->at[code] = code < encoding->code_count ? encoding->codes[code] : 0;
+    words->at[PMK_WORD_CONFIG] = perf->config;
+    words->at[PMK_WORD_CONFIG + 1] = perf->config1;
+    words->at[PMK_WORD_CONFIG + 2] = perf->config2;
+    words->at[PMK_WORD_STATE] = site->state | (encoding->levels & PMK_STATE_LEVELS) |
+                                pmk_field_put(PMK_STATE_PRECISE, perf->precise) |
+                                (uint64_t)perf->type << pmk_lowest_bit(PMK_STATE_TYPE);
+    return encoding->pmu == site->pmu || translate(site, words);
+}
+
+void pmk_watchdog_words(const struct pmk_site *site, struct pmk_words *words)
+{
+    *words = (struct pmk_words){0};
+    words->at[PMK_WORD_STATE] = site->state | PMK_LEVEL_KERNEL | PMK_LEVEL_USER;
+    translate(site, words);
+}
+
+static bool update(uint64_t *value, uint64_t word)
+{
+    bool differs = *value != word;
+    *value = word;
+    return differs;
+}
+
+bool pmk_write_words(const struct pmk_words *words, pmk_encoding *encoding)
+{
+    bool changed = update(&encoding->perf.config, words->at[PMK_WORD_CONFIG]);
+    changed |= update(&encoding->perf.config1, words->at[PMK_WORD_CONFIG + 1]);
+    changed |= update(&encoding->perf.config2, words->at[PMK_WORD_CONFIG + 2]);
+    for (uint32_t code = 0; code < PMK_WORDS && code < encoding->code_count; code++)
+        changed |= update(&encoding->codes[code], words->at[code]);
+    return changed;
+}

@@ -1,0 +1,90 @@
+/* Applying a schedule's rules to one event. */
+#ifndef PMK_PLAN_RULES_H
+#define PMK_PLAN_RULES_H
+
+#include "catalog/schedule.h"
+
+struct pmk_words {
+    uint64_t at[PMK_RULE_WORDS];
+};
+
+/* One PMU, as it stands for this plan. */
+struct pmk_site {
+    const struct pmk_model *model;
+    const struct pmk_schedule *schedule;
+    const char *name;
+    int pmu;
+    bool software;     /* its events may join any kernel group */
+    bool watchdog;     /* the NMI watchdog is on */
+    uint64_t state;    /* PMK_STATE_SMT and PMK_STATE_LINUX */
+    uint64_t reported; /* the counters that the machine says it has, or 0 */
+
+    /* From pmk_site_prepare(). */
+    uint64_t counters;    /* that events may use */
+    uint64_t unavailable; /* that it has, but that they may not */
+    uint64_t held;        /* the fixed counter that the watchdog took from them */
+    uint64_t with_smt;    /* the general counters that it would have with SMT on */
+    bool counts;          /* it has counters to share out */
+};
+
+static inline bool pmk_rule_holds(const struct pmk_schedule *schedule, const struct pmk_rule *rule,
+                                  const struct pmk_words *words)
+{
+    if (!(rule->sieve >> (words->at[0] & 63) & 1))
+        return false;
+    const struct pmk_test *test = pmk_at(schedule, rule->tests), *end = test + rule->test_count;
+    while (test < end) {
+        uint64_t value = words->at[test->word] & test->mask;
+        bool found = false, wanted = !test->negated;
+        for (const struct pmk_test *stop = test + test->run; test < stop; test++)
+            found |= value - test->low <= test->span;
+        if (found != wanted)
+            return false;
+    }
+    return true;
+}
+
+/* The first rule of this kind after `previous` (or NULL) that holds for the event; or NULL. */
+static inline const struct pmk_rule *pmk_next_rule(const struct pmk_schedule *schedule, int kind,
+                                                   const struct pmk_rule *previous,
+                                                   const struct pmk_words *words)
+{
+    const struct pmk_rule *end = pmk_rules(schedule, kind + 1);
+    for (const struct pmk_rule *rule = previous ? previous + 1 : pmk_rules(schedule, kind);
+         rule < end; rule++)
+        if (pmk_rule_holds(schedule, rule, words))
+            return rule;
+    return NULL;
+}
+
+#define PMK_EACH_RULE(rule, schedule, kind, words) \
+    for (const struct pmk_rule *(rule) = NULL; ((rule) = pmk_next_rule(schedule, kind, rule, words));)
+
+/* The value that a `share`, `register` or `dedicated` rule gathers from the event. */
+uint64_t pmk_rule_value(const struct pmk_schedule *schedule, const struct pmk_rule *rule,
+                        const struct pmk_words *words);
+
+/* Makes the rule's assignments in `to`. */
+void pmk_rule_assign(const struct pmk_schedule *schedule, const struct pmk_rule *rule,
+                     const struct pmk_words *from, struct pmk_words *to);
+
+/* Reads an encoding. One of the kernel's generic events becomes the site's event that it stands
+ * for. Returns false if the schedule does not know that event's very bits. */
+bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
+                    struct pmk_words *words);
+
+/* The same for the cycles that the NMI watchdog counts. */
+void pmk_watchdog_words(const struct pmk_site *site, struct pmk_words *words);
+
+/* Gives an encoding the codes of `words`, and returns whether they differ from its own. */
+bool pmk_write_words(const struct pmk_words *words, pmk_encoding *encoding);
+
+/* The register of the layout that is code number `code` of the encoding, or -1. */
+static inline int pmk_code_register(const struct pmk_model *model, const pmk_encoding *encoding,
+                                    uint32_t code)
+{
+    uint32_t registers = code < PMK_WORDS ? model->code_registers[code] & encoding->registers : 0;
+    return registers ? pmk_lowest_bit(registers) : -1;
+}
+
+#endif

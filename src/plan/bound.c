@@ -168,7 +168,7 @@ static int passes_for_pool(const struct pmk_demand *const *demands, int count, u
     return divide_up(distinct, pmk_bit_count(pool));
 }
 
-int pmk_least_passes(const struct pmk_unit *unit, const struct pmk_demand *const *demands,
+int pmk_least_passes(const struct pmk_unit_terms *unit, const struct pmk_demand *const *demands,
                      int count, uint64_t *values)
 {
     struct census census;

@@ -7,7 +7,7 @@
 enum { STEPS = 1 << 17 };
 
 struct search {
-    const struct pmk_unit *unit;
+    const struct pmk_unit_terms *unit;
     const struct pmk_demand **demands;
     int count;
     long steps;
@@ -27,7 +27,7 @@ static int compare_demands(const void *a, const void *b)
     return order ? order : compare_addresses(a, b);
 }
 
-static void load(struct pmk_fit *fit, const struct pmk_unit *unit,
+static void load(struct pmk_fit *fit, const struct pmk_unit_terms *unit,
                  const struct pmk_conflict *conflict, int left_out)
 {
     pmk_fit_start(fit, unit);
@@ -139,10 +139,10 @@ static bool fails_with(struct pmk_fit *fit, unsigned rule)
 }
 
 /* Starts with no rule but the counters, and blames the first rule that the set fails with. */
-static void explain(const struct pmk_unit *unit, struct pmk_conflict *conflict)
+static void explain(const struct pmk_unit_terms *unit, struct pmk_conflict *conflict)
 {
     struct pmk_fit fit;
-    load(&fit, &(struct pmk_unit){.greedy = unit->greedy}, conflict, -1);
+    load(&fit, &(struct pmk_unit_terms){.greedy = unit->greedy}, conflict, -1);
     conflict->resident = pmk_fits(&fit);
     conflict->counters = 0;
     for (int i = 0; i < conflict->count; i++)
@@ -171,7 +171,7 @@ static void explain(const struct pmk_unit *unit, struct pmk_conflict *conflict)
         conflict->cause = PMK_CAUSE_GREEDY;
 }
 
-bool pmk_find_conflict(const struct pmk_unit *unit, const struct pmk_demand **demands, int count,
+bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands, int count,
                        struct pmk_conflict *conflict)
 {
     struct search search = {.unit = unit, .demands = demands, .count = count, .steps = STEPS};

@@ -40,7 +40,7 @@ static inline void pmk_fit_add(struct pmk_fit *fit, const struct pmk_demand *dem
     fit->demands[fit->count++] = demand;
 }
 
-static inline void pmk_fit_start(struct pmk_fit *fit, const struct pmk_unit *unit)
+static inline void pmk_fit_start(struct pmk_fit *fit, const struct pmk_unit_terms *unit)
 {
     fit->count = 0;
     fit->residents = unit->resident != 0;

@@ -20,7 +20,7 @@ struct pmk_item {
 };
 
 struct pmk_packing {
-    const struct pmk_unit *units;
+    const struct pmk_unit_terms *units;
     struct pmk_item *items; /* hardest first, and equal ones together */
     int count;
     int *heads; /* the first item of each pass; room for `count` */

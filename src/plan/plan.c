@@ -7,7 +7,7 @@
 
 /* The watchdog is a cycles event that is there before any other. It takes its fixed counter if it
  * has one; otherwise the kernel moves it about like the rest. */
-static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit *unit, int number,
+static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit_terms *unit, int number,
                                struct pmk_scratch *scratch)
 {
     struct pmk_demand *demand = PMK_TAKE(scratch, struct pmk_demand, 1);
@@ -31,12 +31,12 @@ static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit *unit, int
     return PMK_OK;
 }
 
-static pmk_status make_units(const struct pmk_request *request, struct pmk_unit *units)
+static pmk_status make_units(const struct pmk_request *request, struct pmk_unit_terms *units)
 {
     for (int i = 0; i < request->site_count; i++) {
         struct pmk_site *site = &request->sites[i];
         pmk_site_prepare(site, request->options.unavailable);
-        units[i] = (struct pmk_unit){.greedy = (site->state & PMK_STATE_LINUX) != 0};
+        units[i] = (struct pmk_unit_terms){.greedy = (site->state & PMK_STATE_LINUX) != 0};
         if (site->watchdog && site->counts && add_watchdog(site, &units[i], i, request->scratch))
             return PMK_ERR_NO_MEMORY;
     }
@@ -123,7 +123,7 @@ static pmk_status find_passes(const struct pmk_request *request, const struct pm
 pmk_status pmk_make_plan(const struct pmk_request *request, pmk_plan **plan, pmk_error *error)
 {
     struct pmk_scratch *scratch = request->scratch;
-    struct pmk_unit *units = PMK_TAKE(scratch, struct pmk_unit, (size_t)request->site_count);
+    struct pmk_unit_terms *units = PMK_TAKE(scratch, struct pmk_unit_terms, (size_t)request->site_count);
     struct pmk_demand *demands = PMK_TAKE(scratch, struct pmk_demand, (size_t)request->count);
     struct pmk_problem problem = {demands, units, request->options.groups, request->count,
                                   request->site_count};

@@ -44,14 +44,14 @@ struct pmk_demand {
 };
 
 /* One PMU. */
-struct pmk_unit {
+struct pmk_unit_terms {
     const struct pmk_demand *resident; /* an event that is there in every pass, or NULL */
     bool greedy;                       /* a pass counts only if Linux's scheduler can place it */
 };
 
 struct pmk_problem {
     const struct pmk_demand *demands;
-    const struct pmk_unit *units;
+    const struct pmk_unit_terms *units;
     const int *groups; /* as in pmk_plan_options, or NULL */
     int count;
     int unit_count;

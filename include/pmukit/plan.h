@@ -51,6 +51,7 @@ typedef struct pmk_plan_options {
 } pmk_plan_options;
 
 /* Plans `count` events, which may belong to any PMUs. An event given twice takes two counters.
+ * The machine's SMT state, counter count and watchdog are read once for each context.
  * `options` may be NULL. Gives PMK_ERR_ARGUMENT for no events, PMK_ERR_LIMIT for more than
  * PMK_MAX_PLAN_EVENTS, and PMK_ERR_NO_FIT for an event or a group that fits in no pass. */
 PMK_API pmk_status pmk_plan_new(const pmk_context *context, const pmk_encoding *events,

@@ -74,18 +74,20 @@ struct pmk_model {
     uint32_t details; /* one for each entry */
     uint32_t slot_mask, slots;
     uint32_t registers, fields, modifiers;
-    uint32_t moves[2];    /* natively, and for libpfm4; each list ends with a zero mask */
-    uint32_t offered[4];  /* the modifiers that each pmk_dialect has */
+    uint32_t moves[2];   /* natively, and for libpfm4; each list ends with a zero mask */
+    uint32_t offered[4]; /* the modifiers that each pmk_dialect has */
+    uint32_t schedule;   /* see schedule.h */
+    uint32_t unused;
     uint16_t conditional; /* modifiers that apply only with a unit mask that uses them */
     uint16_t edge, cmask; /* the bits of these two modifiers, for the trait */
     uint8_t kind, counters, fixed_counters, max_codes;
     uint8_t register_count, field_count, always_registers;
     uint8_t code_registers[PMK_WORDS]; /* the visible registers that can be each code */
 };
-#define PMK_MODEL_SHAPE        \
-    "888888888888"             \
-    "444444444444444444444444" \
-    "222"                      \
+#define PMK_MODEL_SHAPE          \
+    "888888888888"               \
+    "44444444444444444444444444" \
+    "222"                        \
     "1111111111"
 
 struct pmk_register {

@@ -1,5 +1,5 @@
 /* Writes the table: the header, what detection reads, the boxes, the models, the descriptions. */
-#include "compile/draft.h"
+#include "compile/schedule.h"
 
 struct writer {
     const struct pmk_source *source;
@@ -117,6 +117,7 @@ void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
     for (size_t i = 0; i < drafts->count; i++)
         put_model(&writer, drafts->at[i]);
     put_cpu_models(&writer);
+    pmk_put_schedules(source, drafts, output);
     pmk_put_prose(output);
     pmk_reserve(output, 8);
     writer.table.size = (uint32_t)output->size;

@@ -42,7 +42,7 @@ static size_t closeness(const struct pmk_block *block, const char *keyword, cons
         for (size_t j = 1; j < line->count && pmk_line_is(line, keyword); j++) {
             const char *pattern = line->terms[j].key;
             size_t length = strchr(pattern, '*') ? strlen(pattern) : SIZE_MAX;
-            if (length > best && pmk_pattern_matches(pattern, name))
+            if (length > best && pmk_matches(pattern, name))
                 best = length;
         }
     }

@@ -31,14 +31,10 @@ static const struct form {
 };
 
 static const struct pmk_keyword flag_names[] = {
-    {"only", PMK_SCHEDULE_ONLY},
-    {"pair", PMK_SCHEDULE_PAIR},
-    {"retried", PMK_SCHEDULE_RETRIED},
-    {"if_possible", PMK_SCHEDULE_IF_POSSIBLE},
-    {"exclusive", PMK_SCHEDULE_EXCLUSIVE},
-    {"next", PMK_SCHEDULE_NEXT},
-    {"exact", PMK_SCHEDULE_EXACT},
-    {"", 0},
+    {"only", PMK_SCHEDULE_ONLY},           {"pair", PMK_SCHEDULE_PAIR},
+    {"retried", PMK_SCHEDULE_RETRIED},     {"if_possible", PMK_SCHEDULE_IF_POSSIBLE},
+    {"exclusive", PMK_SCHEDULE_EXCLUSIVE}, {"next", PMK_SCHEDULE_NEXT},
+    {"exact", PMK_SCHEDULE_EXACT},         {"", 0},
 };
 
 /* What a line says besides its rule's record. */
@@ -110,8 +106,8 @@ static void read_argument(const struct pmk_rule_reader *reader, enum argument ar
 static struct pmk_draft_rule *new_rule(const struct pmk_rule_reader *reader)
 {
     struct pmk_draft_rule *rule = pmk_allocate(reader->source->arena, sizeof *rule);
-    rule->record = (struct pmk_rule){
-        .sieve = UINT64_MAX, .on = UINT64_MAX, .address = PMK_ADDRESS_UNKNOWN};
+    rule->record =
+        (struct pmk_rule){.sieve = UINT64_MAX, .on = UINT64_MAX, .address = PMK_ADDRESS_UNKNOWN};
     return rule;
 }
 

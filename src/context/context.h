@@ -47,6 +47,7 @@ struct pmk_context {
     char *disabled;
     size_t warning_count;
     char **warnings;
+    _Atomic uint32_t plan_facts[2]; /* plan.c: what it has read of the machine */
 };
 
 /* context.c */

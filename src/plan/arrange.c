@@ -15,8 +15,8 @@ struct entry {
 };
 
 struct arranger {
-    const struct pmk_request *request;
-    const struct pmk_problem *problem;
+    const struct pmk_plan_request *request;
+    const struct pmk_plan_problem *problem;
     pmk_plan *plan;
     pmk_encoding *encodings;
     int pass, leader; /* of the kernel group at hand */
@@ -42,7 +42,7 @@ static int compare_entries(const void *left, const void *right)
 static void list_entries(const struct arranger *arranger, const struct pmk_passes *passes,
                          int *hosts, struct entry *entries)
 {
-    const struct pmk_request *request = arranger->request;
+    const struct pmk_plan_request *request = arranger->request;
     const struct pmk_demand *demands = arranger->problem->demands;
     for (int event = 0; event < request->count; event++) {
         int *host = &hosts[passes->leaders[event]];
@@ -69,7 +69,7 @@ static pmk_encoding *last_encoding(const struct arranger *arranger)
 
 static struct pmk_placed *place(const struct arranger *arranger, int event, int counter)
 {
-    const struct pmk_request *request = arranger->request;
+    const struct pmk_plan_request *request = arranger->request;
     const struct pmk_site *site = &request->sites[request->site_of[event]];
     const pmk_encoding *given = &request->events[event];
     int index = arranger->plan->count++;
@@ -149,7 +149,8 @@ static void add_anchor(const struct arranger *arranger, const struct pmk_site *s
     pmk_take_variant(site, fit->ways[member], &placed->words);
     struct pmk_words words = placed->words;
     placed->event = encoding->event = -1;
-    PMK_EACH_RULE (rule, site->schedule, PMK_ON_ANCHOR, &words) {
+    PMK_EACH_RULE(rule, site->schedule, PMK_ON_ANCHOR, &words)
+    {
         if (!(rule->counters >> counter & 1) || !rule->transfer_count)
             continue;
         pmk_rule_assign(site->schedule, rule, &words, &placed->words);
@@ -190,7 +191,7 @@ static bool arrange_group(struct arranger *arranger, const struct entry *entries
 }
 
 /* Room for the events, and for every anchor that one of them could need added. */
-static pmk_plan *allocate(const struct pmk_problem *problem, pmk_encoding **encodings)
+static pmk_plan *allocate(const struct pmk_plan_problem *problem, pmk_encoding **encodings)
 {
     size_t room = (size_t)problem->count;
     for (int event = 0; event < problem->count; event++) {
@@ -206,8 +207,9 @@ static pmk_plan *allocate(const struct pmk_problem *problem, pmk_encoding **enco
     return plan;
 }
 
-pmk_status pmk_arrange(const struct pmk_request *request, const struct pmk_problem *problem,
-                       const struct pmk_passes *passes, pmk_plan **plan)
+pmk_status pmk_arrange(const struct pmk_plan_request *request,
+                       const struct pmk_plan_problem *problem, const struct pmk_passes *passes,
+                       pmk_plan **plan)
 {
     struct arranger arranger = {.request = request, .problem = problem};
     struct entry *entries = PMK_TAKE(request->scratch, struct entry, (size_t)request->count);

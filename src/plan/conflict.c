@@ -171,8 +171,8 @@ static void explain(const struct pmk_unit_terms *unit, struct pmk_conflict *conf
         conflict->cause = PMK_CAUSE_GREEDY;
 }
 
-bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands, int count,
-                       struct pmk_conflict *conflict)
+bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+                       int count, struct pmk_conflict *conflict)
 {
     struct search search = {.unit = unit, .demands = demands, .count = count, .steps = STEPS};
     pmk_sort(demands, count, sizeof(struct pmk_demand *), compare_demands);

@@ -26,7 +26,7 @@ struct pmk_conflict {
 /* Finds a smallest subset of `demands` that does not fit, and returns false if they all do. They
  * are of one unit, and are sorted in place. A search of too many different events is cut short;
  * the conflict is then still one that no member can be left out of. */
-bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands, int count,
-                       struct pmk_conflict *conflict);
+bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+                       int count, struct pmk_conflict *conflict);
 
 #endif

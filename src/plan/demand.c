@@ -96,7 +96,8 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
 static void restrict_counters(const struct maker *maker, const struct pmk_words *words,
                               struct pmk_way *way)
 {
-    PMK_EACH_RULE (rule, maker->schedule, PMK_ON_RESTRICT, words) {
+    PMK_EACH_RULE(rule, maker->schedule, PMK_ON_RESTRICT, words)
+    {
         if ((rule->flags & PMK_SCHEDULE_IF_POSSIBLE) && !(way->counters & rule->counters))
             continue;
         way->counters &= rule->counters;
@@ -125,7 +126,8 @@ static void find_claims(const struct maker *maker, const struct pmk_words *words
                         struct pmk_way *way, struct pmk_claim *claims)
 {
     uint64_t claimed = 0;
-    PMK_EACH_RULE (rule, maker->schedule, PMK_ON_SHARE, words) {
+    PMK_EACH_RULE(rule, maker->schedule, PMK_ON_SHARE, words)
+    {
         if ((claimed >> rule->number & 1) || !holds_on(rule, way))
             continue;
         claimed |= (uint64_t)1 << rule->number;
@@ -138,7 +140,8 @@ static void find_claims(const struct maker *maker, const struct pmk_words *words
     for (uint32_t code = 1; code < maker->encoding->code_count; code++) {
         int number = pmk_code_register(maker->site->model, maker->encoding, code);
         if (number >= 0)
-            claims[way->claim_count++] = (struct pmk_claim){words->at[code], (uint8_t)number, false};
+            claims[way->claim_count++] =
+                (struct pmk_claim){words->at[code], (uint8_t)number, false};
     }
 }
 
@@ -146,7 +149,8 @@ static void find_claims(const struct maker *maker, const struct pmk_words *words
  * those counters. */
 static uint64_t add_way(struct maker *maker, const struct pmk_words *words, struct pmk_way way)
 {
-    PMK_EACH_RULE (rule, maker->schedule, PMK_ON_ANCHOR, words) {
+    PMK_EACH_RULE(rule, maker->schedule, PMK_ON_ANCHOR, words)
+    {
         if (!holds_on(rule, &way))
             continue;
         way.serves = way.needs |= rule->counters;
@@ -207,7 +211,8 @@ pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *enco
     maker.out_of_memory = false;
     maker.way_count = 0;
     add_variant(&maker, words, 0);
-    PMK_EACH_RULE (rule, site->schedule, PMK_ON_ALSO, words) {
+    PMK_EACH_RULE(rule, site->schedule, PMK_ON_ALSO, words)
+    {
         struct pmk_words other = *words;
         pmk_rule_assign(site->schedule, rule, words, &other);
         add_variant(&maker, &other, (int)(rule - pmk_rules(site->schedule, PMK_ON_ALSO)) + 1);

@@ -5,14 +5,14 @@
 
 enum { ROOM_FOR_NAMES = 490 }; /* what is left of a message holds " and 64 more" */
 
-static const char *name_of(const struct pmk_request *request, int event)
+static const char *name_of(const struct pmk_plan_request *request, int event)
 {
     const char *const *names = request->options.names;
     const char *name = names && names[event] ? names[event] : request->events[event].name;
     return name[0] ? name : NULL;
 }
 
-static void add_name(struct pmk_text *text, const struct pmk_request *request, int event)
+static void add_name(struct pmk_text *text, const struct pmk_plan_request *request, int event)
 {
     if (name_of(request, event))
         pmk_text_addf(text, "%.200s", name_of(request, event));
@@ -60,7 +60,7 @@ static void add_resources(struct pmk_text *text, const struct pmk_site *site, ui
     }
 }
 
-static void add_limit(struct pmk_text *text, const struct pmk_request *request, int culprit,
+static void add_limit(struct pmk_text *text, const struct pmk_plan_request *request, int culprit,
                       int most)
 {
     pmk_text_add(text, "cannot count together, because ");
@@ -74,8 +74,8 @@ static void add_limit(struct pmk_text *text, const struct pmk_request *request, 
     pmk_text_add(text, " general counters");
 }
 
-static void add_cause(struct pmk_text *text, const struct pmk_request *request,
-                      const struct pmk_problem *problem, const struct pmk_conflict *conflict)
+static void add_cause(struct pmk_text *text, const struct pmk_plan_request *request,
+                      const struct pmk_plan_problem *problem, const struct pmk_conflict *conflict)
 {
     switch (conflict->cause) {
     case PMK_CAUSE_COUNTERS:
@@ -102,7 +102,7 @@ static void add_cause(struct pmk_text *text, const struct pmk_request *request,
     }
 }
 
-static void mark(const struct pmk_request *request, int event, bool first)
+static void mark(const struct pmk_plan_request *request, int event, bool first)
 {
     if (!request->options.conflict)
         return;
@@ -113,7 +113,7 @@ static void mark(const struct pmk_request *request, int event, bool first)
 
 #define FREE_THE_WATCHDOG "to free that counter, as root: sysctl kernel.nmi_watchdog=0"
 
-pmk_status pmk_refuse_event(const struct pmk_request *request, int event, const char *reason,
+pmk_status pmk_refuse_event(const struct pmk_plan_request *request, int event, const char *reason,
                             pmk_error *error)
 {
     mark(request, event, true);
@@ -134,8 +134,8 @@ pmk_status pmk_refuse_event(const struct pmk_request *request, int event, const 
     return PMK_ERR_NO_FIT;
 }
 
-static void add_names(struct pmk_text *text, const struct pmk_request *request,
-                      const struct pmk_problem *problem, const struct pmk_conflict *conflict)
+static void add_names(struct pmk_text *text, const struct pmk_plan_request *request,
+                      const struct pmk_plan_problem *problem, const struct pmk_conflict *conflict)
 {
     for (int i = 0; i < conflict->count; i++) {
         size_t length = text->length;
@@ -149,7 +149,8 @@ static void add_names(struct pmk_text *text, const struct pmk_request *request,
     }
 }
 
-pmk_status pmk_refuse_conflict(const struct pmk_request *request, const struct pmk_problem *problem,
+pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
+                               const struct pmk_plan_problem *problem,
                                const struct pmk_conflict *conflict, pmk_error *error)
 {
     for (int i = 0; i < conflict->count; i++)

@@ -13,7 +13,7 @@
 enum { STEPS = 100000, STEPS_PER_ITEM = 100 };
 
 struct work {
-    const struct pmk_problem *problem;
+    const struct pmk_plan_problem *problem;
     struct pmk_packing packing;
     const struct pmk_demand **demands; /* room for all, for the bounds */
     uint64_t *values;                  /* the same */
@@ -32,7 +32,7 @@ static int compare_memberships(const void *left, const void *right)
     return 0;
 }
 
-bool pmk_start_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+bool pmk_start_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                       struct pmk_passes *passes)
 {
     int *leaders = PMK_TAKE(scratch, int, 2 * (size_t)problem->count);
@@ -61,8 +61,8 @@ static int compare_demands(const void *a, const void *b)
 }
 
 /* Makes an item of each group that needs a counter, in the order of their first events. */
-static int make_items(const struct pmk_problem *problem, const int *leaders, struct pmk_item *items,
-                      const struct pmk_demand **members)
+static int make_items(const struct pmk_plan_problem *problem, const int *leaders,
+                      struct pmk_item *items, const struct pmk_demand **members)
 {
     for (int event = 0; event < problem->count; event++) {
         items[event] = (struct pmk_item){.first_event = event};
@@ -251,7 +251,7 @@ static bool take_room(struct work *work, struct pmk_scratch *scratch)
     return true;
 }
 
-pmk_status pmk_find_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+pmk_status pmk_find_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                            struct pmk_passes *passes)
 {
     struct work work = {.problem = problem, .packing.units = problem->units};

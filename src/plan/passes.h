@@ -19,12 +19,13 @@ struct pmk_passes {
 };
 
 /* Finds the groups, and puts every event in one pass. False if memory is short. */
-bool pmk_start_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+bool pmk_start_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                       struct pmk_passes *passes);
 
-/* Then spreads them over as many as they need. Passes are numbered in the order of their first events. An event that needs no counter is in
- * the pass of its group, or else in the first. Gives PMK_ERR_NO_FIT or PMK_ERR_NO_MEMORY. */
-pmk_status pmk_find_passes(const struct pmk_problem *problem, struct pmk_scratch *scratch,
+/* Then spreads them over as many as they need. Passes are numbered in the order of their first
+ * events. An event that needs no counter is in the pass of its group, or else in the first. Gives
+ * PMK_ERR_NO_FIT or PMK_ERR_NO_MEMORY. */
+pmk_status pmk_find_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                            struct pmk_passes *passes);
 
 #endif

@@ -31,7 +31,7 @@ static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit_terms *uni
     return PMK_OK;
 }
 
-static pmk_status make_units(const struct pmk_request *request, struct pmk_unit_terms *units)
+static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_unit_terms *units)
 {
     for (int i = 0; i < request->site_count; i++) {
         struct pmk_site *site = &request->sites[i];
@@ -43,7 +43,7 @@ static pmk_status make_units(const struct pmk_request *request, struct pmk_unit_
     return PMK_OK;
 }
 
-static pmk_status make_demands(const struct pmk_request *request, struct pmk_demand *demands,
+static pmk_status make_demands(const struct pmk_plan_request *request, struct pmk_demand *demands,
                                pmk_error *error)
 {
     for (int event = 0; event < request->count; event++) {
@@ -54,8 +54,9 @@ static pmk_status make_demands(const struct pmk_request *request, struct pmk_dem
             struct pmk_words words;
             const char *refusal;
             pmk_read_words(site, encoding, &words);
-            pmk_status status = pmk_make_demand(site, encoding->pmu == site->pmu ? encoding : NULL,
-                                                &words, request->scratch, &demands[event], &refusal);
+            pmk_status status =
+                pmk_make_demand(site, encoding->pmu == site->pmu ? encoding : NULL, &words,
+                                request->scratch, &demands[event], &refusal);
             if (status)
                 return status == PMK_ERR_NO_FIT ? pmk_refuse_event(request, event, refusal, error)
                                                 : status;
@@ -67,9 +68,9 @@ static pmk_status make_demands(const struct pmk_request *request, struct pmk_dem
 
 /* Refuses with the smallest conflict on any PMU, among the events of the group that `leader` leads
  * or, with no `leaders`, among all. Gives PMK_OK if there is none. */
-static pmk_status check_together(const struct pmk_request *request,
-                                 const struct pmk_problem *problem, const int *leaders, int leader,
-                                 pmk_error *error)
+static pmk_status check_together(const struct pmk_plan_request *request,
+                                 const struct pmk_plan_problem *problem, const int *leaders,
+                                 int leader, pmk_error *error)
 {
     const struct pmk_demand **members =
         PMK_TAKE(request->scratch, const struct pmk_demand *, (size_t)problem->count);
@@ -91,7 +92,7 @@ static pmk_status check_together(const struct pmk_request *request,
     return smallest.count ? pmk_refuse_conflict(request, problem, &smallest, error) : PMK_OK;
 }
 
-static bool fits_at_once(const struct pmk_problem *problem)
+static bool fits_at_once(const struct pmk_plan_problem *problem)
 {
     for (int unit = 0; unit < problem->unit_count; unit++) {
         struct pmk_fit fit;
@@ -105,8 +106,9 @@ static bool fits_at_once(const struct pmk_problem *problem)
     return true;
 }
 
-static pmk_status find_passes(const struct pmk_request *request, const struct pmk_problem *problem,
-                              struct pmk_passes *passes, pmk_error *error)
+static pmk_status find_passes(const struct pmk_plan_request *request,
+                              const struct pmk_plan_problem *problem, struct pmk_passes *passes,
+                              pmk_error *error)
 {
     if (!pmk_start_passes(problem, request->scratch, passes))
         return PMK_ERR_NO_MEMORY;
@@ -120,13 +122,14 @@ static pmk_status find_passes(const struct pmk_request *request, const struct pm
     return status;
 }
 
-pmk_status pmk_make_plan(const struct pmk_request *request, pmk_plan **plan, pmk_error *error)
+pmk_status pmk_make_plan(const struct pmk_plan_request *request, pmk_plan **plan, pmk_error *error)
 {
     struct pmk_scratch *scratch = request->scratch;
-    struct pmk_unit_terms *units = PMK_TAKE(scratch, struct pmk_unit_terms, (size_t)request->site_count);
+    struct pmk_unit_terms *units =
+        PMK_TAKE(scratch, struct pmk_unit_terms, (size_t)request->site_count);
     struct pmk_demand *demands = PMK_TAKE(scratch, struct pmk_demand, (size_t)request->count);
-    struct pmk_problem problem = {demands, units, request->options.groups, request->count,
-                                  request->site_count};
+    struct pmk_plan_problem problem = {demands, units, request->options.groups, request->count,
+                                       request->site_count};
     struct pmk_passes passes;
     pmk_status status = units && demands ? make_units(request, units) : PMK_ERR_NO_MEMORY;
     if (!status)
@@ -136,7 +139,8 @@ pmk_status pmk_make_plan(const struct pmk_request *request, pmk_plan **plan, pmk
     if (!status)
         status = pmk_arrange(request, &problem, &passes, plan);
     if (status == PMK_ERR_DATA)
-        return pmk_fail(error, status, "the PMU's rules refuse part of a pass that they allow whole");
+        return pmk_fail(error, status,
+                        "the PMU's rules refuse part of a pass that they allow whole");
     return status == PMK_ERR_NO_MEMORY ? pmk_fail_memory(error) : status;
 }
 

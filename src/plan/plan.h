@@ -8,7 +8,7 @@
 
 #include <pmukit/plan.h>
 
-struct pmk_request {
+struct pmk_plan_request {
     const pmk_encoding *events;
     const int *site_of; /* each event's index in `sites` */
     struct pmk_site *sites;
@@ -35,16 +35,18 @@ struct pmk_plan {
     struct pmk_placed placed[];
 };
 
-pmk_status pmk_make_plan(const struct pmk_request *request, pmk_plan **plan, pmk_error *error);
+pmk_status pmk_make_plan(const struct pmk_plan_request *request, pmk_plan **plan, pmk_error *error);
 
 /* arrange.c: puts each pass's events on their counters and in their kernel groups. */
-pmk_status pmk_arrange(const struct pmk_request *request, const struct pmk_problem *problem,
-                       const struct pmk_passes *passes, pmk_plan **plan);
+pmk_status pmk_arrange(const struct pmk_plan_request *request,
+                       const struct pmk_plan_problem *problem, const struct pmk_passes *passes,
+                       pmk_plan **plan);
 
 /* explain.c: these set the error and the caller's list of the conflict, and give PMK_ERR_NO_FIT. */
-pmk_status pmk_refuse_event(const struct pmk_request *request, int event, const char *reason,
+pmk_status pmk_refuse_event(const struct pmk_plan_request *request, int event, const char *reason,
                             pmk_error *error);
-pmk_status pmk_refuse_conflict(const struct pmk_request *request, const struct pmk_problem *problem,
+pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
+                               const struct pmk_plan_problem *problem,
                                const struct pmk_conflict *conflict, pmk_error *error);
 
 #endif

@@ -49,7 +49,7 @@ struct pmk_unit_terms {
     bool greedy;                       /* a pass counts only if Linux's scheduler can place it */
 };
 
-struct pmk_problem {
+struct pmk_plan_problem {
     const struct pmk_demand *demands;
     const struct pmk_unit_terms *units;
     const int *groups; /* as in pmk_plan_options, or NULL */

@@ -28,15 +28,30 @@ void pmk_rule_assign(const struct pmk_schedule *schedule, const struct pmk_rule 
     }
 }
 
-static bool translate(const struct pmk_site *site, struct pmk_words *words)
+/* A raw event's bits go back the way that the layout sends them to the kernel. */
+static void unpack_raw(const struct pmk_model *model, struct pmk_words *words)
+{
+    for (const struct pmk_move *move = pmk_at(model, model->moves[0]); move->mask; move++) {
+        uint64_t word = move->to == PMK_TO_TYPE ? 0 : words->at[PMK_WORD_CONFIG + move->to];
+        words->at[move->code] |=
+            (word >> move->rotation | word << (-move->rotation & 63)) & move->mask;
+    }
+}
+
+static bool translate(const struct pmk_site *site, bool raw, struct pmk_words *words)
 {
     struct pmk_words generic = *words;
-    for (int word = 0; word < PMK_WORD_STATE; word++)
+    for (int word = 0; word < (raw ? PMK_WORDS : PMK_WORD_STATE); word++)
         words->at[word] = word < PMK_WORDS ? site->model->always[word] : 0;
-    bool exact = false;
-    PMK_EACH_RULE (rule, site->schedule, PMK_ON_GENERIC, &generic) {
-        pmk_rule_assign(site->schedule, rule, &generic, words);
-        exact |= (rule->flags & PMK_SCHEDULE_EXACT) != 0;
+    bool exact = raw;
+    if (raw) {
+        unpack_raw(site->model, words);
+    } else {
+        PMK_EACH_RULE(rule, site->schedule, PMK_ON_GENERIC, &generic)
+        {
+            pmk_rule_assign(site->schedule, rule, &generic, words);
+            exact |= (rule->flags & PMK_SCHEDULE_EXACT) != 0;
+        }
     }
     for (int level = 0; level < PMK_LEVEL_COUNT; level++) {
         uint64_t bits = site->model->level_bits[level];
@@ -58,14 +73,14 @@ bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
     words->at[PMK_WORD_STATE] = site->state | (encoding->levels & PMK_STATE_LEVELS) |
                                 pmk_field_put(PMK_STATE_PRECISE, perf->precise) |
                                 (uint64_t)perf->type << pmk_lowest_bit(PMK_STATE_TYPE);
-    return encoding->pmu == site->pmu || translate(site, words);
+    return encoding->pmu == site->pmu || translate(site, !pmk_is_generic(perf), words);
 }
 
 void pmk_watchdog_words(const struct pmk_site *site, struct pmk_words *words)
 {
     *words = (struct pmk_words){0};
     words->at[PMK_WORD_STATE] = site->state | PMK_LEVEL_KERNEL | PMK_LEVEL_USER;
-    translate(site, words);
+    translate(site, false, words);
 }
 
 static bool update(uint64_t *value, uint64_t word)

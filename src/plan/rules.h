@@ -4,6 +4,22 @@
 
 #include "catalog/schedule.h"
 
+/* Values of perf_event_attr.type. */
+enum {
+    PMK_PERF_HARDWARE,
+    PMK_PERF_SOFTWARE,
+    PMK_PERF_TRACEPOINT,
+    PMK_PERF_CACHE,
+    PMK_PERF_RAW,
+    PMK_PERF_BREAKPOINT
+};
+
+/* Whether the kernel picks the core PMU's code for this event. */
+static inline bool pmk_is_generic(const pmk_perf *perf)
+{
+    return perf->type == PMK_PERF_HARDWARE || perf->type == PMK_PERF_CACHE;
+}
+
 struct pmk_words {
     uint64_t at[PMK_RULE_WORDS];
 };
@@ -58,7 +74,8 @@ static inline const struct pmk_rule *pmk_next_rule(const struct pmk_schedule *sc
 }
 
 #define PMK_EACH_RULE(rule, schedule, kind, words) \
-    for (const struct pmk_rule *(rule) = NULL; ((rule) = pmk_next_rule(schedule, kind, rule, words));)
+    for (const struct pmk_rule *(rule) = NULL;     \
+         ((rule) = pmk_next_rule(schedule, kind, rule, words));)
 
 /* The value that a `share`, `register` or `dedicated` rule gathers from the event. */
 uint64_t pmk_rule_value(const struct pmk_schedule *schedule, const struct pmk_rule *rule,

@@ -80,7 +80,8 @@ enum {
     PMK_EVENT_NEEDS_UMASK = 1 << 8,  /* an event that does not encode by its bare name */
     PMK_EVENT_ALONE = 1 << 9,        /* a unit mask that combines with no other of its group */
     PMK_EVENT_SOLO = 1 << 10,        /* counts right only while other counters are idle */
-    PMK_EVENT_VENDOR = 1 << 11       /* the vendor publishes this name */
+    PMK_EVENT_VENDOR = 1 << 11,      /* the vendor publishes this name */
+    PMK_EVENT_TRACEPOINT = 1 << 12   /* a subsystem of tracepoints, or one of them */
 };
 
 typedef struct pmk_event_info {
@@ -126,7 +127,8 @@ PMK_API int pmk_pmu_count(const pmk_context *context);
 PMK_API pmk_status pmk_pmu_find(const pmk_context *context, const char *name, int *pmu,
                                 pmk_error *error);
 
-/* The present PMU number `n` in the order in which names are looked up, or -1 past the last. */
+/* The present PMU number `n` in the order in which names are looked up, or -1 past the last.
+ * Those that only the kernel describes are not among them. */
 PMK_API int pmk_pmu_present(const pmk_context *context, int n);
 
 PMK_API pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info);

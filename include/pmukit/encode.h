@@ -54,8 +54,11 @@ typedef struct pmk_perf {
 } pmk_perf;
 
 enum {
-    PMK_ENCODING_MORE = 1 << 16,        /* pmk_encode_all() has more for the same string */
-    PMK_ENCODING_LEVELS_NAMED = 1 << 17 /* the string itself names a privilege level */
+    PMK_ENCODING_MORE = 1 << 16,         /* pmk_encode_all() has more for the same string */
+    PMK_ENCODING_LEVELS_NAMED = 1 << 17, /* the string itself names a privilege level */
+    /* One of the kernel's generic events, aimed at the core type `pmu`. Its code is the kernel's
+     * number for it, not a register value. */
+    PMK_ENCODING_GENERIC = 1 << 18
 };
 
 /* In a set of counters, bit n is general counter n and this is fixed counter n. */
@@ -95,6 +98,11 @@ PMK_API pmk_status pmk_encode_all(const pmk_context *context, const char *text,
  * the rest, `size` among them. Gives PMK_ERR_TOO_SMALL if a needed field does not fit, and
  * PMK_ERR_ABSENT_PMU if the type is unknown; both write nothing. */
 PMK_API pmk_status pmk_perf_attr(const pmk_perf *perf, void *attr, size_t size);
+
+/* Writes the string with which `perf -e` counts what `encoding` does. PMK_MAX_NAME bytes are
+ * enough. Gives PMK_ERR_UNSUPPORTED if perf has no such string, and then writes nothing. */
+PMK_API pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encoding,
+                                   char *buffer, size_t size);
 
 typedef struct pmk_field_info {
     size_t size;

@@ -60,13 +60,15 @@ PMK_API pmk_status pmk_host_record(const pmk_context *context, const char *folde
 
 enum {
     PMK_SCAN_PMUS = 1 << 0,       /* the PMUs in sysfs, with their named events */
-    PMK_SCAN_TRACEPOINTS = 1 << 1 /* one PMU for each subsystem; takes some milliseconds */
+    PMK_SCAN_TRACEPOINTS = 1 << 1 /* every subsystem of tracepoints */
 };
 
 /* The kernel's own PMUs and tracepoints are looked up when a string names them. This adds all of
- * them to the PMUs that can be walked, flagged PMK_PMU_FROM_KERNEL. It may be called again, and
- * from any thread. Where tracefs cannot be read, the PMUs are still added and the error says why.
- */
+ * them to what can be walked. The PMUs come last, flagged PMK_PMU_FROM_KERNEL. Each subsystem of
+ * tracepoints becomes a further event of the PMU `perf`, with its tracepoints as unit masks.
+ *
+ * It may be called again, and from any thread. Where tracefs cannot be read, the PMUs are still
+ * added and the error says why. */
 PMK_API pmk_status pmk_kernel_scan(const pmk_context *context, uint32_t what, pmk_error *error);
 
 #ifdef __cplusplus

@@ -15,6 +15,7 @@
 #define PMK_CLI_CLI_H
 
 #include "common/command.h"
+#include "common/describe.h"
 #include "common/events.h"
 #include "common/json.h"
 #include "common/memory.h"

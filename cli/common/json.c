@@ -74,3 +74,23 @@ int cli_json_print_line(FILE *stream, json_t *value)
 {
     return print(stream, value, 0);
 }
+
+/* Jansson hands over each line end of its layout as a piece of its own. */
+static int write_indented(const char *bytes, size_t length, void *stream)
+{
+    return length == 1 && *bytes == '\n' ? write_piece("\n  ", 3, stream)
+                                         : write_piece(bytes, length, stream);
+}
+
+void cli_json_array_add(struct cli_json_array *array, json_t *item)
+{
+    fputs(array->count++ ? ",\n  " : "[\n  ", stdout);
+    json_dump_callback(item, write_indented, stdout,
+                       JSON_ENSURE_ASCII | (array->compact ? 0 : JSON_INDENT(2)));
+    json_decref(item);
+}
+
+void cli_json_array_end(const struct cli_json_array *array)
+{
+    puts(array->count ? "\n]" : "[]");
+}

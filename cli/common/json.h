@@ -4,6 +4,7 @@
 #define PMK_CLI_JSON_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -22,5 +23,15 @@ int cli_json_print(FILE *stream, json_t *value);
 
 /* The same on one line. */
 int cli_json_print_line(FILE *stream, json_t *value);
+
+/* An array that is printed as it grows, so that its length costs no memory. Starts as {0}. */
+struct cli_json_array {
+    size_t count;
+    bool compact; /* one line for each item */
+};
+
+/* Prints `item` on stdout and frees it. main() reports a failure to write. */
+void cli_json_array_add(struct cli_json_array *array, json_t *item);
+void cli_json_array_end(const struct cli_json_array *array);
 
 #endif

@@ -1,7 +1,7 @@
 /* Reading the command line. Options may stand before, among or after the arguments. */
 #include "base/bits.h"
+#include "base/guess.h"
 #include "common/command.h"
-#include "common/guess.h"
 #include "common/memory.h"
 #include "common/report.h"
 
@@ -93,12 +93,12 @@ static int take(struct parser *parser, const struct cli_option *option, const ch
 
 static int read_long_option(struct parser *parser, const char *word)
 {
-    struct cli_guess guess = {.typed = word, .length = strcspn(word, "=")};
+    struct pmk_guess guess = {.typed = word, .length = strcspn(word, "=")};
     const struct cli_option *option;
     for (size_t n = 0; (option = cli_option_offered(parser->cli->command, n)); n++) {
         if (strlen(option->name) == guess.length && memcmp(option->name, word, guess.length) == 0)
             return take(parser, option, word[guess.length] ? word + guess.length + 1 : NULL);
-        cli_guess_try(&guess, option->name);
+        pmk_guess_try(&guess, option->name);
     }
     if (guess.best)
         return cli_usage_error("unknown option --%.80s: did you mean --%s?", word, guess.best);
@@ -133,13 +133,13 @@ static int choose_command(struct parser *parser, const struct cli_command *const
 {
     if (strcmp(word, "help") == 0 || strcmp(word, "version") == 0)
         return read_long_option(parser, word);
-    struct cli_guess guess = {.typed = word, .length = strlen(word)};
+    struct pmk_guess guess = {.typed = word, .length = strlen(word)};
     for (; *commands; commands++) {
         if (strcmp((*commands)->name, word) == 0) {
             parser->cli->command = *commands;
             return CLI_OK;
         }
-        cli_guess_try(&guess, (*commands)->name);
+        pmk_guess_try(&guess, (*commands)->name);
     }
     if (guess.best)
         return cli_usage_error("unknown command \"%s\": did you mean %s?", word, guess.best);

@@ -19,16 +19,22 @@ bool cli_is_terminal(FILE *stream)
     return *answer;
 }
 
-size_t cli_terminal_width(void)
+static size_t ask_width(void)
 {
-    if (!cli_is_terminal(stdout))
-        return 0;
 #ifndef _WIN32
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col)
         return size.ws_col;
 #endif
     return 80;
+}
+
+size_t cli_terminal_width(void)
+{
+    static size_t width;
+    if (!width && cli_is_terminal(stdout))
+        width = ask_width();
+    return width;
 }
 
 static bool wants_colour(FILE *stream)
@@ -95,4 +101,23 @@ size_t cli_pad(FILE *stream, size_t at, size_t column, size_t least)
     size_t count = at + least < column ? column - at : least;
     fprintf(stream, "%*s", (int)count, "");
     return at + count;
+}
+
+void cli_put_wrapped(const char *text, size_t at, size_t indent)
+{
+    enum { NARROWEST = 20 };
+    size_t width = cli_terminal_width();
+    for (bool first = true; width >= indent + NARROWEST && *text; first = false) {
+        size_t word = strcspn(text, " ");
+        if (at > indent && at + !first + word >= width) {
+            putchar('\n');
+            at = cli_pad(stdout, 0, indent, 0);
+        } else if (!first) {
+            at = cli_pad(stdout, at, 0, 1);
+        }
+        at += cli_write(stdout, text, word);
+        text += word + strspn(text + word, " ");
+    }
+    cli_put(stdout, CLI_PLAIN, text);
+    putchar('\n');
 }

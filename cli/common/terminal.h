@@ -25,4 +25,8 @@ size_t cli_put(FILE *stream, enum cli_style style, const char *text);
 /* Writes spaces from column `at` to `column`, and at least `least`. Gives the new column. */
 size_t cli_pad(FILE *stream, size_t at, size_t column, size_t least);
 
+/* Ends the line with `text`, from column `at`. On a terminal it is wrapped, with the later lines
+ * indented to `indent`; elsewhere it stays one line, for grep. */
+void cli_put_wrapped(const char *text, size_t at, size_t indent);
+
 #endif

@@ -1,0 +1,288 @@
+/* pmukit list: the events that match a pattern, or the PMUs. */
+#include "list/list.h"
+
+#include "common/text_file.h"
+
+#include <stdlib.h>
+
+enum { TEXT_COLUMN = 42 };
+
+struct pattern {
+    char *text;        /* made plain */
+    const char *words; /* what follows a PMU's prefix */
+    int pmu;           /* that the prefix names, or -1 */
+};
+
+struct listing {
+    const struct cli *cli;
+    struct pattern *patterns; /* one for each argument */
+    uint32_t hidden_flags;
+    bool names_only;
+    struct cli_json_array array;
+    size_t printed, hidden;
+    struct list_names names;
+    pmk_pmu_info pmu; /* the one at hand */
+    size_t boxes;
+};
+
+static bool has(const struct cli *cli, const char *option)
+{
+    return cli_option(cli, option) || cli_option(cli, "all");
+}
+
+static bool applies_here(const struct listing *it, const struct pattern *pattern)
+{
+    if (pattern->pmu >= 0)
+        return !strcmp(cli_pmu_info(it->cli->context, pattern->pmu).model, it->pmu.model);
+    return it->pmu.flags & PMK_PMU_PRESENT || cli_option(it->cli, "all-pmus");
+}
+
+/* A pattern that fits a hidden synonym finds the name that it is listed under. */
+static void mark_matches(const struct listing *it, const char *words)
+{
+    for (size_t i = 0; i < it->names.count; i++) {
+        struct list_name *name = &it->names.items[i];
+        char spelled[PMK_MAX_NAME];
+        if (*words)
+            list_spell(spelled, &it->pmu, name);
+        const char *texts[] = {spelled, name->description, name->event_description, NULL};
+        if (list_matches(words, texts))
+            (name->listed && it->hidden_flags & PMK_EVENT_SYNONYM ? name->listed : name)->wanted =
+                true;
+    }
+}
+
+static const char *what_it_needs(const struct list_name *name)
+{
+    return name->status == PMK_OK                   ? NULL
+           : name->status == PMK_ERR_NEEDS_MODIFIER ? "modifier"
+                                                    : "umask";
+}
+
+static void print_json(struct listing *it, const struct list_name *name, const char *spelled)
+{
+    char listed[PMK_MAX_NAME];
+    if (name->listed)
+        list_spell(listed, &it->pmu, name->listed);
+    cli_json_array_add(
+        &it->array,
+        json_pack("{so so so so so so so so}", "name", cli_json_text(spelled), "pmu",
+                  cli_json_text(it->boxes > 1 ? it->pmu.model : it->pmu.name), "event",
+                  cli_json_text(name->event), "umask", cli_json_text(name->umask), "description",
+                  cli_json_text(name->description), "flags", cli_json_flags(name->flags), "needs",
+                  cli_json_text(what_it_needs(name)), "synonym_of",
+                  cli_json_text(name->listed ? listed : NULL)));
+}
+
+static void print_heading(const struct listing *it)
+{
+    if (it->printed)
+        putchar('\n');
+    cli_put(stdout, CLI_BOLD, it->boxes > 1 ? it->pmu.model : it->pmu.name);
+    fputs(": ", stdout);
+    cli_put(stdout, CLI_PLAIN, it->pmu.title);
+    if (it->boxes > 1)
+        printf(" (%lu boxes)", (unsigned long)it->boxes);
+    putchar('\n');
+}
+
+static void print_line(const struct listing *it, const struct list_name *name, const char *spelled)
+{
+    const uint32_t told = PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL;
+    char line[4 * PMK_MAX_NAME], listed[PMK_MAX_NAME];
+    struct pmk_text text = pmk_text_start(line, sizeof line);
+    if (name->listed) {
+        list_spell(listed, &it->pmu, name->listed);
+        pmk_text_addf(&text, "= %s", listed);
+    } else {
+        pmk_text_add(&text, name->description);
+    }
+    if (name->flags & told) {
+        pmk_text_add(&text, " [");
+        cli_add_flags(&text, name->flags & told);
+        pmk_text_add(&text, "]");
+    }
+    if (name->status != PMK_OK)
+        pmk_text_add(&text, name->status == PMK_ERR_NEEDS_MODIFIER ? " [needs a modifier]"
+                                                                   : " [needs another unit mask]");
+    size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, spelled);
+    if (text.length)
+        column = cli_pad(stdout, column, TEXT_COLUMN, 2);
+    cli_put_wrapped(line, column, TEXT_COLUMN);
+}
+
+/* With its PMU where the bare name would not be found, so that `encode` takes it as it is. */
+static void print_name(const struct listing *it, const char *spelled)
+{
+    if (!(it->pmu.flags & PMK_PMU_PRESENT) || it->pmu.flags & PMK_PMU_FROM_KERNEL) {
+        cli_put(stdout, CLI_PLAIN, it->boxes > 1 ? it->pmu.model : it->pmu.name);
+        fputs("::", stdout);
+    }
+    cli_put(stdout, CLI_PLAIN, spelled);
+    putchar('\n');
+}
+
+static void print_wanted(struct listing *it)
+{
+    size_t before = it->printed;
+    for (size_t i = 0; i < it->names.count && !ferror(stdout); i++) {
+        const struct list_name *name = &it->names.items[i];
+        if (!name->wanted || name->flags & it->hidden_flags) {
+            it->hidden += name->wanted;
+            continue;
+        }
+        char spelled[PMK_MAX_NAME];
+        list_spell(spelled, &it->pmu, name);
+        if (it->cli->json) {
+            print_json(it, name, spelled);
+        } else if (it->names_only) {
+            print_name(it, spelled);
+        } else {
+            if (it->printed == before)
+                print_heading(it);
+            print_line(it, name, spelled);
+        }
+        it->printed++;
+    }
+}
+
+/* `in_scope` is false for a PMU that is listed only if a prefix names it. */
+static void list_model(struct listing *it, int pmu, bool in_scope)
+{
+    size_t count = it->cli->argument_count ? it->cli->argument_count : 1;
+    bool loaded = false;
+    for (const struct pattern *pattern = it->patterns; pattern < it->patterns + count; pattern++) {
+        if (!(in_scope || pattern->pmu >= 0) || !applies_here(it, pattern))
+            continue;
+        if (!loaded)
+            list_read_names(it->cli->context, pmu, &it->names);
+        loaded = true;
+        mark_matches(it, pattern->words);
+    }
+    if (loaded)
+        print_wanted(it);
+}
+
+/* A subset of the core PMU, or an old name for it, would show its events a second time. */
+static bool is_in_scope(const struct listing *it, size_t place)
+{
+    if (cli_option(it->cli, "pmu") && !cli_option(it->cli, "all-pmus"))
+        return place == 0;
+    return place == 0 || !(it->hidden_flags & PMK_EVENT_SYNONYM) ||
+           !(it->pmu.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_DEPRECATED));
+}
+
+static int read_pattern(const pmk_context *context, const char *argument, struct pattern *pattern)
+{
+    pattern->words = pattern->text = cli_plain_text(argument);
+    pattern->pmu = -1;
+    char *colons = strstr(pattern->text, "::");
+    if (!colons)
+        return CLI_OK;
+    *colons = '\0';
+    pattern->words = colons + 2;
+    pmk_error error;
+    return pmk_pmu_find(context, pattern->text, &pattern->pmu, &error) == PMK_OK
+               ? CLI_OK
+               : cli_report(&error, pattern->text);
+}
+
+static int say_none(const struct listing *it)
+{
+    pmk_error error;
+    pmk_error_set(&error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0, "no event matches");
+    if (it->hidden)
+        pmk_hint(&error, "--all shows %lu that are experimental or synonyms",
+                 (unsigned long)it->hidden);
+    else if (!cli_option(it->cli, "all-pmus"))
+        pmk_hint(&error, "--all-pmus searches the other models too");
+    return cli_report(&error, NULL);
+}
+
+static int list_events(struct listing *it)
+{
+    const struct cli *cli = it->cli;
+    bool absent_too = cli_option(cli, "all-pmus");
+    it->patterns[0] = (struct pattern){.words = "", .pmu = -1};
+    for (size_t i = 0; i < cli->argument_count; i++) {
+        if (read_pattern(cli->context, cli->arguments[i], &it->patterns[i]) != CLI_OK)
+            return CLI_FAILED;
+        absent_too |= it->patterns[i].pmu >= 0;
+    }
+    struct list_pmus pmus = list_choose_pmus(cli->context, absent_too);
+    for (size_t i = 0; i < pmus.count && !ferror(stdout); i += it->boxes) {
+        it->pmu = cli_pmu_info(cli->context, pmus.items[i]);
+        it->boxes = list_box_count(cli->context, &pmus, i);
+        list_model(it, pmus.items[i], is_in_scope(it, i));
+    }
+    free(pmus.items);
+    if (cli->json)
+        cli_json_array_end(&it->array);
+    return it->printed ? CLI_OK : say_none(it);
+}
+
+static int run_for_events(const struct cli *cli)
+{
+    struct listing it = {
+        .cli = cli,
+        .patterns = cli_allocate(cli->argument_count + 1, sizeof *it.patterns),
+        .hidden_flags = (has(cli, "synonyms") ? 0 : PMK_EVENT_SYNONYM) |
+                        (has(cli, "experimental") ? 0 : PMK_EVENT_EXPERIMENTAL),
+        .names_only = cli_option(cli, "names"),
+        .array = {.compact = true},
+    };
+    int status = list_events(&it);
+    for (size_t i = 0; i < cli->argument_count; i++)
+        free(it.patterns[i].text);
+    free(it.patterns);
+    free(it.names.items);
+    return status;
+}
+
+static int run_for_pmus(const struct cli *cli)
+{
+    struct list_pmus pmus = list_choose_pmus(cli->context, has(cli, "all-pmus"));
+    size_t printed = list_print_pmus(cli, &pmus);
+    free(pmus.items);
+    return printed ? CLI_OK
+                   : cli_fail("no PMU matches%s",
+                              has(cli, "all-pmus") ? "" : "; --all adds those of other machines");
+}
+
+static int run(struct cli *cli)
+{
+    if (cli_open_context(cli) != CLI_OK)
+        return CLI_FAILED;
+    const char *start = cli_option(cli, "complete");
+    if (start) {
+        list_complete(cli->context, start);
+        return CLI_OK;
+    }
+    return cli_option(cli, "pmus") ? run_for_pmus(cli) : run_for_events(cli);
+}
+
+static const struct cli_option options[] = {
+    {"pmus", 0, NULL, "list PMUs, not events"},
+    {"names", 'n', NULL, "print the names alone"},
+    {"synonyms", 0, NULL, "add the second names of events"},
+    {"experimental", 0, NULL, "add the events that the vendor has not validated"},
+    {"all", 'a', NULL, "add all of those; with --pmus, the PMUs that the machine lacks"},
+    {"all-pmus", 0, NULL, "search every model, not only the machine's"},
+    {"complete", 0, "START", "print the ways to go on from START, for a shell"},
+    {0},
+};
+
+const struct cli_command cli_list = {
+    .name = "list",
+    .summary = "show and search the events, or the PMUs",
+    .arguments = "[PATTERN]...",
+    .help = "An event is shown if any PATTERN matches. Each word of a pattern must be a part of\n"
+            "the name or the description, in any letter case; a word with * or ? must fit the\n"
+            "whole name. PMU::PATTERN searches one PMU, even one that the machine lacks.\n"
+            "\n"
+            "  pmukit list 'l2 miss'\n"
+            "  pmukit list --pmu skl 'BR_*'\n"
+            "  pmukit list --pmus --all arm\n",
+    .options = options,
+    .run = run,
+};

@@ -92,10 +92,11 @@ struct pmk_model {
 
 struct pmk_register {
     uint64_t if_empty; /* its value when an event has it and sets nothing in it */
+    uint64_t copied;   /* the bits that it takes from code 0 */
     uint32_t name;
     uint16_t code, hidden;
 };
-#define PMK_REGISTER_SHAPE "8422"
+#define PMK_REGISTER_SHAPE "88422"
 
 struct pmk_field {
     uint64_t mask;

@@ -78,6 +78,8 @@ static void read_register(struct reader *reader)
             it->route = read_route(reader, term->value);
         else if (pmk_term_sets(term, "if_empty"))
             it->record.if_empty = number(reader, term->value, UINT64_MAX);
+        else if (pmk_term_sets(term, "copies"))
+            it->record.copied = number(reader, term->value, UINT64_MAX);
         else if (pmk_term_sets(term, "name"))
             it->name = term->value;
         else if (pmk_term_is_flag(term, "always"))

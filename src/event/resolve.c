@@ -173,6 +173,7 @@ static void complete_registers(struct pmk_request *request)
         const struct pmk_register *it = pmk_register(model, pmk_lowest_bit(rest));
         if (!request->bits[it->code])
             request->bits[it->code] = it->if_empty;
+        request->bits[it->code] |= request->bits[0] & it->copied;
     }
     for (int code = 0; code < PMK_WORDS; code++)
         request->bits[code] |= model->always[code];

@@ -19,7 +19,8 @@ typedef enum pmk_target {
     PMK_TARGET_THREAD = 0,  /* thread `pid` */
     PMK_TARGET_PROCESS = 1, /* every thread of process `pid`, and those that it makes later */
     /* The programs that thread `pid` or its later children execute, with all their descendants.
-     * Each is counted from its exec on, with no call to start: open, run the command, read. */
+     * Each counts from its exec on, so starting adds nothing of the caller's own work. Once
+     * stopped, such counters cannot start again. */
     PMK_TARGET_COMMAND = 2,
     PMK_TARGET_CPUS = 3,  /* whatever runs on `cpus` */
     PMK_TARGET_CGROUP = 4 /* the tasks of `cgroup` and of the cgroups below it, on `cpus` */
@@ -45,6 +46,8 @@ typedef struct pmk_count_options {
     const char *cgroup; /* its folder, or its name below the cgroup file system's root */
     /* One number for each event. Events with the same number, other than 0, count together. */
     const int *groups;
+    /* A failed open stores here the index of the event at fault, or -1 if no one event is. */
+    int *at_fault;
     /* PMK_LEVEL_*, for events that name none. Default: user and kernel, or user alone if that is
      * all that this user may count. */
     uint32_t levels;
@@ -83,7 +86,8 @@ enum {
     PMK_VALUE_SCALED = 1 << 0,    /* it ran part of the time, so `count` is an estimate */
     PMK_VALUE_USER_ONLY = 1 << 1, /* the kernel's share is missing: this user may not count it */
     PMK_VALUE_MACHINE = 1 << 2,   /* it counts for more than the target, as uncore events do */
-    /* Only some of the machine's core types have it. Its times are those spent on these types. */
+    /* It counts on only some of the CPUs that a task may use, such as one core type of a hybrid
+     * CPU. Its times are those spent on these. */
     PMK_VALUE_SOME_CORES = 1 << 3,
     PMK_VALUE_USER_READ = 1 << 4 /* it was read in user space, with no system call */
 };

@@ -1,0 +1,209 @@
+/* Making and freeing a set of counters. */
+#ifdef __linux__
+#include "base/error.h"
+#include "base/sized.h"
+#include "count/opening.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    KNOWN_FLAGS =
+        PMK_COUNT_CHILDREN | PMK_COUNT_PARTIAL | PMK_COUNT_ONE_PASS | PMK_COUNT_NO_USER_READS,
+    ATTACH_TRIES = 5,
+    QUICK_READ_TRIES = 20
+};
+
+static int compare_slots(const void *first, const void *second)
+{
+    const struct pmk_slot *a = *(const struct pmk_slot *const *)first;
+    const struct pmk_slot *b = *(const struct pmk_slot *const *)second;
+    return a->event != b->event ? a->event - b->event : a->thread - b->thread;
+}
+
+static pmk_status index_slots(pmk_counters *counters, pmk_error *error)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < counters->group_count; i++)
+        largest = counters->groups[i].count > largest ? counters->groups[i].count : largest;
+    counters->buffer = calloc(PMK_READ_VALUES + 2 * largest, sizeof *counters->buffer);
+    counters->by_event = calloc(counters->slot_count + 1, sizeof(struct pmk_slot *));
+    if (!counters->buffer || !counters->by_event)
+        return pmk_fail_memory(error);
+    for (size_t i = 0; i < counters->slot_count; i++)
+        counters->by_event[i] = &counters->slots[i];
+    qsort(counters->by_event, counters->slot_count, sizeof(struct pmk_slot *), compare_slots);
+    for (size_t i = 0; i < counters->slot_count; i++) {
+        int event = counters->by_event[i]->event;
+        if (event >= 0 && !counters->events[event].count++)
+            counters->events[event].first = i;
+    }
+    return PMK_OK;
+}
+
+/* Fails unless some event is open, and every other has a reason not to be. */
+static pmk_status check_events(struct pmk_opening *opening)
+{
+    const pmk_counters *counters = opening->counters;
+    bool any = false;
+    for (int event = 0; (size_t)event < counters->event_count; event++) {
+        const struct pmk_counted *counted = &counters->events[event];
+        any |= counted->count > 0;
+        if (counted->count || counted->error)
+            continue;
+        (void)pmk_fail(opening->error, PMK_ERR_UNSUPPORTED,
+                       "cannot count %.200s: none of the target's online CPUs has it",
+                       counted->name);
+        pmk_status status = pmk_give_up_event(opening, event);
+        if (status != PMK_OK)
+            return status;
+    }
+    if (any)
+        return PMK_OK;
+    opening->at_fault = 0;
+    *opening->error = *counters->events[0].error;
+    return opening->error->code;
+}
+
+/* A thread or child that the target made while it was being attached has none of the events, or
+ * only some members of a group, which the kernel then refuses to read. */
+static pmk_status settle(struct pmk_opening *opening, bool *raced)
+{
+    const pmk_count_options *options = &opening->options;
+    bool runs_meanwhile = options->target == PMK_TARGET_PROCESS || options->pid;
+    *raced = options->target == PMK_TARGET_PROCESS &&
+             pmk_subject_has_grown(&opening->subject, options->pid);
+    if (!runs_meanwhile && !opening->needs_zeroing)
+        return PMK_OK;
+    int failure = pmk_counters_fetch(opening->counters, QUICK_READ_TRIES);
+    *raced |= failure == ECHILD;
+    if (failure)
+        return pmk_fail_system(opening->error, PMK_ERR_SYSTEM, failure,
+                               "cannot read the new counters");
+    pmk_counters_rebase(opening->counters);
+    return PMK_OK;
+}
+
+static pmk_status allocate(struct pmk_opening *opening, size_t count)
+{
+    opening->counters = calloc(1, sizeof *opening->counters);
+    opening->requests = calloc(count, sizeof *opening->requests);
+    if (!opening->counters || !opening->requests)
+        return pmk_fail_memory(opening->error);
+    /* Each event may need a clock of its own. */
+    opening->counters->events = calloc(2 * count, sizeof *opening->counters->events);
+    if (!opening->counters->events)
+        return pmk_fail_memory(opening->error);
+    opening->counters->event_count = count;
+    opening->counters->counts_lost = opening->sampling != NULL;
+    return PMK_OK;
+}
+
+/* Leaves the counters to the caller, after a failure too. */
+static pmk_status open_once(struct pmk_opening *opening, const char *const *events, size_t count,
+                            bool *raced)
+{
+    pmk_status status = pmk_subject_open(&opening->subject, &opening->options, opening->error);
+    if (status == PMK_OK)
+        status = allocate(opening, count);
+    if (status == PMK_OK)
+        status = pmk_request_events(opening, events);
+    if (status == PMK_OK)
+        status = pmk_open_passes(opening);
+    if (status == PMK_OK)
+        status = index_slots(opening->counters, opening->error);
+    if (status == PMK_OK)
+        status = check_events(opening);
+    if (status == PMK_OK) {
+        pmk_user_reads_open(opening->counters);
+        status = settle(opening, raced);
+    }
+    for (size_t i = 0; opening->requests && i < count; i++)
+        free(opening->requests[i].cpus);
+    free(opening->requests);
+    free(opening->parts);
+    pmk_subject_close(&opening->subject);
+    return status;
+}
+
+static pmk_status check_arguments(const pmk_context *context, const char *const *events,
+                                  size_t count, const pmk_count_options *options, pmk_error *error)
+{
+    if (!context || !events || !count)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "counting needs a context and at least one event");
+    if (count > PMK_MAX_COUNT_EVENTS)
+        return pmk_fail(error, PMK_ERR_LIMIT, "at most %d events can be counted, not %zu",
+                        PMK_MAX_COUNT_EVENTS, count);
+    if (options->flags & ~(uint32_t)KNOWN_FLAGS)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a flag needs a newer pmukit than " PMK_VERSION);
+    return PMK_OK;
+}
+
+pmk_status pmk_counters_make(const pmk_context *context, const char *const *events, size_t count,
+                             const pmk_count_options *options, struct pmk_sampling *sampling,
+                             pmk_counters **counters, pmk_error *error)
+{
+    pmk_error cause;
+    struct pmk_opening opening = {.at_fault = -1};
+    pmk_count_options ours;
+    pmk_status status = pmk_sized_read(&ours, sizeof ours, options, &cause);
+    if (status == PMK_OK)
+        status = check_arguments(context, events, count, &ours, &cause);
+    bool again = status == PMK_OK;
+    for (int tries = 0; again && tries < ATTACH_TRIES; tries++) {
+        pmk_counters_close(opening.counters);
+        opening = (struct pmk_opening){
+            .context = context, .options = ours, .sampling = sampling, .at_fault = -1, .error = &cause};
+        again = false;
+        status = open_once(&opening, events, count, &again);
+    }
+    if (status == PMK_OK) {
+        *counters = opening.counters;
+        return PMK_OK;
+    }
+    pmk_counters_close(opening.counters);
+    if (ours.at_fault)
+        *ours.at_fault = opening.at_fault;
+    if (error)
+        *error = cause;
+    return status;
+}
+
+pmk_status pmk_counters_open(const pmk_context *context, const char *const *events, size_t count,
+                             const pmk_count_options *options, pmk_counters **counters,
+                             pmk_error *error)
+{
+    if (!counters)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "there is nowhere to store the counters");
+    *counters = NULL;
+    return pmk_counters_make(context, events, count, options, NULL, counters, error);
+}
+
+void pmk_counters_close(pmk_counters *counters)
+{
+    if (!counters)
+        return;
+    pmk_user_reads_close(counters);
+    pmk_detach(counters, 0, 0);
+    for (size_t i = 0; i < counters->event_count; i++) {
+        free(counters->events[i].name);
+        free(counters->events[i].error);
+    }
+    free(counters->events);
+    free(counters->groups);
+    free(counters->slots);
+    free(counters->by_event);
+    free(counters->buffer);
+    free(counters);
+}
+
+pmk_status pmk_counter_get(const pmk_counters *counters, int event, pmk_counter_info *info)
+{
+    if (!counters || event < 0 || (size_t)event >= counters->event_count)
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_counted *counted = &counters->events[event];
+    pmk_counter_info ours = {
+        .name = counted->name, .error = counted->error, .pass = counted->error ? 0 : counted->pass};
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+#endif

@@ -1,0 +1,137 @@
+/* From the caller's strings to encodings that this machine may count. */
+#ifdef __linux__
+#include "base/error.h"
+#include "count/grow.h"
+#include "count/opening.h"
+
+enum { DEFAULT_FREQUENCY = 1000 };
+
+pmk_status pmk_give_up_event(struct pmk_opening *opening, int event)
+{
+    pmk_status status = opening->error->code;
+    bool event_is_at_fault = status == PMK_ERR_UNSUPPORTED || status == PMK_ERR_PERMISSION;
+    bool dispensable =
+        opening->options.flags & PMK_COUNT_PARTIAL || opening->requests[event].kernel_only;
+    if (!event_is_at_fault || !dispensable) {
+        opening->at_fault = event;
+        return status;
+    }
+    struct pmk_counted *counted = &opening->counters->events[event];
+    counted->error = malloc(sizeof *counted->error);
+    if (!counted->error)
+        return pmk_fail_memory(opening->error);
+    *counted->error = *opening->error;
+    counted->blank.state =
+        status == PMK_ERR_PERMISSION ? PMK_VALUE_NOT_PERMITTED : PMK_VALUE_NOT_SUPPORTED;
+    counted->blank.flags = 0;
+    return PMK_OK;
+}
+
+/* Encodes into the room after the last part. */
+static pmk_status encode(struct pmk_opening *opening, const char *text, size_t *count)
+{
+    pmk_encode_options options = {.size = sizeof options, .levels = opening->options.levels};
+    pmk_status status;
+    size_t room;
+    *count = 1;
+    do {
+        if (opening->part_count + *count > PMK_MAX_PLAN_EVENTS)
+            return pmk_fail(opening->error, PMK_ERR_LIMIT,
+                            "with every core type and box, these are more than %d events",
+                            PMK_MAX_PLAN_EVENTS);
+        pmk_encoding *parts = pmk_grow(opening->parts, &opening->part_capacity,
+                                       opening->part_count + *count, sizeof *parts);
+        if (!parts)
+            return pmk_fail_memory(opening->error);
+        opening->parts = parts;
+        room = opening->part_capacity - opening->part_count;
+        status = pmk_encode_all(opening->context, text, &options, parts + opening->part_count, room,
+                                count, opening->error);
+    } while (status == PMK_ERR_TOO_SMALL && *count > room);
+    return status;
+}
+
+/* The kernel takes any code, and another model's would count something else. */
+static pmk_status check_real(struct pmk_opening *opening, const pmk_encoding *part,
+                             const char *text)
+{
+    pmk_pmu_info pmu = {.size = sizeof pmu};
+    if (pmk_pmu_get(opening->context, part->pmu, &pmu) == PMK_OK && pmu.flags & PMK_PMU_REAL)
+        return PMK_OK;
+    pmk_status status =
+        pmk_fail(opening->error, PMK_ERR_OTHER_MODEL,
+                 "cannot count %.200s: it was encoded for %s, which this machine is not", text,
+                 pmu.name ? pmu.name : "a model");
+    pmk_hint(opening->error, "count without --pmu, --cpuid, --host, PMUKIT_CPUID and PMUKIT_HOST; "
+                             "`pmukit host` shows this machine's PMUs");
+    return status;
+}
+
+static void set_period(struct pmk_sampling *sampling, pmk_perf *perf)
+{
+    if (sampling && !sampling->period) {
+        sampling->is_frequency = !perf->period || perf->flags & PMK_PERF_FREQ;
+        sampling->period = perf->period ? perf->period : DEFAULT_FREQUENCY;
+    }
+    perf->period = sampling ? sampling->period : 0;
+    perf->flags &= ~(uint32_t)PMK_PERF_FREQ;
+    if (sampling && sampling->is_frequency)
+        perf->flags |= PMK_PERF_FREQ;
+    /* Precision is a property of samples, and Intel's driver refuses it without them. */
+    if (!sampling)
+        perf->precise = 0;
+}
+
+static pmk_status request_event(struct pmk_opening *opening, int event)
+{
+    struct pmk_counted *counted = &opening->counters->events[event];
+    struct pmk_request *request = &opening->requests[event];
+    size_t count;
+    pmk_status status = encode(opening, counted->name, &count);
+    for (size_t i = 0; status == PMK_OK && i < count; i++) {
+        pmk_encoding *part = &opening->parts[opening->part_count + i];
+        status = check_real(opening, part, counted->name);
+        set_period(opening->sampling, &part->perf);
+        opening->requests[request->bundle].leader_flags |=
+            part->perf.flags & (PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE);
+        counted->blank.scale = part->scale;
+        counted->blank.unit = !*part->unit && pmk_is_clock(&part->perf) ? "ns" : part->unit;
+    }
+    if (status != PMK_OK)
+        return pmk_give_up_event(opening, event);
+    request->first_part = opening->part_count;
+    request->part_count = count;
+    opening->part_count += count;
+    return PMK_OK;
+}
+
+static int bundle_of(const struct pmk_opening *opening, int event)
+{
+    const int *groups = opening->options.groups;
+    if (groups && groups[event])
+        for (int other = event - 1; other >= 0; other--)
+            if (groups[other] == groups[event])
+                return opening->requests[other].bundle;
+    return event;
+}
+
+pmk_status pmk_request_events(struct pmk_opening *opening, const char *const *events)
+{
+    pmk_counters *counters = opening->counters;
+    for (int event = 0; (size_t)event < counters->event_count; event++) {
+        if (!events[event])
+            return pmk_fail(opening->error, PMK_ERR_ARGUMENT, "event %d is a null pointer", event);
+        counters->events[event] = (struct pmk_counted){
+            .blank = {.scale = 1, .unit = ""}, .clock = -1, .name = strdup(events[event])};
+        if (!counters->events[event].name)
+            return pmk_fail_memory(opening->error);
+        opening->requests[event].bundle = bundle_of(opening, event);
+        opening->requests[event].grouped =
+            opening->options.groups && opening->options.groups[event];
+        pmk_status status = request_event(opening, event);
+        if (status != PMK_OK)
+            return status;
+    }
+    return PMK_OK;
+}
+#endif

@@ -1,0 +1,210 @@
+#ifdef __linux__
+#include "count/target.h"
+
+#include "base/error.h"
+#include "count/grow.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+static void read_online_cpus(struct pmk_cpus *cpus)
+{
+    char list[4096];
+    *cpus = (struct pmk_cpus){0};
+    if (!pmk_host_read(PMK_THIS_MACHINE, "/sys/devices/system/cpu/online", list, sizeof list) &&
+        pmk_cpus_add_list(cpus, list))
+        return;
+    /* With no sysfs, the C library still has a good guess. */
+    for (long cpu = sysconf(_SC_NPROCESSORS_CONF); cpu-- > 0;)
+        pmk_cpus_add(cpus, (int)cpu);
+}
+
+bool pmk_cpu_is_online(int cpu)
+{
+    struct pmk_cpus online;
+    read_online_cpus(&online);
+    return pmk_cpus_has(&online, cpu);
+}
+
+const struct pmk_cpus *pmk_subject_cpus(struct pmk_subject *subject)
+{
+    if (!subject->has_cpus)
+        read_online_cpus(&subject->cpus);
+    subject->has_cpus = true;
+    return &subject->cpus;
+}
+
+static pmk_status choose_cpus(struct pmk_subject *subject, const char *list, pmk_error *error)
+{
+    struct pmk_cpus wanted = {0};
+    if (!pmk_cpus_add_list(&wanted, list)) {
+        pmk_status status = pmk_fail(error, PMK_ERR_VALUE, "\"%.80s\" is no list of CPUs", list);
+        pmk_hint(error, "give numbers and ranges below %d, as in 0-3,8", PMK_MAX_CPUS);
+        return status;
+    }
+    int missing = pmk_cpus_missing(pmk_subject_cpus(subject), &wanted);
+    if (missing >= 0) {
+        pmk_status status =
+            pmk_fail(error, PMK_ERR_VALUE, "CPU %d is offline, or does not exist", missing);
+        pmk_hint(error, "/sys/devices/system/cpu/online lists those that can count");
+        return status;
+    }
+    subject->cpus = wanted;
+    return PMK_OK;
+}
+
+pmk_status pmk_fail_gone(pmk_error *error, int pid)
+{
+    return pmk_fail_system(error, PMK_ERR_SYSTEM, ESRCH,
+                           "process %d does not exist, or has exited", pid);
+}
+
+static bool add_thread(struct pmk_subject *subject, int thread)
+{
+    int *threads = pmk_grow(subject->threads, &subject->thread_capacity, subject->thread_count + 1,
+                            sizeof *threads);
+    if (!threads)
+        return false;
+    subject->threads = threads;
+    threads[subject->thread_count++] = thread;
+    return true;
+}
+
+struct listing {
+    struct pmk_subject *subject;
+    bool out_of_memory;
+};
+
+static bool visit_thread(void *state, const char *name)
+{
+    struct listing *listing = state;
+    uint64_t thread;
+    if (pmk_parse_number(name, strlen(name), 10, &thread) && thread <= INT_MAX)
+        listing->out_of_memory = !add_thread(listing->subject, (int)thread);
+    return !listing->out_of_memory;
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
+
+static pmk_status list_threads(struct pmk_subject *subject, int pid, pmk_error *error)
+{
+    char folder[32] = "/proc/self/task";
+    if (pid)
+        snprintf(folder, sizeof folder, "/proc/%d/task", pid);
+    struct listing listing = {subject, false};
+    int failure = pmk_host_list(PMK_THIS_MACHINE, folder, visit_thread, &listing);
+    if (listing.out_of_memory)
+        return pmk_fail_memory(error);
+    if (failure && !(pid && kill(pid, 0) && errno == ESRCH)) {
+        pmk_status status = pmk_fail_system(error, PMK_ERR_SYSTEM, failure,
+                                            "cannot list the threads in %s", folder);
+        if (failure == ENOENT)
+            pmk_hint(error, "/proc must be mounted, and must show the process to this user");
+        return status;
+    }
+    if (failure || !subject->thread_count)
+        return pmk_fail_gone(error, pid);
+    qsort(subject->threads, subject->thread_count, sizeof *subject->threads, compare_threads);
+    return PMK_OK;
+}
+
+bool pmk_subject_has_grown(const struct pmk_subject *subject, int pid)
+{
+    struct pmk_subject now = {.cgroup_fd = -1};
+    bool grown = false;
+    if (list_threads(&now, pid, NULL) == PMK_OK) {
+        for (size_t i = 0, known = 0; i < now.thread_count && !grown; i++) {
+            while (known < subject->thread_count && subject->threads[known] < now.threads[i])
+                known++;
+            grown = known == subject->thread_count || subject->threads[known] != now.threads[i];
+        }
+    }
+    pmk_subject_close(&now);
+    return grown;
+}
+
+/* Opens a folder if it is a cgroup. Else gives -1, and sets errno. */
+static int open_cgroup_folder(const char *root, const char *name)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s", root, name) >= (int)sizeof path) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct statfs system;
+    if (fd < 0 || (fstatfs(fd, &system) == 0 &&
+                   (system.f_type == CGROUP_SUPER_MAGIC || system.f_type == CGROUP2_SUPER_MAGIC)))
+        return fd;
+    close(fd);
+    errno = ENOENT;
+    return -1;
+}
+
+static pmk_status open_cgroup(struct pmk_subject *subject, const char *name, pmk_error *error)
+{
+    /* Where systems mount the perf_event controller: by itself, in version 2, or beside version 1.
+     * The empty root takes a full path as it is. */
+    static const char roots[][32] = {"/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
+                                     "/sys/fs/cgroup", ""};
+    if (!name || !*name)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "no cgroup is named");
+    int failure = ENOENT;
+    for (size_t i = 0; i < sizeof roots / sizeof *roots && failure == ENOENT; i++) {
+        subject->cgroup_fd = open_cgroup_folder(roots[i], name);
+        if (subject->cgroup_fd >= 0)
+            return PMK_OK;
+        failure = errno;
+    }
+    pmk_status status = pmk_fail_system(error, failure == EACCES ? PMK_ERR_PERMISSION : PMK_ERR_SYSTEM,
+                                        failure, "cannot open the cgroup \"%.200s\"", name);
+    pmk_hint(error, "give its name as /proc/PID/cgroup shows it, or the full path of its folder");
+    return status;
+}
+
+static pmk_status check_options(const pmk_count_options *options, pmk_error *error)
+{
+    if ((unsigned)options->target > PMK_TARGET_CGROUP)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "there is no target %d", (int)options->target);
+    bool tasks = options->target < PMK_TARGET_CPUS;
+    if (options->pid < 0 || (options->pid && !tasks))
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "pid %d does not suit the target", options->pid);
+    if (options->cpus && tasks)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a list of CPUs suits only CPUs or a cgroup");
+    if (options->cgroup && options->target != PMK_TARGET_CGROUP)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a cgroup is named, but the target is not one");
+    return PMK_OK;
+}
+
+pmk_status pmk_subject_open(struct pmk_subject *subject, const pmk_count_options *options,
+                            pmk_error *error)
+{
+    *subject = (struct pmk_subject){.cgroup_fd = -1};
+    pmk_status status = check_options(options, error);
+    if (status == PMK_OK && options->cpus)
+        status = choose_cpus(subject, options->cpus, error);
+    if (status != PMK_OK || options->target == PMK_TARGET_CPUS)
+        return status;
+    if (options->target == PMK_TARGET_CGROUP)
+        return open_cgroup(subject, options->cgroup, error);
+    if (options->target == PMK_TARGET_PROCESS)
+        return list_threads(subject, options->pid, error);
+    return add_thread(subject, options->pid) ? PMK_OK : pmk_fail_memory(error);
+}
+
+void pmk_subject_close(struct pmk_subject *subject)
+{
+    free(subject->threads);
+    if (subject->cgroup_fd >= 0)
+        close(subject->cgroup_fd);
+}
+#endif

@@ -1,0 +1,39 @@
+/* Whose events are counted: the threads, the CPUs or the cgroup that the options name. */
+#ifndef PMK_COUNT_TARGET_H
+#define PMK_COUNT_TARGET_H
+
+#include "count/cpus.h"
+#include "host/host.h"
+
+#include <pmukit/count.h>
+
+enum { PMK_THREAD_GONE = -1 };
+
+struct pmk_subject {
+    int *threads; /* sorted; none for CPUs or a cgroup */
+    size_t thread_count, thread_capacity;
+    int cgroup_fd;        /* or -1 */
+    struct pmk_cpus cpus; /* read it through pmk_subject_cpus() */
+    bool has_cpus;
+};
+
+/* Counters are the running machine's, whichever one the context describes. */
+#define PMK_THIS_MACHINE (&(const struct pmk_host){0})
+
+/* Close the subject after a failure too. */
+pmk_status pmk_subject_open(struct pmk_subject *subject, const pmk_count_options *options,
+                            pmk_error *error);
+void pmk_subject_close(struct pmk_subject *subject);
+
+/* The CPUs that were asked for, else those that are online. */
+const struct pmk_cpus *pmk_subject_cpus(struct pmk_subject *subject);
+
+/* Whether process `pid` now has a thread that the subject lacks. */
+bool pmk_subject_has_grown(const struct pmk_subject *subject, int pid);
+
+bool pmk_cpu_is_online(int cpu);
+
+/* Says that there is no such process. */
+pmk_status pmk_fail_gone(pmk_error *error, int pid);
+
+#endif

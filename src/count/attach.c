@@ -14,7 +14,7 @@ struct attaching {
     struct pmk_teams *teams;
     const struct pmk_team *team;
     const struct pmk_member *leader; /* of the team's last group, or NULL if it has none */
-    bool start_over; /* an event has left the pass, but has descriptors in it */
+    bool start_over;                 /* an event has left the pass, but has descriptors in it */
 };
 
 void pmk_detach(pmk_counters *counters, size_t slot_count, size_t group_count)
@@ -84,9 +84,10 @@ static pmk_status turn_away(struct attaching *attaching, int event)
     const pmk_counters *counters = opening->counters;
     struct pmk_request *bundle = bundle_of(opening, event);
     bool others = false;
-    for (size_t i = counters->groups[counters->group_count - 1].first; i < counters->slot_count; i++)
-        others |= counters->slots[i].event >= 0 &&
-                  bundle_of(opening, counters->slots[i].event) != bundle;
+    for (size_t i = counters->groups[counters->group_count - 1].first; i < counters->slot_count;
+         i++)
+        others |=
+            counters->slots[i].event >= 0 && bundle_of(opening, counters->slots[i].event) != bundle;
     if (others && !(opening->options.flags & PMK_COUNT_ONE_PASS)) {
         bundle->progress = PMK_TURNED_AWAY;
         attaching->start_over = bundle->open > 0;

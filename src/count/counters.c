@@ -152,8 +152,11 @@ pmk_status pmk_counters_make(const pmk_context *context, const char *const *even
     bool again = status == PMK_OK;
     for (int tries = 0; again && tries < ATTACH_TRIES; tries++) {
         pmk_counters_close(opening.counters);
-        opening = (struct pmk_opening){
-            .context = context, .options = ours, .sampling = sampling, .at_fault = -1, .error = &cause};
+        opening = (struct pmk_opening){.context = context,
+                                       .options = ours,
+                                       .sampling = sampling,
+                                       .at_fault = -1,
+                                       .error = &cause};
         again = false;
         status = open_once(&opening, events, count, &again);
     }

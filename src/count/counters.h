@@ -21,9 +21,9 @@ struct pmk_reading {
 struct pmk_slot {
     struct pmk_reading now, base; /* as last read, and as read at the last reset */
     int fd;
-    int event;  /* or -1 for a slot that is open only for the kernel's sake */
-    int thread; /* its index among the target's threads, or -1 if it counts for a CPU */
-    int cpu;    /* or -1 */
+    int event;      /* or -1 for a slot that is open only for the kernel's sake */
+    int thread;     /* its index among the target's threads, or -1 if it counts for a CPU */
+    int cpu;        /* or -1 */
     uint32_t flags; /* PMK_VALUE_USER_READ, if that is how `now` was read */
     struct perf_event_mmap_page *page; /* for reads in user space, or NULL */
 };

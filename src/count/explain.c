@@ -82,7 +82,8 @@ static bool explain_blocked_call(const struct failure *failure)
                                  "profile that allows the call");
     } else if (failure->number == ENOSYS) {
         say(failure, PMK_ERR_UNSUPPORTED, "this kernel has no perf_event_open");
-        pmk_hint(failure->error, "it needs CONFIG_PERF_EVENTS; emulators such as qemu-user lack it");
+        pmk_hint(failure->error,
+                 "it needs CONFIG_PERF_EVENTS; emulators such as qemu-user lack it");
     } else {
         return false;
     }
@@ -227,7 +228,8 @@ void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *memb
             "this machine has no hardware PMU, as is common in a virtual machine");
         pmk_hint(opening->error, "have the hypervisor give the guest a PMU, or count software "
                                  "events such as task-clock and page-faults");
-    } else if (site->cgroup && (number == EBADF || (number == ENOENT && pmk_is_software(&member->perf)))) {
+    } else if (site->cgroup &&
+               (number == EBADF || (number == ENOENT && pmk_is_software(&member->perf)))) {
         say(&failure, PMK_ERR_SYSTEM, "the cgroup is gone, or has no perf_event controller");
         pmk_hint(opening->error, "name a cgroup of version 2, or of the perf_event hierarchy");
     } else {

@@ -75,8 +75,8 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf, const str
     if (site->inherit && !set_inheritance(attr, &opening->options))
         return -EINVAL;
     if (opening->sampling && perf.period) {
-        attr->sample_type = pmk_ring_sample_type(opening->sampling->is_frequency,
-                                                 opening->sampling->chain);
+        attr->sample_type =
+            pmk_ring_sample_type(opening->sampling->is_frequency, opening->sampling->chain);
         attr->wakeup_events = opening->sampling->wakeup;
     }
     unsigned long flags = PERF_FLAG_FD_CLOEXEC | (site->cgroup ? PERF_FLAG_PID_CGROUP : 0);

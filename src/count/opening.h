@@ -26,7 +26,11 @@ struct pmk_sampling {
 };
 
 /* Counts nothing, but keeps its times. Any user may open it. */
-#define PMK_DUMMY_EVENT ((pmk_perf){.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .flags = PMK_PERF_EXCLUDE_KERNEL, .cpu = -1})
+#define PMK_DUMMY_EVENT                           \
+    ((pmk_perf){.type = PERF_TYPE_SOFTWARE,       \
+                .config = PERF_COUNT_SW_DUMMY,    \
+                .flags = PMK_PERF_EXCLUDE_KERNEL, \
+                .cpu = -1})
 
 enum pmk_progress { PMK_WAITING, PMK_TURNED_AWAY, PMK_SETTLED };
 
@@ -55,9 +59,9 @@ struct pmk_member {
 
 /* The members that make up one kernel group. */
 struct pmk_team {
-    int pmu;          /* -1 for software events, which may join each other whatever their PMU */
-    uint32_t aim;     /* the PMU's type in a generic event's config */
-    int cpu;          /* from `cpu=`, or -1 */
+    int pmu;      /* -1 for software events, which may join each other whatever their PMU */
+    uint32_t aim; /* the PMU's type in a generic event's config */
+    int cpu;      /* from `cpu=`, or -1 */
     uint32_t leader_flags;
     const char *cpus; /* the PMU's, or NULL for all */
     bool machine;     /* counts on `cpus` for the whole machine, whatever the target */

@@ -62,7 +62,8 @@ static inline void store(const pmk_counters *counters, const struct pmk_group *g
     uint64_t enabled_ns = group->software ? running_ns : words[PMK_READ_ENABLED];
     size_t step = value_words(counters);
     for (size_t i = 0; i < count; i++)
-        slots[i].now = (struct pmk_reading){words[PMK_READ_VALUES + i * step], enabled_ns, running_ns};
+        slots[i].now =
+            (struct pmk_reading){words[PMK_READ_VALUES + i * step], enabled_ns, running_ns};
 }
 
 /* When a CPU goes offline, the kernel breaks up its groups. Each member keeps its count. */

@@ -201,7 +201,8 @@ pmk_status pmk_sampler_lost(pmk_sampler *sampler, uint64_t *lost, pmk_error *err
     if (!sampler || !lost)
         return no_sampler(error);
     uint64_t by_kernel = 0, *words = sampler->counters->buffer;
-    for (int n = 0, fd; sampler->counters->counts_lost && (fd = pmk_sampler_descriptor(sampler, n)) >= 0; n++) {
+    for (int n = 0, fd;
+         sampler->counters->counts_lost && (fd = pmk_sampler_descriptor(sampler, n)) >= 0; n++) {
         enum { LOST = PMK_READ_VALUES + 1 };
         words[LOST] = 0;
         if (read(fd, words, (LOST + 1) * sizeof *words) < 0)
@@ -231,7 +232,9 @@ pmk_status pmk_sampler_wait(pmk_sampler *sampler, int timeout_ms, pmk_wakeup *wa
     for (size_t i = 0; ready > 0 && i < sampler->poll_count; i++)
         if (sampler->polls[i].revents & POLLHUP)
             sampler->polls[i].fd = ~sampler->polls[i].fd;
-    *wakeup = has_ended(sampler) ? PMK_WAKEUP_ENDED : ready > 0 ? PMK_WAKEUP_RECORDS : PMK_WAKEUP_NONE;
+    *wakeup = has_ended(sampler) ? PMK_WAKEUP_ENDED
+              : ready > 0        ? PMK_WAKEUP_RECORDS
+                                 : PMK_WAKEUP_NONE;
     return PMK_OK;
 }
 

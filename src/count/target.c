@@ -61,8 +61,8 @@ static pmk_status choose_cpus(struct pmk_subject *subject, const char *list, pmk
 
 pmk_status pmk_fail_gone(pmk_error *error, int pid)
 {
-    return pmk_fail_system(error, PMK_ERR_SYSTEM, ESRCH,
-                           "process %d does not exist, or has exited", pid);
+    return pmk_fail_system(error, PMK_ERR_SYSTEM, ESRCH, "process %d does not exist, or has exited",
+                           pid);
 }
 
 static bool add_thread(struct pmk_subject *subject, int thread)
@@ -165,8 +165,9 @@ static pmk_status open_cgroup(struct pmk_subject *subject, const char *name, pmk
             return PMK_OK;
         failure = errno;
     }
-    pmk_status status = pmk_fail_system(error, failure == EACCES ? PMK_ERR_PERMISSION : PMK_ERR_SYSTEM,
-                                        failure, "cannot open the cgroup \"%.200s\"", name);
+    pmk_status status =
+        pmk_fail_system(error, failure == EACCES ? PMK_ERR_PERMISSION : PMK_ERR_SYSTEM, failure,
+                        "cannot open the cgroup \"%.200s\"", name);
     pmk_hint(error, "give its name as /proc/PID/cgroup shows it, or the full path of its folder");
     return status;
 }

@@ -91,8 +91,8 @@ static int find_team(struct pmk_teams *teams, const struct pmk_team *wanted)
 
 static bool join(struct pmk_teams *teams, struct pmk_team *team, struct pmk_member member)
 {
-    struct pmk_member *members = pmk_grow(teams->members, &teams->member_capacity,
-                                          teams->member_count + 1, sizeof *members);
+    struct pmk_member *members =
+        pmk_grow(teams->members, &teams->member_capacity, teams->member_count + 1, sizeof *members);
     if (!members)
         return false;
     teams->members = members;

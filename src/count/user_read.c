@@ -33,7 +33,10 @@ static uint64_t read_clock(const volatile struct perf_event_mmap_page *page)
 #define CAN_READ true
 
 /* A register's name is part of the instruction. */
-#define READ_AS(n, name) case n: __asm__ volatile("mrs %0, " name : "=r"(*value)); return true;
+#define READ_AS(n, name)                                  \
+    case n:                                               \
+        __asm__ volatile("mrs %0, " name : "=r"(*value)); \
+        return true;
 #define READ(n) READ_AS(n, "pmevcntr" #n "_el0")
 #define READ_5(a, b, c, d, e) READ(a) READ(b) READ(c) READ(d) READ(e)
 

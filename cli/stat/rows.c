@@ -1,0 +1,129 @@
+/* Adding up an event's runs, and what every format asks about the result. */
+#include "stat/stat.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+void stat_series_add(struct stat_series *series, double value)
+{
+    double step = value - series->mean;
+    series->mean += step / (double)++series->n;
+    series->squares += step * (value - series->mean);
+}
+
+double stat_deviation(const struct stat_series *series)
+{
+    return series->n > 1 ? sqrt(series->squares / (double)(series->n - 1)) : 0;
+}
+
+double stat_spread(const struct stat_series *series)
+{
+    return series->mean > 0 ? 100 * stat_deviation(series) / sqrt((double)series->n) / series->mean
+                            : 0;
+}
+
+void stat_value_add(pmk_value *sum, const pmk_value *value)
+{
+    sum->count += value->count;
+    sum->raw += value->raw;
+    sum->enabled_ns += value->enabled_ns;
+    sum->running_ns += value->running_ns;
+    sum->flags |= value->flags;
+}
+
+void stat_row_add(struct stat_row *row, const pmk_value *value)
+{
+    if (!stat_is_counted(row))
+        row->sum = *value;
+    else if (value->state == PMK_VALUE_COUNTED)
+        stat_value_add(&row->sum, value);
+    if (value->state == PMK_VALUE_COUNTED)
+        stat_series_add(&row->counts, (double)value->count * value->scale);
+}
+
+bool stat_is_counted(const struct stat_row *row)
+{
+    return row->counts.n > 0;
+}
+
+bool stat_is_shown(const struct stat_row *row)
+{
+    return !row->optional || row->sum.state != PMK_VALUE_NOT_SUPPORTED;
+}
+
+const char *stat_state(const struct stat_row *row)
+{
+    static const char names[][16] = {"counted", "not counted", "not supported", "not permitted"};
+    return names[row->sum.state];
+}
+
+double stat_amount(const struct stat_row *row)
+{
+    return (double)row->sum.count / (double)row->counts.n * row->sum.scale;
+}
+
+uint64_t stat_mean(const struct stat_row *row, uint64_t sum)
+{
+    uint64_t runs = row->counts.n ? row->counts.n : 1;
+    return sum / runs + (2 * (sum % runs) >= runs);
+}
+
+double stat_share(const struct stat_row *row)
+{
+    return row->sum.enabled_ns ? 100 * (double)row->sum.running_ns / (double)row->sum.enabled_ns
+                               : 0;
+}
+
+bool stat_is_whole(const struct stat_row *row)
+{
+    return row->sum.scale == 1 && row->sum.count % row->counts.n == 0;
+}
+
+const char *stat_amount_text(const struct stat_row *row, char text[STAT_NUMBER_SIZE])
+{
+    /* A double would lose the last digits of a large count. */
+    if (stat_is_whole(row))
+        snprintf(text, STAT_NUMBER_SIZE, "%" PRIu64, stat_mean(row, row->sum.count));
+    else
+        snprintf(text, STAT_NUMBER_SIZE, "%.15g", stat_amount(row));
+    return text;
+}
+
+bool stat_is_time(const struct stat_row *row)
+{
+    return strcmp(row->sum.unit, "ns") == 0;
+}
+
+static uint32_t flags_of_any(const struct stat_job *job)
+{
+    uint32_t flags = 0;
+    for (size_t i = 0; i < job->row_count; i++)
+        flags |= job->rows[i].sum.flags;
+    return flags;
+}
+
+static void note_errors(const struct stat_job *job, stat_note_taker *note, void *state)
+{
+    bool told_of_hidden = false;
+    for (size_t i = 0; i < job->row_count; i++) {
+        const struct stat_row *row = &job->rows[i];
+        if (!row->error || (told_of_hidden && !stat_is_shown(row)))
+            continue;
+        told_of_hidden |= !stat_is_shown(row);
+        note(state, row->error->message, row->error->hint);
+    }
+}
+
+void stat_notes(const struct stat_job *job, stat_note_taker *note, void *state)
+{
+    uint32_t flags = flags_of_any(job);
+    note_errors(job, note, state);
+    if (flags & PMK_VALUE_USER_ONLY)
+        note(state, "counts marked \"user only\" lack the kernel's share: this user may not see it",
+             "run `sysctl kernel.perf_event_paranoid=1` as root, or get CAP_PERFMON");
+    if (flags & PMK_VALUE_SCALED)
+        note(state, "events took turns on the counters, so some counts are estimates",
+             job->exact     ? "another program or the NMI watchdog holds counters"
+             : job->command ? "--exact runs the command once for each pass"
+                            : "`pmukit plan` shows which events fit together");
+}

@@ -10,6 +10,8 @@ endfunction()
 
 pmukit_add_layers(pmukit_compiler base catalog compile)
 pmukit_add_layers(pmukit_engine event plan host pack context)
+# Apart from the engine, because the libpfm libraries do not count.
+pmukit_add_layers(pmukit_count count)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Table.cmake)
 set_source_files_properties(context/builtin.c PROPERTIES OBJECT_DEPENDS ${PMUKIT_TABLE}
@@ -20,5 +22,5 @@ set(PMUKIT_ENGINE pmukit_engine pmukit_compiler)
 set(PMUKIT_ENGINE ${PMUKIT_ENGINE} PARENT_SCOPE)
 
 pmukit_add_library(pmukit SOVERSION 0 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpmukit.map
-                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS ${PMUKIT_ENGINE})
+                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS pmukit_count ${PMUKIT_ENGINE})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/pmukit TYPE INCLUDE)

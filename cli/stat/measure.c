@@ -104,17 +104,30 @@ static int follow_to_end(struct run *run)
     return CLI_OK;
 }
 
+static int follow(struct run *run)
+{
+    struct stat_job *job = run->job;
+    /* A command that starts now would never hear of an earlier Ctrl-C. */
+    if (job->command && stat_is_interrupted(run->watch)) {
+        job->signal = run->watch->interrupted_by;
+        job->exit_status = SIGNAL_STATUS + job->signal;
+        return CLI_OK;
+    }
+    run->start_ns = run->lap_ns = stat_now_ns();
+    int status = stat_counters_start(&run->counters);
+    if (status == CLI_OK && job->command)
+        status = stat_spawn(run->watch);
+    if (status != CLI_OK)
+        return status;
+    return job->interval_ms ? follow_intervals(run) : follow_to_end(run);
+}
+
 static int run_once(struct stat_job *job, struct stat_watch *watch, int pass)
 {
     struct run run = {.job = job, .watch = watch};
     int status = stat_counters_open(&run.counters, job, pass);
-    run.start_ns = run.lap_ns = stat_now_ns();
     if (status == CLI_OK)
-        status = stat_counters_start(&run.counters);
-    if (status == CLI_OK && job->command)
-        status = stat_spawn(watch);
-    if (status == CLI_OK)
-        status = job->interval_ms ? follow_intervals(&run) : follow_to_end(&run);
+        status = follow(&run);
     stat_counters_close(&run.counters);
     return status;
 }
@@ -133,11 +146,6 @@ static int run_all(struct stat_job *job, struct stat_watch *watch)
     int status = job->exact ? stat_find_passes(job) : CLI_OK;
     uint64_t passes = (uint64_t)job->pass_count;
     for (uint64_t n = 0; n < job->repeats * passes && status == CLI_OK && !job->signal; n++) {
-        if (n && stat_is_interrupted(watch)) {
-            job->signal = watch->interrupted_by;
-            job->exit_status = SIGNAL_STATUS + job->signal;
-            break;
-        }
         show_progress(job, n / passes, (int)(n % passes));
         status = run_once(job, watch, job->exact ? (int)(n % passes) : STAT_EVERY_PASS);
     }

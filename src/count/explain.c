@@ -24,8 +24,9 @@ struct failure {
 /* The errno is kept for programs. Its text, such as "No such file", would mislead people. */
 static void say(const struct failure *failure, pmk_status code, const char *why)
 {
-    pmk_error_set(failure->error, code, (struct pmk_span){0, 0}, 0, "cannot count %.200s: %s",
-                  failure->name, why);
+    pmk_error_set(failure->error, code, (struct pmk_span){0, 0}, 0, "%s %.200s%s: %s",
+                  code == PMK_ERR_PERMISSION ? "counting" : "cannot count", failure->name,
+                  code == PMK_ERR_PERMISSION ? " is not permitted" : "", why);
     failure->error->system_error = failure->number;
 }
 

@@ -43,6 +43,7 @@ struct cli {
     char **arguments; /* what is not an option; ends with NULL */
     size_t argument_count;
     bool json;
+    bool quiet;           /* cli_open_context() prints no warnings */
     uint32_t levels;      /* PMK_LEVEL_* from --plm, or 0 */
     pmk_context *context; /* set by cli_open_context() */
     struct cli_given *given;

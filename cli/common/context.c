@@ -13,7 +13,7 @@ int cli_open_context(struct cli *cli)
     if (pmk_context_new(&options, &cli->context, &error) != PMK_OK)
         return cli_report(&error, NULL);
     const char *warning;
-    for (size_t i = 0; (warning = pmk_context_warning(cli->context, i)); i++)
+    for (size_t i = 0; !cli->quiet && (warning = pmk_context_warning(cli->context, i)); i++)
         cli_warn("%s", warning);
     return CLI_OK;
 }

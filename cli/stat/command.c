@@ -74,6 +74,8 @@ static int run(struct cli *cli)
                            .repeats = 1,
                            .pass_count = 1};
     int status = choose_format(&job);
+    /* A warning would spoil a report for programs, so it becomes one of the report's notes. */
+    cli->quiet = !job.format->for_people && !cli_option(cli, "output");
     if (status == CLI_OK)
         status = choose_runs(&job);
     if (status == CLI_OK)

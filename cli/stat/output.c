@@ -61,8 +61,8 @@ int stat_output_open(struct stat_job *job)
     const char *name = cli_option(job->cli, "output");
     struct stat_output *output = job->output = cli_allocate(1, sizeof *output);
     if (!name || strcmp(name, "-") == 0) {
-        *output = (struct stat_output){.name = "the report",
-                                       .fd = name ? STDOUT_FILENO : STDERR_FILENO};
+        *output =
+            (struct stat_output){.name = "the report", .fd = name ? STDOUT_FILENO : STDERR_FILENO};
         return CLI_OK;
     }
     *output = (struct stat_output){.name = name, .fd = -1};

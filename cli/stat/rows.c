@@ -117,6 +117,10 @@ static void note_errors(const struct stat_job *job, stat_note_taker *note, void 
 void stat_notes(const struct stat_job *job, stat_note_taker *note, void *state)
 {
     uint32_t flags = flags_of_any(job);
+    const char *warning;
+    for (size_t i = 0; job->cli->quiet && (warning = pmk_context_warning(job->cli->context, i));
+         i++)
+        note(state, warning, "");
     note_errors(job, note, state);
     if (flags & PMK_VALUE_USER_ONLY)
         note(state, "counts marked \"user only\" lack the kernel's share: this user may not see it",

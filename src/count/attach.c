@@ -201,10 +201,10 @@ static pmk_status anchor(struct attaching *attaching, struct pmk_site site)
     return add_slot(opening, fd, -1, &site, true);
 }
 
-static void find_cpus(struct attaching *attaching, struct pmk_cpus *cpus)
+static void find_cpus(struct attaching *attaching, struct pmk_cpu_set *cpus)
 {
     const struct pmk_team *team = attaching->team;
-    *cpus = (struct pmk_cpus){0};
+    *cpus = (struct pmk_cpu_set){0};
     if (team->cpu >= 0)
         pmk_cpus_add(cpus, team->cpu);
     else if (!team->cpus || !pmk_cpus_add_list(cpus, team->cpus))
@@ -215,11 +215,11 @@ static void find_cpus(struct attaching *attaching, struct pmk_cpus *cpus)
 
 static pmk_status open_on_cpus(struct attaching *attaching, struct pmk_site site)
 {
-    struct pmk_cpus cpus;
+    struct pmk_cpu_set cpus;
     find_cpus(attaching, &cpus);
     pmk_status status = PMK_OK;
-    for (site.cpu = pmk_cpus_next(&cpus, -1); site.cpu >= 0 && status == PMK_OK;
-         site.cpu = pmk_cpus_next(&cpus, site.cpu))
+    for (site.cpu = pmk_cpu_set_next(&cpus, 0); site.cpu >= 0 && status == PMK_OK;
+         site.cpu = pmk_cpu_set_next(&cpus, site.cpu + 1))
         status = open_group(attaching, site);
     return status;
 }

@@ -1,30 +1,41 @@
-/* Sets of CPUs. */
+/* Joining and comparing sets of CPUs. */
 #ifndef PMK_COUNT_CPUS_H
 #define PMK_COUNT_CPUS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/bits.h"
+#include "host/facts.h"
 
-/* The most that Linux can be built for. */
-enum { PMK_MAX_CPUS = 8192 };
+static inline void pmk_cpus_add(struct pmk_cpu_set *cpus, int cpu)
+{
+    if (cpu >= 0 && cpu < PMK_MAX_CPUS)
+        cpus->words[cpu / 64] |= (uint64_t)1 << cpu % 64;
+}
 
-struct pmk_cpus {
-    uint64_t words[PMK_MAX_CPUS / 64];
-};
-
-void pmk_cpus_add(struct pmk_cpus *cpus, int cpu);
-bool pmk_cpus_has(const struct pmk_cpus *cpus, int cpu);
-
-/* Adds a list such as "0-3,8". False if it is malformed or names a CPU past the limit. */
-bool pmk_cpus_add_list(struct pmk_cpus *cpus, const char *list);
-
-/* The lowest CPU above `cpu`, or -1. */
-int pmk_cpus_next(const struct pmk_cpus *cpus, int cpu);
+/* Adds a list such as "0-3,8". False if it is empty or malformed. */
+static inline bool pmk_cpus_add_list(struct pmk_cpu_set *cpus, const char *list)
+{
+    struct pmk_cpu_set more;
+    if (!*list || !pmk_cpu_set_parse(list, &more))
+        return false;
+    for (size_t i = 0; i < PMK_COUNT_OF(cpus->words); i++)
+        cpus->words[i] |= more.words[i];
+    return true;
+}
 
 /* The lowest CPU of `wanted` that `cpus` lacks, or -1. */
-int pmk_cpus_missing(const struct pmk_cpus *cpus, const struct pmk_cpus *wanted);
+static inline int pmk_cpus_missing(const struct pmk_cpu_set *cpus, const struct pmk_cpu_set *wanted)
+{
+    for (int i = 0; i < (int)PMK_COUNT_OF(cpus->words); i++)
+        if (wanted->words[i] & ~cpus->words[i])
+            return i * 64 + pmk_lowest_bit(wanted->words[i] & ~cpus->words[i]);
+    return -1;
+}
 
 /* Drops the CPUs that `allowed` lacks. */
-void pmk_cpus_keep(struct pmk_cpus *cpus, const struct pmk_cpus *allowed);
+static inline void pmk_cpus_keep(struct pmk_cpu_set *cpus, const struct pmk_cpu_set *allowed)
+{
+    for (size_t i = 0; i < PMK_COUNT_OF(cpus->words); i++)
+        cpus->words[i] &= allowed->words[i];
+}
 
 #endif

@@ -33,10 +33,8 @@ static void say(const struct failure *failure, pmk_status code, const char *why)
 static int paranoid_level(void)
 {
     enum { KERNEL_DEFAULT = 2 };
-    int64_t level;
-    if (!pmk_host_read_number(PMK_THIS_MACHINE, "/proc/sys/kernel/perf_event_paranoid", &level))
-        return KERNEL_DEFAULT;
-    return (int)level;
+    int level = pmk_host_paranoid(PMK_THIS_MACHINE);
+    return level == PMK_HOST_UNKNOWN ? KERNEL_DEFAULT : level;
 }
 
 static void say_paranoid(const struct failure *failure, const char *forbidden)
@@ -45,15 +43,6 @@ static void say_paranoid(const struct failure *failure, const char *forbidden)
     snprintf(why, sizeof why, "%s, and kernel.perf_event_paranoid is %d", forbidden,
              paranoid_level());
     say(failure, PMK_ERR_PERMISSION, why);
-}
-
-static bool find_core_pmu(void *found, const char *name)
-{
-    char cpus[8];
-    int failure = pmk_host_read_pmu(PMK_THIS_MACHINE, name, "cpus", cpus, sizeof cpus);
-    *(bool *)found = !failure || failure == EFBIG || strcmp(name, "cpum_cf") == 0 ||
-                     pmk_host_pmu_type(PMK_THIS_MACHINE, name) == PERF_TYPE_RAW;
-    return !*(bool *)found;
 }
 
 static bool lacks_core_pmu(const struct failure *failure)
@@ -66,10 +55,9 @@ static bool lacks_core_pmu(const struct failure *failure)
     if (type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW &&
         (pmu.kind != PMK_KIND_CORE || pmu.flags & PMK_PMU_FROM_KERNEL))
         return false;
-    bool found = false;
-    if (pmk_host_list(PMK_THIS_MACHINE, PMK_PMU_FOLDER, find_core_pmu, &found))
+    if (pmk_host_probe(PMK_THIS_MACHINE, PMK_PMU_FOLDER))
         return failure->number == ENOENT && type == PERF_TYPE_RAW;
-    return !found;
+    return !pmk_host_has_core_pmu(PMK_THIS_MACHINE);
 }
 
 static bool explain_blocked_call(const struct failure *failure)

@@ -37,7 +37,7 @@ enum pmk_progress { PMK_WAITING, PMK_TURNED_AWAY, PMK_SETTLED };
 /* An event while it is being opened. */
 struct pmk_request {
     size_t first_part, part_count;
-    struct pmk_cpus *cpus; /* where its parts count, if one of them does not count everywhere */
+    struct pmk_cpu_set *cpus; /* where its parts count, if one of them does not count everywhere */
     /* The first of the events that must count together with this one. Only that event's `open`,
      * `leader_flags` and `progress` are used, and they stand for all. */
     int bundle;

@@ -13,12 +13,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-static void read_online_cpus(struct pmk_cpus *cpus)
+static void read_online_cpus(struct pmk_cpu_set *cpus)
 {
-    char list[4096];
-    *cpus = (struct pmk_cpus){0};
-    if (!pmk_host_read(PMK_THIS_MACHINE, "/sys/devices/system/cpu/online", list, sizeof list) &&
-        pmk_cpus_add_list(cpus, list))
+    if (!pmk_host_online_cpus(PMK_THIS_MACHINE, cpus))
         return;
     /* With no sysfs, the C library still has a good guess. */
     for (long cpu = sysconf(_SC_NPROCESSORS_CONF); cpu-- > 0;)
@@ -27,12 +24,12 @@ static void read_online_cpus(struct pmk_cpus *cpus)
 
 bool pmk_cpu_is_online(int cpu)
 {
-    struct pmk_cpus online;
+    struct pmk_cpu_set online;
     read_online_cpus(&online);
-    return pmk_cpus_has(&online, cpu);
+    return pmk_cpu_set_has(&online, cpu);
 }
 
-const struct pmk_cpus *pmk_subject_cpus(struct pmk_subject *subject)
+const struct pmk_cpu_set *pmk_subject_cpus(struct pmk_subject *subject)
 {
     if (!subject->has_cpus)
         read_online_cpus(&subject->cpus);
@@ -42,7 +39,7 @@ const struct pmk_cpus *pmk_subject_cpus(struct pmk_subject *subject)
 
 static pmk_status choose_cpus(struct pmk_subject *subject, const char *list, pmk_error *error)
 {
-    struct pmk_cpus wanted = {0};
+    struct pmk_cpu_set wanted = {0};
     if (!pmk_cpus_add_list(&wanted, list)) {
         pmk_status status = pmk_fail(error, PMK_ERR_VALUE, "\"%.80s\" is no list of CPUs", list);
         pmk_hint(error, "give numbers and ranges below %d, as in 0-3,8", PMK_MAX_CPUS);

@@ -12,8 +12,8 @@ enum { PMK_THREAD_GONE = -1 };
 struct pmk_subject {
     int *threads; /* sorted; none for CPUs or a cgroup */
     size_t thread_count, thread_capacity;
-    int cgroup_fd;        /* or -1 */
-    struct pmk_cpus cpus; /* read it through pmk_subject_cpus() */
+    int cgroup_fd;           /* or -1 */
+    struct pmk_cpu_set cpus; /* read it through pmk_subject_cpus() */
     bool has_cpus;
 };
 
@@ -26,7 +26,7 @@ pmk_status pmk_subject_open(struct pmk_subject *subject, const pmk_count_options
 void pmk_subject_close(struct pmk_subject *subject);
 
 /* The CPUs that were asked for, else those that are online. */
-const struct pmk_cpus *pmk_subject_cpus(struct pmk_subject *subject);
+const struct pmk_cpu_set *pmk_subject_cpus(struct pmk_subject *subject);
 
 /* Whether process `pid` now has a thread that the subject lacks. */
 bool pmk_subject_has_grown(const struct pmk_subject *subject, int pid);

@@ -41,7 +41,7 @@ static bool is_generic(const pmk_perf *perf)
 }
 
 /* The CPUs on which a team can count for a task. False if nothing limits them. */
-static bool add_team_cpus(const struct pmk_team *team, struct pmk_cpus *cpus)
+static bool add_team_cpus(const struct pmk_team *team, struct pmk_cpu_set *cpus)
 {
     if (team->cpu >= 0)
         pmk_cpus_add(cpus, team->cpu);
@@ -64,7 +64,7 @@ static struct pmk_team team_for(struct pmk_opening *opening, const pmk_placement
         .machine = pmu.kind == PMK_KIND_UNCORE && pmu.cpus,
         .first = -1,
     };
-    struct pmk_cpus cpus = {0};
+    struct pmk_cpu_set cpus = {0};
     team.everywhere =
         !team.machine && (!add_team_cpus(&team, &cpus) ||
                           pmk_cpus_missing(&cpus, pmk_subject_cpus(&opening->subject)) < 0);
@@ -201,7 +201,7 @@ static pmk_status open_round(struct pmk_opening *opening, struct round *round,
 static pmk_status add_clock(struct pmk_opening *opening, size_t event, struct pmk_teams *teams)
 {
     pmk_counters *counters = opening->counters;
-    const struct pmk_cpus *cpus = opening->requests[event].cpus;
+    const struct pmk_cpu_set *cpus = opening->requests[event].cpus;
     for (size_t other = 0; other < event; other++) {
         if (counters->events[other].clock >= 0 &&
             memcmp(opening->requests[other].cpus, cpus, sizeof *cpus) == 0) {
@@ -212,7 +212,7 @@ static pmk_status add_clock(struct pmk_opening *opening, size_t event, struct pm
     int clock = (int)(counters->event_count + counters->clock_count++);
     counters->events[event].clock = clock;
     teams->count = teams->member_count = 0;
-    for (int cpu = pmk_cpus_next(cpus, -1); cpu >= 0; cpu = pmk_cpus_next(cpus, cpu)) {
+    for (int cpu = pmk_cpu_set_next(cpus, 0); cpu >= 0; cpu = pmk_cpu_set_next(cpus, cpu + 1)) {
         int team = find_team(teams, &(struct pmk_team){.pmu = -1, .cpu = cpu});
         if (team < 0 || !join(teams, &teams->items[team],
                               (struct pmk_member){.perf = PMK_DUMMY_EVENT, .event = clock}))
@@ -226,7 +226,7 @@ static pmk_status mark_partial_events(struct pmk_opening *opening, struct pmk_te
     pmk_status status = PMK_OK;
     for (size_t event = 0; event < opening->counters->event_count && status == PMK_OK; event++) {
         struct pmk_counted *counted = &opening->counters->events[event];
-        const struct pmk_cpus *cpus = opening->requests[event].cpus;
+        const struct pmk_cpu_set *cpus = opening->requests[event].cpus;
         if (!cpus || counted->error ||
             pmk_cpus_missing(cpus, pmk_subject_cpus(&opening->subject)) < 0)
             continue;

@@ -43,6 +43,12 @@ static size_t find_word(const char **line, size_t n)
     }
 }
 
+const char *import_line_from(const char *line, size_t n)
+{
+    find_word(&line, n);
+    return line;
+}
+
 bool import_line_word(const char *line, size_t n, char word[IMPORT_WORD_SIZE])
 {
     size_t length = find_word(&line, n);

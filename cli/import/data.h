@@ -28,6 +28,9 @@ enum { IMPORT_WORD_SIZE = 256 };
 /* Word `n` of the line at `line`, which must come before any quotes; false if there is none. */
 bool import_line_word(const char *line, size_t n, char word[IMPORT_WORD_SIZE]);
 
+/* The line from its word `n` on. */
+const char *import_line_from(const char *line, size_t n);
+
 /* Whether word `n` is `wanted`, in any letter case. */
 bool import_line_has(const char *line, size_t n, const char *wanted);
 

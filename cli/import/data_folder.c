@@ -33,7 +33,7 @@ static struct import_models models_of(const struct import_models *models, enum i
 static int write_file(const struct import_models *models, const char *path)
 {
     struct import_text text = {0};
-    import_add(&text, "# Written by `pmukit import --text`; do not edit. See docs/vendors.md.\n");
+    import_add(&text, "# Written by `pmukit import --text`; do not edit. See data/README.md.\n");
     import_write_models(&text, models, false);
     pmk_error error;
     pmk_status status =

@@ -113,6 +113,7 @@ static int compare_names(const void *left, const void *right)
 {
     const struct import_name *a = left, *b = right;
     int order = import_compare_names(a->event->name, b->event->name);
+    order = order ? order : a->input->experimental - b->input->experimental;
     return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
@@ -125,7 +126,7 @@ static bool same_fields(const struct import_event *a, const struct import_event 
     return same;
 }
 
-/* Of the lines for one name, the first stays. */
+/* Of the lines for one name, the first stays, but one that is not experimental before any. */
 static int sort_names(struct import_model *model)
 {
     struct import_name *names = model->names.items;

@@ -129,38 +129,40 @@ static bool names_model(const struct import_block *block, const struct import_mo
 }
 
 /* A built-in vendor name that the new files lack stays, so a partial file takes nothing away. */
-static void keep_old_names(struct source *source, const struct import_model *model,
-                           struct import_text *kept)
+static void keep_old_names(struct source *source, const struct import_model *model)
 {
     char name[IMPORT_WORD_SIZE];
-    import_add(kept, "\n");
+    struct import_text kept = {0};
     for (const struct import_block *block = source->blocks.items;
          block < source->blocks.items + source->blocks.count; block++) {
         if (!import_line_has(block->start, 0, "vendor") || !names_model(block, model))
             continue;
         for (const char *line = block->start; (line = import_next_line(line)) < block->end;)
             if (import_line_word(line, 1, name) && !import_find_name(model, name))
-                import_add_bytes(kept, line, (size_t)(import_next_line(line) - line));
+                import_add_bytes(&kept, line, (size_t)(import_next_line(line) - line));
     }
-    if (kept->length > 1)
-        import_add(source->text, "\nvendor %s%s", model->name, kept->bytes);
+    if (kept.length)
+        import_add(source->text, "\nvendor %s\n%s", model->name, kept.bytes);
+    free(kept.bytes);
 }
 
-static void copy_corrections(struct source *source, const struct import_model *model,
-                             const char *kept)
+/* Schedules and corrections say for themselves which models they are for, so all are copied. A
+ * correction becomes optional, since its vendor's line may not be in the pack. */
+static void copy_rules(struct source *source)
 {
-    char pattern[IMPORT_WORD_SIZE], name[IMPORT_WORD_SIZE];
+    char models[IMPORT_WORD_SIZE], name[IMPORT_WORD_SIZE];
+    import_add(source->text, "\n");
     for (size_t i = 0; i < source->blocks.count; i++) {
-        struct import_block *block = &source->blocks.items[i];
-        if (block->copied || !import_line_has(block->start, 0, "correct") ||
-            !import_line_word(block->start, 1, pattern) || !pmk_matches(pattern, model->name) ||
-            !import_line_word(block->start, 2, name))
+        const struct import_block *block = &source->blocks.items[i];
+        const char *rest = block->start;
+        if (import_line_has(rest, 0, "correct") && import_line_word(rest, 1, models) &&
+            import_line_word(rest, 2, name)) {
+            import_add(source->text, "correct %s %s optional ", models, name);
+            rest = import_line_from(rest, 3);
+        } else if (!import_line_has(rest, 0, "schedule")) {
             continue;
-        block->copied = import_find_name(model, name) != NULL;
-        for (const char *line = kept; *line && !block->copied; line = import_next_line(line))
-            block->copied = import_line_has(line, 1, name);
-        if (block->copied)
-            import_add_bytes(source->text, block->start, (size_t)(block->end - block->start));
+        }
+        import_add_bytes(source->text, rest, (size_t)(block->end - rest));
     }
 }
 
@@ -182,12 +184,9 @@ int import_pack_source(const struct import_models *models, struct import_text *t
     for (size_t i = 0; i < models->count && status == CLI_OK; i++)
         if (!copy_named(&source, "model", models->items[i].name))
             status = declare(&source, &models->items[i]);
-    for (size_t i = 0; i < models->count && status == CLI_OK; i++) {
-        struct import_text kept = {0};
-        keep_old_names(&source, &models->items[i], &kept);
-        copy_corrections(&source, &models->items[i], kept.bytes);
-        free(kept.bytes);
-    }
+    for (size_t i = 0; i < models->count; i++)
+        keep_old_names(&source, &models->items[i]);
+    copy_rules(&source);
     import_write_models(text, models, true);
     free(source.blocks.items);
     return status;

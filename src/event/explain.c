@@ -180,8 +180,11 @@ static void explain_modifier(const struct pmk_request *request, pmk_status statu
         pmk_error_set(error, status, problem->span, 0,
                       "%s means nothing without the filter %s (%s)", event_name(request),
                       modifier->name, pmk_modifier_description(request->model, problem->id));
-        pmk_hint(error, "add :%s=N, from %" PRIu64 " to %" PRIu64, modifier->name, modifier->min,
-                 modifier->max);
+        if (modifier->mask)
+            pmk_hint(error, "add :%s=N, from %" PRIu64 " to %" PRIu64, modifier->name,
+                     modifier->min, modifier->max);
+        else
+            pmk_hint(error, "Linux offers no way to set that filter: choose another event");
     } else if (problem->kind == PMK_PROBLEM_FIXED) {
         pmk_error_set(error, status, problem->span, 0,
                       "this event already sets %s to another value", modifier->name);

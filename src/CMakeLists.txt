@@ -17,6 +17,18 @@ include(${PROJECT_SOURCE_DIR}/cmake/Table.cmake)
 set_source_files_properties(context/builtin.c PROPERTIES OBJECT_DEPENDS ${PMUKIT_TABLE}
                             COMPILE_DEFINITIONS "PMK_TABLE_PATH=\"${PMUKIT_TABLE}\"")
 
+# A pack's table is used as it is only by a build with the same definition of the table.
+file(GLOB table_headers catalog/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_headers})
+set(fingerprint "")
+foreach(header ${table_headers})
+  file(SHA256 ${header} sum)
+  string(SHA256 fingerprint "${fingerprint}${sum}")
+endforeach()
+string(SUBSTRING ${fingerprint} 0 15 fingerprint)
+set_source_files_properties(pack/file.c PROPERTIES
+                            COMPILE_DEFINITIONS PMK_TABLE_FINGERPRINT=0x${fingerprint})
+
 # What every library holds.
 set(PMUKIT_ENGINE pmukit_engine pmukit_compiler)
 set(PMUKIT_ENGINE ${PMUKIT_ENGINE} PARENT_SCOPE)

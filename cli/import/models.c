@@ -74,6 +74,13 @@ static void place_in_core_type(struct placing *placing, const struct import_even
     free(first);
 }
 
+static void place_in_unit(struct placing *placing, const struct import_event *event, const char *unit)
+{
+    char *name = import_format("%s%s", placing->target->uncore, unit);
+    add_name(placing, event, name, unit, NULL);
+    free(name);
+}
+
 static void place_in_uncore(struct placing *placing, const struct import_event *event)
 {
     const char *prefix = placing->target->uncore;
@@ -83,12 +90,13 @@ static void place_in_uncore(struct placing *placing, const struct import_event *
         leave_out(placing, event, "CounterType", "Linux's code for this free-running counter");
         return;
     }
-    size_t length = strlen(event->unit);
-    char *unit = rule ? import_format("%s", rule->word[3])
-                      : import_identifier(event->unit, length < 24 ? length : 24);
-    char *name = import_format("%s%s", prefix, unit);
-    add_name(placing, event, name, unit, NULL);
-    free(name);
+    if (rule) {
+        for (size_t i = 3; i < IMPORT_RULE_WORDS && rule->word[i]; i++)
+            place_in_unit(placing, event, rule->word[i]);
+        return;
+    }
+    char *unit = import_identifier(event->unit, strnlen(event->unit, IMPORT_MAX_MODEL_NAME / 2));
+    place_in_unit(placing, event, unit);
     free(unit);
 }
 

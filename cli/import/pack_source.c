@@ -23,6 +23,17 @@ static bool defines(const struct import_block *block, const char *keyword, const
             (strcmp(keyword, "model") == 0 && import_line_has(block->start, 0, "template")));
 }
 
+/* The lines that name other blocks, in their first `count` words. */
+static const struct {
+    const char *line, *block;
+    size_t count;
+} references[] = {
+    {"layout", "layout", 1},
+    {"known-as", "model", 1},
+    {"words", "words", SIZE_MAX},
+    {"compose", "words", 1},
+};
+
 static bool copy_named(struct source *source, const char *keyword, const char *name);
 
 static void copy_what_it_names(struct source *source, const struct import_block *block,
@@ -31,15 +42,14 @@ static void copy_what_it_names(struct source *source, const struct import_block 
     char word[IMPORT_WORD_SIZE];
     if (import_line_has(block->start, 2, "from") && import_line_word(block->start, 3, word))
         copy_named(source, keyword, word);
-    if (strcmp(keyword, "model") != 0)
-        return;
-    for (const char *line = block->start; line < block->end; line = import_next_line(line)) {
-        const char *other = import_line_has(line, 0, "layout")     ? "layout"
-                            : import_line_has(line, 0, "words")    ? "words"
-                            : import_line_has(line, 0, "known-as") ? "model"
-                                                                   : NULL;
-        for (size_t n = 1; other && import_line_word(line, n, word); n++)
-            copy_named(source, other, word);
+    for (const char *line = import_next_line(block->start); line < block->end;
+         line = import_next_line(line)) {
+        for (size_t i = 0; i < PMK_COUNT_OF(references); i++) {
+            if (!import_line_has(line, 0, references[i].line))
+                continue;
+            for (size_t n = 1; n <= references[i].count && import_line_word(line, n, word); n++)
+                copy_named(source, references[i].block, word);
+        }
     }
 }
 

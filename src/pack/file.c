@@ -59,13 +59,11 @@ static uint64_t checksum(const void *header, struct pmk_bytes table, struct pmk_
     return add_to_checksum(sum, text.start, text.length);
 }
 
-/* Tells apart the tables of other releases and of the other byte order. */
+/* Tells apart the tables of other releases and of the other byte order. The build sums up the
+ * headers that define the table, so no change to them can be forgotten here. */
 static uint64_t table_layout(void)
 {
-    static const char shapes[] = PMK_TABLE_SHAPE PMK_BOX_SHAPE PMK_CPU_SHAPE PMK_MODEL_SHAPE
-        PMK_REGISTER_SHAPE PMK_FIELD_SHAPE PMK_MOVE_SHAPE PMK_MODIFIER_SHAPE PMK_ENTRY_SHAPE
-            PMK_STEP_SHAPE PMK_DETAIL_SHAPE;
-    return add_to_checksum(2 * PMK_TABLE_VERSION + IS_BIG_ENDIAN, shapes, sizeof shapes);
+    return 2 * (uint64_t)PMK_TABLE_FINGERPRINT + IS_BIG_ENDIAN;
 }
 
 static pmk_status compile(struct pmk_bytes text, struct pmk_compiled *compiled, pmk_error *error)
@@ -112,9 +110,12 @@ pmk_status pmk_pack_write(const char *path, const char *text, size_t length, pmk
         header[i] = little_endian(header[i]);
     struct pmk_bytes pieces[] = {{header, sizeof header}, {compiled.table, compiled.size}, source};
     header[AT_CHECKSUM] = little_endian(checksum(header, pieces[1], source));
-    status = (uint64_t)HEADER_SIZE + compiled.size + length > MAX_PACK_SIZE
-                 ? fail_too_large(error)
-                 : pmk_replace_file(path, pieces, 3, error);
+    if ((uint64_t)HEADER_SIZE + compiled.size + length > MAX_PACK_SIZE)
+        status = fail_too_large(error);
+    else if (!pmk_table_is_sound(compiled.table, compiled.size))
+        status = pmk_fail(error, PMK_ERR_DATA, "the text gives a table that would not load");
+    else
+        status = pmk_replace_file(path, pieces, 3, error);
     free(compiled.table);
     return status;
 }

@@ -1,28 +1,11 @@
 /* Checks a table from a file. The engine trusts every offset, number and shift in a table, and a
  * checksum only shows that a file is as its writer left it. */
+#include "pack/validate.h"
+
 #include "base/bits.h"
-#include "catalog/catalog.h"
 #include "pack/pack.h"
 
 enum { TAIL = 8 }; /* the zeros that end a table, and with it every string */
-
-/* What offsets count from, and how many bytes lie between there and the tail. */
-struct room {
-    const char *base;
-    uint64_t size;
-};
-
-#define HOLDS(room, offset, count, type) holds(room, offset, count, sizeof(type), _Alignof(type))
-
-static bool holds(struct room room, uint64_t offset, uint64_t count, size_t size, size_t alignment)
-{
-    return offset + count * size <= room.size && (uintptr_t)(room.base + offset) % alignment == 0;
-}
-
-static bool is_string(struct room room, uint32_t offset)
-{
-    return offset && offset < room.size;
-}
 
 /* Every slot must hold a number below `count`, and one must be empty, to end a search. */
 static bool is_index(struct room room, uint32_t offset, uint32_t mask, uint32_t count,
@@ -173,7 +156,8 @@ static bool is_model(struct room table, uint32_t offset)
            model->known_as < room.size && model->kind <= PMK_KIND_OS && model->counters <= 32 &&
            model->max_codes <= PMK_WORDS && !(model->levels >> PMK_LEVEL_COUNT) &&
            is_layout(room, model) && are_modifiers(room, model) && are_entries(room, model) &&
-           is_index(room, model->slots, model->slot_mask, model->entry_count, 0);
+           is_index(room, model->slots, model->slot_mask, model->entry_count, 0) &&
+ (!model->schedule || pmk_schedule_is_sound(room, model->schedule));
 }
 
 static bool are_boxes(struct room room, const struct pmk_table *table)

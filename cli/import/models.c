@@ -74,7 +74,8 @@ static void place_in_core_type(struct placing *placing, const struct import_even
     free(first);
 }
 
-static void place_in_unit(struct placing *placing, const struct import_event *event, const char *unit)
+static void place_in_unit(struct placing *placing, const struct import_event *event,
+                          const char *unit)
 {
     char *name = import_format("%s%s", placing->target->uncore, unit);
     add_name(placing, event, name, unit, NULL);

@@ -157,7 +157,7 @@ static bool is_model(struct room table, uint32_t offset)
            model->max_codes <= PMK_WORDS && !(model->levels >> PMK_LEVEL_COUNT) &&
            is_layout(room, model) && are_modifiers(room, model) && are_entries(room, model) &&
            is_index(room, model->slots, model->slot_mask, model->entry_count, 0) &&
- (!model->schedule || pmk_schedule_is_sound(room, model->schedule));
+           (!model->schedule || pmk_schedule_is_sound(room, model->schedule));
 }
 
 static bool are_boxes(struct room room, const struct pmk_table *table)

@@ -12,7 +12,8 @@ struct room {
 
 #define HOLDS(room, offset, count, type) holds(room, offset, count, sizeof(type), _Alignof(type))
 
-static inline bool holds(struct room room, uint64_t offset, uint64_t count, size_t size, size_t alignment)
+static inline bool holds(struct room room, uint64_t offset, uint64_t count, size_t size,
+                         size_t alignment)
 {
     return offset + count * size <= room.size && (uintptr_t)(room.base + offset) % alignment == 0;
 }

@@ -31,8 +31,7 @@ static bool is_rule(struct room room, int kind, const struct pmk_rule *rule)
 {
     return rule->name < room.size && rule->on && rule->address >= -1 &&
            rule->address <= UINT32_MAX && (kind != PMK_ON_SHARE || rule->number < RESOURCES) &&
-           are_tests(room, rule) &&
-           are_transfers(room, rule);
+           are_tests(room, rule) && are_transfers(room, rule);
 }
 
 bool pmk_schedule_is_sound(struct room model, uint32_t offset)

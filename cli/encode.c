@@ -14,7 +14,7 @@ static bool is_same_unit(const pmk_context *context, const pmk_encoding *a, cons
 static void print_box(const pmk_context *context, const pmk_encoding *encoding, bool first)
 {
     pmk_pmu_info pmu = cli_pmu_info(context, encoding->pmu);
-    cli_pad(stdout, cli_put(stdout, CLI_CYAN, first ? "  the same on" : ""), 20, 0);
+    cli_pad(stdout, cli_put(stdout, CLI_CYAN, first ? "  the same on" : ""), CLI_VALUE_COLUMN, 0);
     cli_put(stdout, CLI_PLAIN, pmu.name);
     if (pmu.kernel_pmu) {
         fputs(": ", stdout);

@@ -92,3 +92,11 @@ void cli_add_counters(struct pmk_text *text, uint64_t counters)
         pmk_text_add(text, general ? ", fixed " : "fixed ");
     pmk_text_add_ranges(text, fixed);
 }
+
+void cli_print_row(const char *label, enum cli_style style, const char *value)
+{
+    size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, label);
+    cli_pad(stdout, column, CLI_VALUE_COLUMN, 2);
+    cli_put(stdout, style, value);
+    putchar('\n');
+}

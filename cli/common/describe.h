@@ -5,6 +5,12 @@
 #include "base/text.h"
 #include "common/command.h"
 #include "common/json.h"
+#include "common/terminal.h"
+
+enum { CLI_VALUE_COLUMN = 20 };
+
+/* An indented line of a label and its value. */
+void cli_print_row(const char *label, enum cli_style style, const char *value);
 
 /* `pmu` is a number that the library gave. */
 pmk_pmu_info cli_pmu_info(const pmk_context *context, int pmu);

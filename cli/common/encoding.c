@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { VALUE_COLUMN = 20, LINE_SIZE = 512 };
+enum { LINE_SIZE = 512 };
 
 const struct cli_perf_flag cli_perf_flags[] = {
     {PMK_PERF_EXCLUDE_USER, "exclude_user"},
@@ -30,14 +30,6 @@ static void add_value(struct pmk_text *text, const pmk_field_info *field)
         pmk_text_add_hex(text, field->value);
 }
 
-static void print_row(const char *label, enum cli_style style, const char *value)
-{
-    size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, label);
-    cli_pad(stdout, column, VALUE_COLUMN, 2);
-    cli_put(stdout, style, value);
-    putchar('\n');
-}
-
 static void print_field(const pmk_field_info *field)
 {
     enum { BITS_COLUMN = 32, TEXT_COLUMN = 44 };
@@ -46,7 +38,7 @@ static void print_field(const pmk_field_info *field)
     size_t column = cli_pad(stdout, 0, 4, 0) + cli_put(stdout, style, field->name);
     struct pmk_text text = pmk_text_start(line, sizeof line);
     add_value(&text, field);
-    column = cli_pad(stdout, column, VALUE_COLUMN, 2);
+    column = cli_pad(stdout, column, CLI_VALUE_COLUMN, 2);
     column += cli_put(stdout, style, line);
     text = pmk_text_start(line, sizeof line);
     pmk_text_add(&text, pmk_bit_count(field->mask) == 1 ? "bit " : "bits ");
@@ -68,7 +60,7 @@ static void print_registers(const pmk_context *context, const pmk_encoding *enco
             char value[24];
             code = field.code;
             snprintf(value, sizeof value, "0x%" PRIx64, encoding->codes[code]);
-            print_row(field.register_name, CLI_BOLD, value);
+            cli_print_row(field.register_name, CLI_BOLD, value);
         }
         print_field(&field);
     }
@@ -111,19 +103,19 @@ void cli_print_encoding(const pmk_context *context, const pmk_encoding *encoding
     struct pmk_text text = pmk_text_start(line, sizeof line);
     cli_add_counters(&text, encoding->counters);
     if (text.length)
-        print_row("counters", CLI_PLAIN, line);
+        cli_print_row("counters", CLI_PLAIN, line);
     if (*encoding->unit || encoding->scale != 1) {
         snprintf(line, sizeof line, "%.10g %s", encoding->scale, encoding->unit);
-        print_row("one count is", CLI_PLAIN, line);
+        cli_print_row("one count is", CLI_PLAIN, line);
     }
     if (pmu.kernel_pmu) {
         snprintf(line, sizeof line, "%s%s%s", pmu.kernel_pmu, pmu.cpus ? ", on CPUs " : "",
                  pmu.cpus ? pmu.cpus : "");
-        print_row("kernel PMU", CLI_PLAIN, line);
+        cli_print_row("kernel PMU", CLI_PLAIN, line);
     }
     text = pmk_text_start(line, sizeof line);
     add_attr(&text, &encoding->perf);
-    print_row("perf_event_attr", CLI_PLAIN, line);
+    cli_print_row("perf_event_attr", CLI_PLAIN, line);
 }
 
 static json_t *perf_json(const pmk_pmu_info *pmu, const pmk_perf *perf)

@@ -166,11 +166,10 @@ static int read_list(struct cli_events *events, const char *text, const char *fi
 
 int cli_events_add(struct cli_events *events, const char *argument)
 {
-    const char *path = argument[0] == '@' ? argument + 1 : strcmp(argument, "-") == 0 ? "-" : NULL;
-    if (path && !*path)
+    if (strcmp(argument, "@") == 0)
         return cli_usage_error("@ needs a file's name, as in @events.txt");
-    const char *file = path && strcmp(path, "-") == 0 ? "standard input" : path;
-    char *text = path ? cli_read_plain_text(path, file) : cli_plain_text(argument);
+    const char *file;
+    char *text = cli_read_argument(argument, &file);
     int status = text ? read_list(events, text, file) : CLI_FAILED;
     free(text);
     return status;

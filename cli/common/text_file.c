@@ -178,3 +178,10 @@ char *cli_read_json_text(const char *path)
 {
     return read_file(path, path, true);
 }
+
+char *cli_read_argument(const char *argument, const char **file)
+{
+    const char *path = argument[0] == '@' ? argument + 1 : strcmp(argument, "-") == 0 ? "-" : NULL;
+    *file = path && strcmp(path, "-") == 0 ? "standard input" : path;
+    return path ? cli_read_plain_text(path, *file) : cli_plain_text(argument);
+}

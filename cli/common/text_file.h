@@ -17,4 +17,8 @@ char *cli_read_json_text(const char *path);
 /* The same for an argument. */
 char *cli_plain_text(const char *argument);
 
+/* The text of @FILE, of standard input for "-", or of the argument itself. Sets `file` to what
+ * messages call the file, or to NULL. */
+char *cli_read_argument(const char *argument, const char **file);
+
 #endif

@@ -6,6 +6,7 @@
 #include <pmukit/catalog.h>
 #include <pmukit/context.h>
 #include <pmukit/count.h>
+#include <pmukit/decode.h>
 #include <pmukit/encode.h>
 #include <pmukit/host.h>
 #include <pmukit/pack.h>

@@ -1,5 +1,5 @@
-/* Writes a pmk_perf into Linux's struct perf_event_attr, on any system and with no Linux header. */
-#include <pmukit/encode.h>
+/* Between a pmk_perf and Linux's struct perf_event_attr, on any system and with no Linux header. */
+#include <pmukit/decode.h>
 
 #include <string.h>
 
@@ -68,5 +68,41 @@ pmk_status pmk_perf_attr(const pmk_perf *perf, void *attr, size_t size)
     if (perf->bp_type)
         memcpy((char *)attr + BP_TYPE, &perf->bp_type, sizeof perf->bp_type);
     put_flags(perf, attr);
+    return PMK_OK;
+}
+
+/* A field past the end of an older struct is 0. */
+static uint64_t get(const void *attr, size_t size, size_t offset)
+{
+    uint64_t value = 0;
+    if (offset + sizeof value <= size)
+        memcpy(&value, (const char *)attr + offset, sizeof value);
+    return value;
+}
+
+pmk_status pmk_perf_from_attr(const void *attr, size_t size, pmk_perf *perf)
+{
+    if (!perf || !attr || size < FIRST_SIZE)
+        return PMK_ERR_ARGUMENT;
+    uint32_t type;
+    memcpy(&type, (const char *)attr + TYPE, sizeof type);
+    *perf = (pmk_perf){
+        .type = type,
+        .config = get(attr, size, CONFIG),
+        .config1 = get(attr, size, CONFIG1),
+        .config2 = get(attr, size, CONFIG2),
+        .config3 = get(attr, size, CONFIG3),
+        .period = get(attr, size, PERIOD),
+        .cpu = -1,
+    };
+    memcpy(&perf->bp_type, (const char *)attr + BP_TYPE, sizeof perf->bp_type);
+    uint32_t known = PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE | PMK_PERF_EXCLUDE_USER |
+                     PMK_PERF_EXCLUDE_KERNEL | PMK_PERF_EXCLUDE_HV | PMK_PERF_EXCLUDE_IDLE |
+                     PMK_PERF_FREQ | PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST;
+    uint64_t word = get(attr, size, FLAGS);
+    for (uint32_t bit = 1; bit <= known; bit <<= 1)
+        perf->flags |= word & as_bit_fields(bit & known, 0) ? bit : 0;
+    for (uint32_t bit = 1; bit <= 2; bit++)
+        perf->precise |= word & as_bit_fields(0, bit) ? bit : 0;
     return PMK_OK;
 }

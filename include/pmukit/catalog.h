@@ -74,14 +74,16 @@ enum {
     PMK_EVENT_SPECULATIVE = 1 << 2,     /* includes work that is later thrown away */
     PMK_EVENT_NOT_SPECULATIVE = 1 << 3, /* does not; neither flag means unknown */
     PMK_EVENT_DEPRECATED = 1 << 4,
-    PMK_EVENT_EXPERIMENTAL = 1 << 5, /* the vendor has not validated it */
-    PMK_EVENT_SYNONYM = 1 << 6,      /* a second name for something listed under another */
-    PMK_EVENT_DEFAULT = 1 << 7,      /* a unit mask that applies when its group has none */
-    PMK_EVENT_NEEDS_UMASK = 1 << 8,  /* an event that does not encode by its bare name */
-    PMK_EVENT_ALONE = 1 << 9,        /* a unit mask that combines with no other of its group */
-    PMK_EVENT_SOLO = 1 << 10,        /* counts right only while other counters are idle */
-    PMK_EVENT_VENDOR = 1 << 11,      /* the vendor publishes this name */
-    PMK_EVENT_TRACEPOINT = 1 << 12   /* a subsystem of tracepoints, or one of them */
+    PMK_EVENT_EXPERIMENTAL = 1 << 5,  /* the vendor has not validated it */
+    PMK_EVENT_SYNONYM = 1 << 6,       /* a second name for something listed under another */
+    PMK_EVENT_DEFAULT = 1 << 7,       /* a unit mask that applies when its group has none */
+    PMK_EVENT_NEEDS_UMASK = 1 << 8,   /* an event that does not encode by its bare name */
+    PMK_EVENT_ALONE = 1 << 9,         /* a unit mask that combines with no other of its group */
+    PMK_EVENT_SOLO = 1 << 10,         /* counts right only while other counters are idle */
+    PMK_EVENT_VENDOR = 1 << 11,       /* the vendor publishes this name */
+    PMK_EVENT_TRACEPOINT = 1 << 12,   /* a subsystem of tracepoints, or one of them */
+    PMK_EVENT_NO_MODIFIERS = 1 << 13, /* a unit mask that takes none of the PMU's own */
+    PMK_EVENT_REFUSED = 1 << 14 /* a unit mask that libpfm4 lists, but whose bits are unknown */
 };
 
 typedef struct pmk_event_info {

@@ -19,6 +19,7 @@ enum {
     PMK_WORDS = 3, /* register values in an encoding */
     PMK_LEVEL_COUNT = 5,
     PMK_MAX_REGISTERS = 8,
+    PMK_MAX_CHOICES = 3,
     PMK_MAX_FIELDS = 64,
     PMK_MAX_GROUPS = 8,
     PMK_MAX_BOXES = 16384,
@@ -57,7 +58,9 @@ enum {
     PMK_TRAIT_GENERIC = 1 << 2,
     PMK_TRAIT_ARCHITECTURAL = 1 << 3,
     PMK_TRAIT_DEPRECATED = 1 << 4,
-    PMK_TRAIT_RAW_CODES = 1 << 5 /* takes rNNN for an event's name */
+    PMK_TRAIT_RAW_CODES = 1 << 5, /* takes rNNN for an event's name */
+    PMK_TRAIT_HW_SAMPLING = 1 << 6,
+    PMK_TRAIT_IF_EXPORTED = 1 << 7 /* a core PMU that is present only if the kernel has it */
 };
 
 struct pmk_model {
@@ -91,12 +94,13 @@ struct pmk_model {
     "1111111111"
 
 struct pmk_register {
-    uint64_t if_empty; /* its value when an event has it and sets nothing in it */
-    uint64_t copied;   /* the bits that it takes from code 0 */
+    uint64_t choices[PMK_MAX_CHOICES]; /* sets of fields; one with nothing set takes `fallback` */
+    uint64_t fallback;
+    uint64_t copied; /* the bits that it takes from code 0 */
     uint32_t name;
     uint16_t code, hidden;
 };
-#define PMK_REGISTER_SHAPE "88422"
+#define PMK_REGISTER_SHAPE "88888422"
 
 struct pmk_field {
     uint64_t mask;
@@ -170,8 +174,7 @@ enum {
     PMK_RULE_ONLY_WITH_GROUP_0 = 1 << 21,
     PMK_RULE_NEEDS_GROUP = 1 << 22,
     PMK_RULE_ONE_GROUP = 1 << 23,
-    PMK_RULE_DOTTED = 1 << 24,      /* an event with dots in a unit mask's name */
-    PMK_RULE_NO_MODIFIERS = 1 << 25 /* a unit mask that takes none of the model's own */
+    PMK_RULE_DOTTED = 1 << 24 /* an event with dots in a unit mask's name */
 };
 
 /* An event or a unit mask. An alias has the bits of what it stands for. */

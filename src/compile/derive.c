@@ -33,6 +33,12 @@ static void check_one_register_a_code(const struct pmk_draft *draft,
                       entry->name, code);
 }
 
+static void mark_hw_sampling(const struct pmk_draft *draft, struct pmk_entry *entry)
+{
+    if (entry->flags & PMK_EVENT_PRECISE || draft->record.traits & PMK_TRAIT_HW_SAMPLING)
+        entry->flags |= PMK_EVENT_HW_SAMPLING;
+}
+
 /* Returns the registers that it can have. */
 static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_entry *event,
                              struct pmk_draft_entry *umask, unsigned *defaults)
@@ -40,6 +46,7 @@ static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_ent
     struct pmk_entry *record = &umask->record;
     if (!umask->has_code)
         umask->detail.code = umask_code(field_at(draft, event->record.raw_field), record);
+    mark_hw_sampling(draft, record);
     if (strchr(umask->name, '.'))
         event->record.flags |= PMK_RULE_DOTTED;
     bool whole = record->flags & PMK_RULE_WHOLE;
@@ -79,6 +86,7 @@ static unsigned finish_event(const struct pmk_draft *draft, struct pmk_draft_ent
         record->flags |= PMK_EVENT_NEEDS_UMASK;
     if (!event->has_code)
         event->detail.code = event_code(draft, record);
+    mark_hw_sampling(draft, record);
     record->flags &= ~(uint32_t)PMK_EVENT_ALONE;
     return registers;
 }

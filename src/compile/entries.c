@@ -23,8 +23,9 @@ static const struct pmk_keyword umask_flags[] = {
     {"optional", PMK_RULE_OPTIONAL},
     {"ends_groups", PMK_RULE_ENDS_GROUPS},
     {"only_with_group_0", PMK_RULE_ONLY_WITH_GROUP_0},
-    {"no_modifiers", PMK_RULE_NO_MODIFIERS},
+    {"no_modifiers", PMK_EVENT_NO_MODIFIERS},
     {"whole", PMK_RULE_WHOLE},
+    {"refused", PMK_EVENT_REFUSED},
     {"", 0},
 };
 
@@ -252,7 +253,16 @@ static void read_umask(struct pmk_draft *draft, struct pmk_draft_entry *event,
     struct pmk_draft_entry *umask =
         pmk_new_umask(draft, event, line, pmk_line_name(draft->source, line, 1, true));
     read_terms(draft, umask);
-    umask->record.flags |= event->record.flags & PMK_EVENT_ALONE;
+    umask->record.flags |=
+        event->record.flags & (PMK_EVENT_ALONE | PMK_EVENT_SPECULATIVE | PMK_EVENT_NOT_SPECULATIVE);
+    event->record.flags |= umask->record.flags & PMK_EVENT_PRECISE;
+}
+
+/* An event that can be precise takes `precise` in place of `hw_smpl`. */
+static void offer_precise(struct pmk_entry *event)
+{
+    if (event->flags & PMK_EVENT_PRECISE)
+        event->modifiers = (event->modifiers | 1U << PMK_MOD_PRECISE) & ~(1U << PMK_MOD_HW_SMPL);
 }
 
 static void read_block(struct pmk_draft *draft, const struct pmk_block *block)
@@ -289,4 +299,6 @@ void pmk_read_events(struct pmk_draft *draft)
         if (((struct pmk_draft_entry *)draft->events.at[i])->name)
             draft->events.at[kept++] = draft->events.at[i];
     draft->events.count = kept;
+    for (size_t i = 0; i < kept; i++)
+        offer_precise(&((struct pmk_draft_entry *)draft->events.at[i])->record);
 }

@@ -76,8 +76,6 @@ static void read_register(struct reader *reader)
             it->record.code = (uint16_t)number(reader, term->value, PMK_WORDS - 1);
         else if (pmk_term_sets(term, "perf"))
             it->route = read_route(reader, term->value);
-        else if (pmk_term_sets(term, "if_empty"))
-            it->record.if_empty = number(reader, term->value, UINT64_MAX);
         else if (pmk_term_sets(term, "copies"))
             it->record.copied = number(reader, term->value, UINT64_MAX);
         else if (pmk_term_sets(term, "name"))
@@ -132,6 +130,29 @@ static void read_field(struct reader *reader)
             it->record.view = true;
         else
             pmk_unknown_term(source, line, term);
+    }
+}
+
+/* Fields of which the hardware needs one set, and their values when an event sets none. */
+static void read_default(const struct reader *reader)
+{
+    const struct pmk_line *line = reader->line;
+    if (reader->open_register < 0)
+        pmk_fault(reader->source, line, "a default needs a register line before it");
+    struct pmk_draft_register *it = reader->layout->registers.at[reader->open_register];
+    size_t slot = 0;
+    while (slot < PMK_MAX_CHOICES && it->record.choices[slot])
+        slot++;
+    if (slot == PMK_MAX_CHOICES)
+        pmk_fault(reader->source, line, "more than %d defaults in a register", PMK_MAX_CHOICES);
+    for (const struct pmk_term *term = line->terms + 1; term < line->terms + line->count; term++) {
+        const struct pmk_draft_field *field = pmk_map_get(&reader->layout->field_names, term->key);
+        if (!field || !term->value || field->record.owner != reader->open_register)
+            pmk_fault(reader->source, line, "expected FIELD=VALUE for a field of %s", it->name);
+        uint64_t mask = field->record.mask;
+        it->record.choices[slot] |= mask;
+        it->record.fallback |=
+            pmk_field_put(mask, number(reader, term->value, pmk_field_max(mask)));
     }
 }
 
@@ -268,6 +289,8 @@ static void read_line(struct reader *reader, struct pmk_list *modifier_lines)
         read_register(reader);
     } else if (pmk_line_is(line, "field")) {
         read_field(reader);
+    } else if (pmk_line_is(line, "default")) {
+        read_default(reader);
     } else if (pmk_line_is(line, "modifier")) {
         pmk_map_put(source->arena, &reader->modifier_lines, pmk_line_name(source, line, 1, false),
                     line);

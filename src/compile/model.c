@@ -19,6 +19,8 @@ static const struct pmk_keyword traits[] = {
     {"architectural", PMK_TRAIT_ARCHITECTURAL},
     {"deprecated", PMK_TRAIT_DEPRECATED},
     {"raw_codes", PMK_TRAIT_RAW_CODES},
+    {"hw_sampling", PMK_TRAIT_HW_SAMPLING},
+    {"if_exported", PMK_TRAIT_IF_EXPORTED},
     {"", 0},
 };
 

@@ -76,7 +76,9 @@ static pmk_status add_line(pmk_context *context, struct line line, bool cores, s
             .unit = context->shelf_count == 1
                         ? pmk_unit_of_model(line.shelf, model)
                         : pmk_unit_named_string(context, pmk_at(model, model->name)),
-            .certain = model->kind != PMK_KIND_UNCORE || pmk_host_is_imagined(host),
+            .certain =
+                (model->kind != PMK_KIND_UNCORE && !(model->traits & PMK_TRAIT_IF_EXPORTED)) ||
+                pmk_host_is_imagined(host),
             .detected = !host->assumed && !host->root,
         };
         status = add(context, candidate, error);

@@ -211,6 +211,7 @@ static void explain_plainly(const struct pmk_request *request, pmk_status status
          "name a unit mask, or give fewer bits"},
         {PMK_PROBLEM_TOO_MANY, "more than 64 different unit masks", "count them as several events"},
         {PMK_PROBLEM_EDGE_NEEDS_CMASK, "edge needs a counter mask of 1 or more", "add :c=1"},
+        {PMK_PROBLEM_REFUSED, "no known encoding counts this unit mask", "choose another"},
         {PMK_PROBLEM_PERIOD_AND_FREQ, "period and freq exclude each other", "keep one"},
         {PMK_PROBLEM_NAME_TOO_LONG, "the qualified string would pass 1023 bytes",
          "name fewer unit masks, or give their bits as a number"},
@@ -260,6 +261,8 @@ pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error)
     case PMK_PROBLEM_SECOND_NUMBER:
     case PMK_PROBLEM_NUMBER_TOO_WIDE:
         return say(explain_plainly, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
+    case PMK_PROBLEM_REFUSED:
+        return say(explain_plainly, PMK_ERR_UNSUPPORTED, request, error);
     case PMK_PROBLEM_TOO_MANY:
     case PMK_PROBLEM_NAME_TOO_LONG:
         return say(explain_plainly, PMK_ERR_LIMIT, request, error);

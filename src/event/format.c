@@ -103,7 +103,7 @@ static void add_native_modifiers(struct writer *writer)
 static void add_pfm4_own_modifiers(struct writer *writer)
 {
     const struct pmk_request *request = writer->request;
-    if (request->umask_flags & PMK_RULE_NO_MODIFIERS)
+    if (request->umask_flags & PMK_EVENT_NO_MODIFIERS)
         return;
     uint32_t own = request->event->modifiers & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
     for (; own; own &= own - 1) {

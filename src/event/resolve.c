@@ -51,10 +51,13 @@ static void add_defaults(struct pmk_request *request)
         note(request, PMK_PROBLEM_NEEDS_UMASK, pmk_lowest_bit(open & event->needed_groups), NULL);
 }
 
-static void check_needed_groups(struct pmk_request *request)
+static void check_umasks(struct pmk_request *request)
 {
     for (size_t i = 0; i < request->count; i++) {
         const struct pmk_entry *umask = request->umasks[i].umask;
+        if (umask->flags & PMK_EVENT_REFUSED)
+            pmk_note(request, (struct pmk_problem){.kind = PMK_PROBLEM_REFUSED,
+                                                   .span = request->umasks[i].span});
         if (umask->flags & PMK_RULE_NEEDS_GROUP && !(request->groups >> umask->needs_group & 1))
             note(request, PMK_PROBLEM_NEEDS_GROUP, umask->needs_group, umask);
     }
@@ -119,7 +122,7 @@ static void set_modifiers(struct pmk_request *request, struct demands demands)
     const struct pmk_model *model = request->model;
     uint32_t own = request->given & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
     uint32_t unused = own & model->conditional & ~demands.uses & ~demands.fixes;
-    if (request->umask_flags & PMK_RULE_NO_MODIFIERS)
+    if (request->umask_flags & PMK_EVENT_NO_MODIFIERS)
         unused = own;
     if (unused)
         note(request, PMK_PROBLEM_UNUSED_MODIFIER, pmk_lowest_bit(unused), NULL);
@@ -166,13 +169,26 @@ static void set_levels(struct pmk_request *request, uint32_t fallback)
     request->bits[0] |= bits;
 }
 
+/* A default never overrides a field that the string sets to 0. */
+static void add_register_defaults(struct pmk_request *request, const struct pmk_register *it)
+{
+    uint64_t named = 0, *bits = &request->bits[it->code];
+    for (uint32_t rest = request->given; rest; rest &= rest - 1) {
+        const struct pmk_modifier *modifier = pmk_modifier(request->model, pmk_lowest_bit(rest));
+        named |= modifier->code == it->code ? modifier->mask : 0;
+    }
+    for (int i = 0; i < PMK_MAX_CHOICES; i++)
+        if (!(*bits & it->choices[i]))
+            *bits |= it->fallback & it->choices[i] & ~named;
+}
+
 static void complete_registers(struct pmk_request *request)
 {
     const struct pmk_model *model = request->model;
     for (unsigned rest = request->registers & ~model->always_registers; rest; rest &= rest - 1) {
         const struct pmk_register *it = pmk_register(model, pmk_lowest_bit(rest));
-        if (!request->bits[it->code])
-            request->bits[it->code] = it->if_empty;
+        if (it->fallback)
+            add_register_defaults(request, it);
         request->bits[it->code] |= request->bits[0] & it->copied;
     }
     for (int code = 0; code < PMK_WORDS; code++)
@@ -183,8 +199,8 @@ bool pmk_resolve(struct pmk_request *request, uint32_t levels)
 {
     const struct pmk_model *model = request->model;
     const uint32_t period_and_freq = 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ;
-    if (request->umask_flags & PMK_RULE_NEEDS_GROUP)
-        check_needed_groups(request);
+    if (request->umask_flags & (PMK_RULE_NEEDS_GROUP | PMK_EVENT_REFUSED))
+        check_umasks(request);
     if (request->groups != request->event->groups && !request->has_number)
         add_defaults(request);
     set_modifiers(request, sum_umasks(request));

@@ -29,13 +29,18 @@ static bool forbids(const struct pmk_entry *event, const struct pmk_entry *a,
            (a->flags & PMK_RULE_ONLY_WITH_GROUP_0 && b->group != 0);
 }
 
-static inline bool add_umask(struct pmk_request *request, struct pmk_choice choice)
+static inline bool add_umask(struct pmk_request *request, struct pmk_choice choice,
+                             bool with_modifiers)
 {
     const struct pmk_entry *umask = choice.umask, *rival = NULL;
     for (size_t i = 0; i < request->count; i++) {
         const struct pmk_choice *earlier = &request->umasks[i];
-        if (earlier->umask == umask)
+        /* An alias that ends in modifiers stays beside its unit mask, or the qualified string
+         * would lose them. */
+        if (earlier->umask == umask && (earlier->typed == choice.typed || !with_modifiers))
             return true;
+        if (earlier->umask == umask)
+            continue;
         if (forbids(request->event, earlier->umask, umask) ||
             forbids(request->event, umask, earlier->umask))
             rival = earlier->typed ? earlier->typed : earlier->umask;
@@ -73,7 +78,8 @@ static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
         if (step->is_modifier)
             add_modifier(request, (int)step->id, step->value, span);
         else if (!add_umask(request,
-                            (struct pmk_choice){pmk_entry(request->model, step->id), typed, span}))
+                            (struct pmk_choice){pmk_entry(request->model, step->id), typed, span},
+                            end[-1].is_modifier))
             return false;
     }
     return true;
@@ -194,7 +200,7 @@ static inline bool read_attribute(struct pmk_request *request, struct pmk_word *
         struct pmk_span span = pmk_span_of(*word);
         return umask->flags & PMK_RULE_ALIAS
                    ? expand(request, umask, umask, span)
-                   : add_umask(request, (struct pmk_choice){umask, umask, span});
+                   : add_umask(request, (struct pmk_choice){umask, umask, span}, false);
     }
     int id = find_modifier(request, *word);
     if (id >= 0)

@@ -64,6 +64,10 @@ struct pmk_view pmk_free_bits(const struct pmk_target *target, const struct pmk_
         view = pmk_view_or(view,
                            pmk_view_of_word(target, it->also_code, it->also_mask, it->registers));
     }
+    for (int i = 0; i < model->register_count; i++) {
+        const struct pmk_register *it = pmk_register(model, i);
+        view = pmk_view_or(view, pmk_view_of_word(target, it->code, it->fallback, 1U << i));
+    }
     return view;
 }
 

@@ -100,10 +100,10 @@ static void set_perf_modifiers(const struct pmk_target *target, struct settings 
 
 static uint32_t required_modifiers(const struct pmk_request *request)
 {
-    uint32_t required = request->umask_flags & PMK_RULE_WHOLE ? 0 : request->event->requires;
+    uint32_t required = 0;
     for (size_t i = 0; i < request->count; i++)
     required |= request->umasks[i].umask->requires;
-    return required;
+    return request->umask_flags & PMK_RULE_WHOLE ? required : (required | request->event->requires);
 }
 
 /* Sets each modifier whose field is not yet as wanted. `missing` loses what they give. */

@@ -56,8 +56,8 @@ typedef struct pmk_perf {
 enum {
     PMK_ENCODING_MORE = 1 << 16,         /* pmk_encode_all() has more for the same string */
     PMK_ENCODING_LEVELS_NAMED = 1 << 17, /* the string itself names a privilege level */
-    /* One of the kernel's generic events, aimed at the core type `pmu`. Its code is the kernel's
-     * number for it, not a register value. */
+    /* One of the kernel's generic events, aimed at the core type `pmu`. Its codes are no register
+     * values: they are its `config` and its `type` before it was aimed. */
     PMK_ENCODING_GENERIC = 1 << 18
 };
 

@@ -1,7 +1,6 @@
 /* Making and freeing a context. */
-#include "context/context.h"
-
 #include "base/sized.h"
+#include "context/kernel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -111,6 +110,7 @@ void pmk_context_free(pmk_context *context)
         pmk_forget_kernel(&context->candidates[i]);
     for (size_t i = 0; i < context->warning_count; i++)
         free(context->warnings[i]);
+    pmk_forget_lists(context);
     pmk_host_close(&context->host);
     pmk_free_packs(&context->packs);
     free(context->candidates);

@@ -17,7 +17,9 @@ struct pmk_shelf {
 /* What the kernel says of one box. */
 struct pmk_kernel_box {
     int64_t type; /* PMK_TYPE_UNKNOWN if it does not export the box */
+    bool present;
     char name[PMK_KERNEL_NAME_SIZE];
+    _Atomic(const char *) cpus; /* once it has been read; "" if it names none */
 };
 
 /* Adjacent boxes of one model. */
@@ -28,13 +30,22 @@ struct pmk_unit {
     uint32_t first_box, box_count;
 };
 
+/* A core model's place among those that one identity gives. */
+enum pmk_core_place { PMK_NO_CORE, PMK_ONLY_CORE, PMK_BIGGEST_CORE, PMK_SMALLER_CORE };
+
 /* A unit that the CPU's identity, or the user, says that the machine has. */
 struct pmk_candidate {
     struct pmk_unit unit;
     bool certain;  /* present whatever the kernel says */
     bool detected; /* by the identity of the machine that runs this program */
     _Atomic(const struct pmk_kernel_box *) *kernel; /* for each box, once it has been asked */
+    bool forced;                                    /* by the user's word */
+    enum pmk_core_place place;
+    const struct pmk_core_type *core_type; /* that gave this core model, or NULL */
 };
+
+/* See kernel.h. */
+typedef _Atomic(struct pmk_node *) pmk_kernel_list;
 
 struct pmk_context {
     struct pmk_host host;
@@ -47,6 +58,8 @@ struct pmk_context {
     char *disabled;
     size_t warning_count;
     char **warnings;
+    pmk_kernel_list kernel_pmus, subsystems, strings;
+    _Atomic(struct pmk_names *) core_pmus;
     _Atomic uint32_t plan_facts[2]; /* plan.c: what it has read of the machine */
 };
 
@@ -80,6 +93,8 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
 const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
                                             const struct pmk_candidate *candidate, int pmu,
                                             struct pmk_kernel_box *spare);
+/* Sets what the machine says of a PMU: its name in sysfs, its type, its CPUs and its counters. */
+void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info);
 void pmk_forget_kernel(struct pmk_candidate *candidate);
 
 /* diagnose.c: why no present PMU has what `input` names. */

@@ -86,9 +86,33 @@ static pmk_status add_line(pmk_context *context, struct line line, bool cores, s
     return status;
 }
 
-static pmk_status detect_core_type(pmk_context *context, const struct pmk_cpu_id *id,
+/* Notes where the new core models come from. What the kernel or CPUID may deny is asked later. */
+static void place_cores(pmk_context *context, const struct pmk_core_type *core_type)
+{
+    struct pmk_candidate *first = NULL;
+    for (size_t i = 0; i < context->candidate_count; i++) {
+        struct pmk_candidate *candidate = &context->candidates[i];
+        int its_rank = rank(candidate->unit.model);
+        if (its_rank > 1 || candidate->core_type)
+            continue;
+        candidate->core_type = core_type;
+        if (its_rank == 0 && first) {
+            first->place = PMK_BIGGEST_CORE;
+            candidate->place = PMK_SMALLER_CORE;
+        } else if (its_rank == 0) {
+            first = candidate;
+            first->place = PMK_ONLY_CORE;
+        }
+        if (candidate != first)
+            candidate->certain =
+                its_rank ? context->host.assumed : pmk_host_is_imagined(&context->host);
+    }
+}
+
+static pmk_status detect_core_type(pmk_context *context, const struct pmk_core_type *core_type,
                                    pmk_error *error)
 {
+    const struct pmk_cpu_id *id = &core_type->id;
     struct line best = {0};
     pmk_status status = PMK_OK;
     for (size_t s = 0; s < context->shelf_count; s++) {
@@ -105,6 +129,7 @@ static pmk_status detect_core_type(pmk_context *context, const struct pmk_cpu_id
     }
     if (!status && best.cpu)
         status = add_line(context, best, true, &(size_t){0}, error);
+    place_cores(context, core_type);
     if (status || (best.cpu && !best.cpu->fallback) || !strcmp(id->vendor, "torrent"))
         return status;
     char text[PMK_ID_TEXT_SIZE];
@@ -115,10 +140,11 @@ static pmk_status detect_core_type(pmk_context *context, const struct pmk_cpu_id
                     text, best.cpu ? "the architectural and the kernel's" : "the kernel's");
 }
 
-static pmk_status add_certain(pmk_context *context, struct pmk_unit unit, bool detected,
-                              pmk_error *error)
+static pmk_status add_kernels(pmk_context *context, const char *name, pmk_error *error)
 {
-    return add(context, (struct pmk_candidate){unit, true, detected, NULL}, error);
+    struct pmk_unit unit = pmk_unit_named_string(context, name);
+    return add(context, (struct pmk_candidate){.unit = unit, .certain = true, .detected = true},
+               error);
 }
 
 static bool starts_name(const char *start, const struct pmk_model *model)
@@ -168,10 +194,13 @@ static pmk_status force(pmk_context *context, const char *name, pmk_error *error
     if (status)
         return status;
     const struct pmk_candidate *same = pmk_candidate_of(context, unit.first_pmu);
-    bool detected = unit.model->kind == PMK_KIND_OS || (same && same->detected);
+    struct pmk_candidate forced = same ? *same : (struct pmk_candidate){0};
+    forced.unit = unit;
+    forced.certain = forced.forced = true;
+    forced.detected |= unit.model->kind == PMK_KIND_OS;
     while (context->candidate_count)
         pmk_forget_kernel(&context->candidates[--context->candidate_count]);
-    return add_certain(context, unit, detected, error);
+    return add(context, forced, error);
 }
 
 pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, pmk_error *error)
@@ -179,7 +208,7 @@ pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, 
     pmk_status status = PMK_OK;
     size_t earlier_warnings = context->warning_count;
     for (size_t i = 0; i < context->host.core_type_count && !status; i++)
-        status = detect_core_type(context, &context->host.core_types[i].id, error);
+        status = detect_core_type(context, &context->host.core_types[i], error);
     if (!status && options->pmu) {
         status = force(context, options->pmu, error);
         while (context->warning_count > earlier_warnings)
@@ -187,7 +216,6 @@ pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, 
     }
     if (status || (options->pmu && options->flags & PMK_CONTEXT_ONLY_PMU))
         return status;
-    status = add_certain(context, pmk_unit_named_string(context, "perf"), true, error);
-    return status ? status
-                  : add_certain(context, pmk_unit_named_string(context, "perf_raw"), true, error);
+    status = add_kernels(context, "perf", error);
+    return status ? status : add_kernels(context, "perf_raw", error);
 }

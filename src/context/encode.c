@@ -1,7 +1,6 @@
 /* Finds the PMUs that have the event in a string, and runs the encoder on each. */
-#include "context/context.h"
-
 #include "base/sized.h"
+#include "context/spelling.h"
 
 /* One string, on its way through the PMUs that may have it. */
 struct search {
@@ -223,6 +222,34 @@ static inline pmk_status find_first(struct search *search, const char *text, pmk
     return PMK_OK;
 }
 
+/* Whether perf would read a string that the ordinary grammar takes in another way, or aim it. */
+static inline bool may_be_perfs(const struct search *search)
+{
+    struct pmk_input input = search->request.input;
+    char last = input.bytes[input.length - 1];
+    return search->unit.model->kind == PMK_KIND_OS ||
+           ((last == 'H' || last == 'I') && input.length > 2 &&
+            input.bytes[input.length - 2] == ':');
+}
+
+__attribute__((noinline)) static pmk_status encode_spelled(const struct search *search,
+                                                           const char *text, pmk_encoding *encoding,
+                                                           pmk_error *error)
+{
+    if (!search->context || !text)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
+    pmk_encoding first;
+    size_t count;
+    pmk_status status =
+        pmk_encode_spelled(search->context, text, &search->options, &first, 1, &count, error);
+    if (status)
+        return status;
+    if (count > 1 && search->options.dialect == PMK_DIALECT_NATIVE)
+        first.flags |= PMK_ENCODING_MORE;
+    memcpy(encoding, &first, offsetof(pmk_encoding, name) + strlen(first.name) + 1);
+    return PMK_OK;
+}
+
 pmk_status pmk_encode(const pmk_context *context, const char *text,
                       const pmk_encode_options *options, pmk_encoding *encoding, pmk_error *error)
 {
@@ -230,24 +257,31 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
     search.context = encoding ? context : NULL;
     search.find_only = false;
     pmk_status status = read_options(&search, options, error);
-    if (status || (status = find_first(&search, text, error)))
+    if (status)
         return status;
+    bool native = search.options.dialect == PMK_DIALECT_NATIVE;
+    if (find_first(&search, text, NULL) || (native && may_be_perfs(&search)))
+        return encode_spelled(&search, text, encoding, error);
     if (!write_encoding(&search, encoding))
         return pmk_explain(&search.request, error);
-    if (search.options.dialect == PMK_DIALECT_NATIVE && next_sibling(&search))
+    if (native && next_sibling(&search))
         encoding->flags |= PMK_ENCODING_MORE;
     return PMK_OK;
 }
 
-/* Counts the encodings, and writes them unless `encodings` is null. */
-static pmk_status encode_each(struct search *search, const char *text, pmk_encoding *encodings,
-                              size_t *count, pmk_error *error)
+pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
+                             const pmk_encode_options *options, pmk_encoding_visitor *visit,
+                             void *state, pmk_error *error)
 {
-    pmk_status status = find_first(search, text, error);
-    pmk_encoding scratch;
-    for (*count = 0; !status && (!*count || next_sibling(search)); ++*count)
-        if (!write_encoding(search, encodings ? &encodings[*count] : &scratch))
-            status = pmk_explain(&search->request, error);
+    struct search search;
+    search.context = context;
+    search.options = *options;
+    search.find_only = false;
+    pmk_status status = find_first(&search, text, error);
+    pmk_encoding encoding;
+    for (bool first = true; !status && (first || next_sibling(&search)); first = false)
+        status = write_encoding(&search, &encoding) ? visit(state, &encoding)
+                                                    : pmk_explain(&search.request, error);
     return status;
 }
 
@@ -255,24 +289,33 @@ pmk_status pmk_encode_all(const pmk_context *context, const char *text,
                           const pmk_encode_options *options, pmk_encoding *encodings,
                           size_t capacity, size_t *count, pmk_error *error)
 {
+    if (!context || !text || !count || (!encodings && capacity))
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
     struct search search;
+    pmk_encoding first;
     size_t needed;
-    search.context = count && (encodings || !capacity) ? context : NULL;
-    search.find_only = false;
     pmk_status status = read_options(&search, options, error);
-    if (status || (status = encode_each(&search, text, NULL, &needed, error)))
+    if (status ||
+        (status = pmk_encode_spelled(context, text, &search.options, &first, 1, &needed, error)))
         return status;
     *count = needed;
     if (needed > capacity)
         return pmk_fail(error, PMK_ERR_TOO_SMALL, "the string has %zu encodings", needed);
-    return encode_each(&search, text, encodings, count, error);
+    if (needed == 1) {
+        memcpy(encodings, &first, offsetof(pmk_encoding, name) + strlen(first.name) + 1);
+        return PMK_OK;
+    }
+    /* The kernel may gain a tracepoint between the two runs. */
+    status = pmk_encode_spelled(context, text, &search.options, encodings, needed, count, error);
+    *count = *count < needed ? *count : needed;
+    return status;
 }
 
-pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu, int *event,
-                          pmk_error *error)
+pmk_status pmk_find_ordinary(const pmk_context *context, const char *text, int *pmu, int *event,
+                             pmk_error *error)
 {
     struct search search;
-    search.context = pmu && event ? context : NULL;
+    search.context = context;
     search.options = (pmk_encode_options){.flags = PMK_ENCODE_ABSENT};
     search.find_only = true;
     pmk_status status = find_first(&search, text, error);
@@ -281,4 +324,14 @@ pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu
     *pmu = search.unit.first_pmu + (int)search.box;
     *event = (int)pmk_entry_number(search.unit.model, search.request.named);
     return PMK_OK;
+}
+
+pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu, int *event,
+                          pmk_error *error)
+{
+    if (!context || !text || !pmu || !event)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
+    return pmk_find_ordinary(context, text, pmu, event, NULL)
+               ? pmk_find_spelled(context, text, pmu, event, error)
+               : PMK_OK;
 }

@@ -1,11 +1,8 @@
 /* Which candidates the kernel exports, asked only when a box is named. */
-#include "context/context.h"
-
+#include "context/kernel.h"
 #include "host/facts.h"
 
 #include <stdlib.h>
-
-enum { PERF_TYPE_RAW = 4 };
 
 const struct pmk_candidate *pmk_candidate_of(const pmk_context *context, int pmu)
 {
@@ -26,30 +23,83 @@ static bool try_name(const pmk_context *context, const char *name, size_t length
     return answer->type >= 0;
 }
 
-static void read_kernel(const pmk_context *context, const struct pmk_unit *unit,
-                        struct pmk_kernel_box *answer)
+static bool try_names(const pmk_context *context, const char *names, struct pmk_kernel_box *answer)
 {
-    const char *names =
-        pmk_string_or_null(unit->table, pmk_box(unit->table, unit->first_box)->kernel);
-    if (!names) {
-        *answer = (struct pmk_kernel_box){.type = PERF_TYPE_RAW};
-        if (unit->model->kind == PMK_KIND_OS)
-            answer->type = PMK_TYPE_UNKNOWN;
-        return;
-    }
-    if (!strcmp(names, "cpu")) {
-        *answer = (struct pmk_kernel_box){PERF_TYPE_RAW, "cpu"};
-        return;
-    }
     for (const char *name = names; *name; name += strspn(name, ",")) {
         size_t length = strcspn(name, ",");
         if (try_name(context, name, length, answer))
-            return;
+            return true;
         name += length;
     }
-    try_name(context, names, strcspn(names, ","), answer);
-    if (!strcmp(answer->name, "cpu_core"))
-        answer->type = PERF_TYPE_RAW;
+    struct pmk_text text = pmk_text_start(answer->name, sizeof answer->name);
+    pmk_text_add_bytes(&text, names, strcspn(names, ","));
+    return false;
+}
+
+static bool covers(const pmk_context *context, const char *name, int cpu)
+{
+    char list[PMK_CPU_LIST_SIZE];
+    struct pmk_cpu_set set;
+    return !pmk_host_read_pmu(&context->host, name, "cpus", list, sizeof list) &&
+           pmk_cpu_set_parse(list, &set) && pmk_cpu_set_has(&set, cpu);
+}
+
+/* Firmware names an Arm core's PMU, so its CPUs tell more than its name. False if they cannot. */
+static bool try_cpus(const pmk_context *context, const struct pmk_core_type *core_type,
+                     struct pmk_kernel_box *answer)
+{
+    const struct pmk_host *host = &context->host;
+    if (!core_type || strcmp(core_type->id.vendor, "arm") != 0 || pmk_host_is_imagined(host))
+        return false;
+    const struct pmk_names *cores = pmk_core_pmus(context);
+    if (!cores || !cores->count)
+        return false;
+    for (size_t i = 0; i < cores->count; i++)
+        if ((cores->count == 1 && host->core_type_count == 1) ||
+            covers(context, cores->items[i], core_type->first_cpu))
+            return try_name(context, cores->items[i], strlen(cores->items[i]), answer);
+    *answer->name = '\0';
+    return core_type->first_cpu >= 0;
+}
+
+static void set_plain_cpu(struct pmk_kernel_box *answer)
+{
+    answer->type = PMK_TYPE_RAW;
+    memcpy(answer->name, "cpu", sizeof "cpu");
+}
+
+/* The kernel lacks this core type of an x86. In a guest, or with one kind of core, it has `cpu`. */
+static void settle_hybrid(const pmk_context *context, const struct pmk_candidate *candidate,
+                          struct pmk_kernel_box *answer)
+{
+    const struct pmk_host *host = &context->host;
+    enum pmk_core_place place = candidate ? candidate->place : PMK_NO_CORE;
+    if (place == PMK_ONLY_CORE || (place == PMK_BIGGEST_CORE && !pmk_host_is_imagined(host) &&
+                                   pmk_host_pmu_type(host, "cpu") >= 0))
+        set_plain_cpu(answer);
+    else if (!strcmp(answer->name, "cpu_core"))
+        answer->type = PMK_TYPE_RAW;
+    answer->present = place == PMK_SMALLER_CORE && !pmk_host_has_core_pmu(host);
+}
+
+static void read_kernel(const pmk_context *context, const struct pmk_candidate *candidate, int pmu,
+                        struct pmk_kernel_box *answer)
+{
+    struct pmk_unit unit = pmk_unit_of_pmu(context, pmu);
+    const char *names = pmk_string_or_null(unit.table, pmk_box(unit.table, unit.first_box)->kernel);
+    *answer = (struct pmk_kernel_box){.type = PMK_TYPE_UNKNOWN};
+    if (unit.model->kind == PMK_KIND_OS ||
+        try_cpus(context, candidate ? candidate->core_type : NULL, answer))
+        answer->present = answer->type >= 0;
+    else if (unit.model->kind == PMK_KIND_CORE && (!names || !strcmp(names, "cpu")))
+        set_plain_cpu(answer);
+    else if (!names)
+        answer->type = PMK_TYPE_RAW;
+    else if (!try_names(context, names, answer) && !strncmp(names, "cpu_", 4))
+        settle_hybrid(context, candidate, answer);
+    answer->present |= answer->type >= 0;
+    if (unit.model->traits & PMK_TRAIT_ARCHITECTURAL && candidate && !candidate->certain)
+        answer->present = pmk_host_has_architectural_pmu(&context->host);
 }
 
 const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
@@ -62,8 +112,7 @@ const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
         slot ? atomic_load_explicit(slot, memory_order_acquire) : NULL;
     if (known)
         return known;
-    struct pmk_unit unit = pmk_unit_of_pmu(context, pmu);
-    read_kernel(context, &unit, spare);
+    read_kernel(context, candidate, pmu, spare);
     struct pmk_kernel_box *kept = slot ? malloc(sizeof *kept) : NULL;
     if (!kept)
         return spare;
@@ -101,6 +150,56 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
         return false;
     struct pmk_kernel_box spare;
     return candidate->certain ||
-           pmk_ask_kernel(context, candidate, candidate->unit.first_pmu + (int)box, &spare)->type >=
-               0;
+           pmk_ask_kernel(context, candidate, candidate->unit.first_pmu + (int)box, &spare)
+               ->present;
+}
+
+static const char *cpus_of(const pmk_context *context, const struct pmk_kernel_box *box)
+{
+    _Atomic(const char *) *slot = &((struct pmk_kernel_box *)box)->cpus;
+    const char *cpus = atomic_load(slot);
+    char *read = NULL;
+    bool shared;
+    if (!cpus && !pmk_sysfs_read_cpus(&context->host, box->name, &read, &shared)) {
+        cpus = read ? pmk_keep_string(context, read, strlen(read)) : "";
+        atomic_store(slot, cpus);
+    }
+    free(read);
+    return cpus && *cpus ? cpus : NULL;
+}
+
+/* With no look at sysfs, so that walking hundreds of absent PMUs stays quick. */
+static void describe_absent(const pmk_context *context, struct pmk_unit unit, pmk_pmu_info *info)
+{
+    const char *names = pmk_string_or_null(unit.table, pmk_box(unit.table, unit.first_box)->kernel);
+    if (!names && unit.model->kind == PMK_KIND_CORE)
+        names = "cpu";
+    if (names && (!strcmp(names, "cpu") || !strcmp(names, "cpu_core")))
+        info->perf_type = PMK_TYPE_RAW;
+    info->kernel_pmu =
+        names && strchr(names, ',') ? pmk_keep_string(context, names, strcspn(names, ",")) : names;
+}
+
+void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info)
+{
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    struct pmk_kernel_box spare;
+    const struct pmk_kernel_box *box =
+        candidate ? pmk_ask_kernel(context, candidate, pmu, &spare) : &spare;
+    info->perf_type = PMK_TYPE_UNKNOWN;
+    if (!candidate || box == &spare) {
+        describe_absent(context, pmk_unit_of_pmu(context, pmu), info);
+        return;
+    }
+    info->perf_type = box->type;
+    info->kernel_pmu = *box->name ? box->name : NULL;
+    if (box->type >= 0 && *box->name && strcmp(box->name, "cpu") != 0)
+        info->cpus = cpus_of(context, box);
+    /* A model that stands for many CPUs has the counters that this one reports. */
+    struct pmk_counter_sets sets;
+    if (candidate->unit.model->traits & (PMK_TRAIT_ARCHITECTURAL | PMK_TRAIT_GENERIC) &&
+        candidate->core_type && pmk_host_counters(&context->host, &sets)) {
+        info->counters = pmk_bit_count(sets.general);
+        info->fixed_counters = pmk_bit_count(sets.fixed);
+    }
 }

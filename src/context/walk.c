@@ -1,11 +1,10 @@
 /* The calls of <pmukit/catalog.h>, and the fields of an encoding. */
-#include "context/context.h"
-
 #include "base/sized.h"
+#include "context/kernel.h"
 
 int pmk_pmu_count(const pmk_context *context)
 {
-    return context ? context->pmu_count : 0;
+    return context ? context->pmu_count + pmk_list_length(&context->kernel_pmus) : 0;
 }
 
 pmk_status pmk_pmu_find(const pmk_context *context, const char *name, int *pmu, pmk_error *error)
@@ -14,9 +13,10 @@ pmk_status pmk_pmu_find(const pmk_context *context, const char *name, int *pmu, 
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
     struct pmk_input input = {name, strnlen(name, PMK_MAX_STRING + 1)};
     struct pmk_unit unit = pmk_unit_named(context, input, pmk_whole_word(input));
-    if (!unit.model)
+    const struct pmk_kernel_pmu *kernel = NULL;
+    if (!unit.model && (!pmk_generic_unit(context) || pmk_load_kernel_pmu(context, name, &kernel)))
         return pmk_explain_pmu(context, input, (struct pmk_word){.length = input.length}, error);
-    *pmu = unit.first_pmu;
+    *pmu = kernel ? context->pmu_count + kernel->node.number : unit.first_pmu;
     return PMK_OK;
 }
 
@@ -55,18 +55,14 @@ pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
     struct pmk_unit unit = unit_at(context, pmu);
     const struct pmk_model *model = unit.model;
     if (!model)
-        return PMK_ERR_ARGUMENT;
+        return pmk_kernel_pmu_get(context, pmu, info);
     const struct pmk_box *box = pmk_box(unit.table, unit.first_box);
-    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
-    const char *kernel_names = pmk_string_or_null(unit.table, box->kernel);
     pmk_pmu_info ours = {
         .name = pmk_at(unit.table, box->name),
         .model = pmk_at(model, model->name),
         .known_as = pmk_string_or_null(model, model->known_as),
         .title = pmk_at(model, model->title),
         .arch = pmk_at(model, model->arch),
-        .kernel_pmu = kernel_names && !strchr(kernel_names, ',') ? kernel_names : NULL,
-        .perf_type = PMK_TYPE_UNKNOWN,
         .kind = model->kind,
         .flags = pmu_flags(context, &unit),
         .event_count = (int)model->event_count,
@@ -76,13 +72,9 @@ pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
         .levels = model->levels,
         .pfm4_id = (int)box->pfm4_id,
     };
-    if (candidate) {
-        struct pmk_kernel_box spare;
-        const struct pmk_kernel_box *kernel = pmk_ask_kernel(context, candidate, pmu, &spare);
-        ours.perf_type = kernel->type;
-        if (kernel != &spare && kernel->name[0])
-            ours.kernel_pmu = kernel->name;
-    }
+    pmk_describe_box(context, pmu, &ours);
+    if (pmk_subsystem_at(context, pmu, ours.event_count))
+        ours.event_count += pmk_list_length(&context->subsystems);
     return pmk_sized_write(info, &ours, sizeof ours);
 }
 
@@ -115,7 +107,9 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
                          pmk_event_info *info)
 {
     struct event_at it;
-    if (!find_event(context, pmu, event, &it) || (unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
+    if (!find_event(context, pmu, event, &it))
+        return pmk_kernel_event_get(context, pmu, event, dialect, info);
+    if ((unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
         return PMK_ERR_ARGUMENT;
     const struct pmk_detail *detail = pmk_detail(it.model, it.named);
     pmk_event_info ours = {
@@ -135,7 +129,9 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
                          pmk_umask_info *info)
 {
     struct event_at it;
-    if (!find_event(context, pmu, event, &it) || umask < 0 || umask >= umask_count(&it))
+    if (!find_event(context, pmu, event, &it))
+        return pmk_kernel_umask_get(context, pmu, event, umask, info);
+    if (umask < 0 || umask >= umask_count(&it))
         return PMK_ERR_ARGUMENT;
     const struct pmk_entry *entry = pmk_entry(it.model, it.real->first_umask + (uint32_t)umask);
     const struct pmk_detail *detail = pmk_detail(it.model, entry);
@@ -162,7 +158,9 @@ pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event, pmk_
                             int modifier, pmk_modifier_info *info)
 {
     struct event_at it;
-    if (!find_event(context, pmu, event, &it) || (unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
+    if (!find_event(context, pmu, event, &it))
+        return pmk_kernel_modifier_get(context, pmu, event, dialect, modifier, info);
+    if ((unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
         return PMK_ERR_ARGUMENT;
     int id = nth_bit(pmk_accepted_modifiers(it.model, it.real, dialect), modifier);
     if (id < 0)
@@ -204,7 +202,9 @@ pmk_status pmk_field_get(const pmk_context *context, const pmk_encoding *encodin
                          pmk_field_info *info)
 {
     const struct pmk_model *model = encoding ? unit_at(context, encoding->pmu).model : NULL;
-    if (!model || field < 0)
+    if (!model)
+        return pmk_kernel_field_get(context, encoding, field, info);
+    if (field < 0)
         return PMK_ERR_ARGUMENT;
     const struct pmk_field *found = next_field(model, encoding->registers, NULL);
     for (; found && field > 0; field--)

@@ -107,8 +107,10 @@ static inline uint32_t pmk_accepted_modifiers(const struct pmk_model *model,
                                               const struct pmk_entry *event, pmk_dialect dialect)
 {
     /* Which events a core can sample precisely is the kernel's to say, and it refuses loudly. */
-    bool precise = dialect == PMK_DIALECT_NATIVE && model->kind == PMK_KIND_CORE;
-    return (event->modifiers | (uint32_t)precise << PMK_MOD_PRECISE) & model->offered[dialect];
+    bool precise = dialect == PMK_DIALECT_NATIVE && model->kind != PMK_KIND_UNCORE;
+    /* perf takes every level on the kernel's own events. */
+    uint32_t more = 1U << PMK_MOD_PRECISE | (uint32_t)(model->kind == PMK_KIND_OS) << PMK_MOD_H;
+    return (event->modifiers | (precise ? more : 0)) & model->offered[dialect];
 }
 
 __attribute__((cold)) void pmk_note(struct pmk_request *request, struct pmk_problem problem);

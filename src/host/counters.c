@@ -69,3 +69,11 @@ bool pmk_host_counters(const struct pmk_host *host, struct pmk_counter_sets *cou
     return (strcmp(vendor, "AuthenticAMD") == 0 || strcmp(vendor, "HygonGenuine") == 0) &&
            amd_counters(host, counters);
 }
+
+bool pmk_host_has_architectural_pmu(const struct pmk_host *host)
+{
+    uint32_t basic[4];
+    if (!pmk_host_cpuid(host, 0, 0, basic))
+        return pmk_host_has_core_pmu(host);
+    return ask(host, basic[EAX], 0xa, 0, EAX) & 0xff;
+}

@@ -41,6 +41,10 @@ struct pmk_counter_sets {
  * that was given, a guest with no PMU, or a hybrid, whose answer depends on the core that asks. */
 bool pmk_host_counters(const struct pmk_host *host, struct pmk_counter_sets *counters);
 
+/* Whether an Intel CPU has the architectural PMU: CPUID leaf 0xA reports a version. A recording
+ * with no CPUID has it if its kernel drives the CPU's counters. */
+bool pmk_host_has_architectural_pmu(const struct pmk_host *host);
+
 enum { PMK_MAX_CPUS = 8192, PMK_CPU_LIST_SIZE = 4097 };
 
 struct pmk_cpu_set {

@@ -103,3 +103,40 @@ int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t leng
     }
     return found;
 }
+
+void pmk_names_filter(struct pmk_names *names, pmk_name_visitor *wanted, void *state)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        if (wanted(state, names->items[i]))
+            names->items[kept++] = names->items[i];
+        else
+            free(names->items[i]);
+    }
+    names->count = kept;
+}
+
+bool pmk_name_fits(const char *pattern, size_t length, const char *name)
+{
+    /* After a mismatch, the last star takes one more letter. */
+    const char *resume = NULL;
+    size_t at = 0, after_star = 0;
+    while (*name) {
+        if (at < length && pattern[at] == '*') {
+            after_star = ++at;
+            resume = name;
+        } else if (at < length &&
+                   (pattern[at] == '?' || pmk_lower(pattern[at]) == pmk_lower(*name))) {
+            at++;
+            name++;
+        } else if (resume) {
+            at = after_star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    while (at < length && pattern[at] == '*')
+        at++;
+    return at == length;
+}

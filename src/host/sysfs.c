@@ -196,3 +196,27 @@ void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu)
     free(pmu->cpus);
     *pmu = (struct pmk_sysfs_pmu){0};
 }
+
+static bool names_its_cpus(void *state, const char *name)
+{
+    return !read_file(&(struct reader){.host = state, .pmu = name}, "", "cpus", "");
+}
+
+int pmk_sysfs_list_cores(const struct pmk_host *host, struct pmk_names *names)
+{
+    *names = (struct pmk_names){0};
+    if (pmk_host_pmu_type(host, "cpu") >= 0)
+        return 0;
+    int failure = pmk_host_list_names(host, PMK_PMU_FOLDER, names);
+    pmk_names_filter(names, names_its_cpus, (void *)host);
+    char **items = names->items;
+    for (size_t i = 1; i < names->count; i++) {
+        char *name = items[i];
+        int64_t type = pmk_host_pmu_type(host, name);
+        size_t at = i;
+        for (; at && pmk_host_pmu_type(host, items[at - 1]) > type; at--)
+            items[at] = items[at - 1];
+        items[at] = name;
+    }
+    return failure;
+}

@@ -16,6 +16,12 @@ struct pmk_names {
 int pmk_host_list_names(const struct pmk_host *host, const char *path, struct pmk_names *names);
 void pmk_names_free(struct pmk_names *names);
 
+/* Frees the names that are not wanted. */
+void pmk_names_filter(struct pmk_names *names, pmk_name_visitor *wanted, void *state);
+
+/* Whether a name fits the `length` bytes of a pattern with * and ?, in any letter case. */
+bool pmk_name_fits(const char *pattern, size_t length, const char *name);
+
 /* The index of a name: the exact one, else the first that differs only in letter case; or -1. */
 int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t length);
 
@@ -53,6 +59,9 @@ void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu);
 /* The CPUs to open a PMU on, as a string to free, or NULL if it names none. Returns 0 or an errno.
  */
 int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cpus, bool *shared);
+
+/* The core PMUs that each cover some of the CPUs, by type; none where one `cpu` covers all. */
+int pmk_sysfs_list_cores(const struct pmk_host *host, struct pmk_names *names);
 
 /* Whether a failure to read says nothing about the file, so that its absence must not be noted. */
 bool pmk_is_shortage(int failure);

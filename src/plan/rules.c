@@ -73,6 +73,12 @@ bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
     words->at[PMK_WORD_STATE] = site->state | (encoding->levels & PMK_STATE_LEVELS) |
                                 pmk_field_put(PMK_STATE_PRECISE, perf->precise) |
                                 (uint64_t)perf->type << pmk_lowest_bit(PMK_STATE_TYPE);
+    if (encoding->flags & PMK_ENCODING_GENERIC) {
+        /* Its type is unknown where the kernel has yet to number its core PMU. */
+        words->at[PMK_WORD_STATE] &= ~(uint64_t)PMK_STATE_TYPE;
+        words->at[PMK_WORD_STATE] |= encoding->codes[1] << pmk_lowest_bit(PMK_STATE_TYPE);
+        return translate(site, false, words);
+    }
     return encoding->pmu == site->pmu || translate(site, !pmk_is_generic(perf), words);
 }
 

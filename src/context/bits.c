@@ -1,0 +1,138 @@
+/* Between the words of perf_event_attr and a device's fields and registers. */
+#include "context/spelling.h"
+
+/* Where the layout sends a field. It has no bits if the kernel sets that field itself. */
+static struct pmk_sysfs_format format_of(const struct pmk_model *model,
+                                         const struct pmk_field *field)
+{
+    uint64_t bits[PMK_WORDS] = {0}, words[PMK_TO_COUNT];
+    bits[field->code] = field->mask;
+    pmk_move_to_perf(model, false, bits, 1U << field->owner, words);
+    for (int word = 0; word < PMK_TO_TYPE; word++)
+        if (pmk_bit_count(words[word]) == pmk_bit_count(field->mask))
+            return (struct pmk_sysfs_format){word, words[word]};
+    return (struct pmk_sysfs_format){0, 0};
+}
+
+static bool has_formats(const struct pmk_device *device)
+{
+    return device->kernel && (device->kernel->sysfs.format_names.count || !device->model);
+}
+
+bool pmk_device_field(const struct pmk_device *device, struct pmk_input name,
+                      struct pmk_sysfs_format *format, unsigned *registers)
+{
+    const struct pmk_field *field =
+        device->model ? pmk_find_field(device->model, name.bytes, name.length) : NULL;
+    *registers = field ? 1U << field->owner : 0;
+    if (!has_formats(device)) {
+        *format = field ? format_of(device->model, field) : (struct pmk_sysfs_format){0, 0};
+        return format->mask != 0;
+    }
+    const struct pmk_sysfs_pmu *sysfs = &device->kernel->sysfs;
+    int found = pmk_names_find(&sysfs->format_names, name.bytes, name.length);
+    if (found >= 0)
+        *format = sysfs->formats[found];
+    return found >= 0;
+}
+
+const char *pmk_device_field_name(const struct pmk_device *device, size_t n)
+{
+    const struct pmk_model *model = device->model;
+    if (has_formats(device)) {
+        const struct pmk_names *names = &device->kernel->sysfs.format_names;
+        return n < names->count ? names->items[n] : NULL;
+    }
+    for (int i = 0; i < model->field_count; i++)
+        if (format_of(model, pmk_field(model, i)).mask && !n--)
+            return pmk_at(model, pmk_field(model, i)->name);
+    return NULL;
+}
+
+bool pmk_layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pmu *sysfs)
+{
+    const struct pmk_field *field = pmk_find_field(model, "event", 5);
+    int found = pmk_names_find(&sysfs->format_names, "event", 5);
+    return !field || found < 0 || format_of(model, field).mask == sysfs->formats[found].mask;
+}
+
+/* Takes from `words` what these registers, or else the first that can, send there. */
+static void move_back(const struct pmk_model *model, bool may_add, uint64_t *words,
+                      pmk_encoding *encoding)
+{
+    for (const struct pmk_move *move = pmk_at(model, model->moves[0]); move->mask; move++) {
+        uint64_t word = move->to == PMK_TO_TYPE ? 0 : words[move->to];
+        uint64_t bits = (word >> move->rotation | word << (-move->rotation & 63)) & move->mask;
+        if (!bits || !(may_add || encoding->registers & move->registers))
+            continue;
+        if (!(encoding->registers & move->registers))
+            encoding->registers |= 1U << pmk_lowest_bit(move->registers);
+        encoding->codes[move->code] |= bits;
+        words[move->to] &= ~(bits << move->rotation | bits >> (-move->rotation & 63));
+    }
+}
+
+/* False if the model's registers have no place for some bit. */
+static bool set_registers(const struct pmk_model *model, pmk_encoding *encoding)
+{
+    const pmk_perf *perf = &encoding->perf;
+    uint64_t words[] = {perf->config, perf->config1, perf->config2};
+    encoding->registers |= model->always_registers;
+    move_back(model, false, words, encoding);
+    move_back(model, true, words, encoding);
+    /* The hypervisor's bit is set on request, since on x86 it stands for something else. */
+    uint32_t levels = encoding->levels & (model->levels | PMK_LEVEL_USER | PMK_LEVEL_KERNEL);
+    if (!(encoding->flags & PMK_ENCODING_LEVELS_NAMED) || levels == PMK_PERF_LEVELS)
+        levels &= model->inverted[0] ? PMK_PERF_LEVELS : ~(uint32_t)PMK_LEVEL_HYPERVISOR;
+    uint64_t level_bits = model->inverted[0];
+    for (int level = 0; level < PMK_LEVEL_COUNT; level++)
+        level_bits ^= levels >> level & 1 ? model->level_bits[level] : 0;
+    encoding->codes[0] |= level_bits | words[0];
+    for (uint32_t code = 0; code < PMK_WORDS; code++) {
+        bool used = encoding->registers & model->code_registers[code];
+        encoding->codes[code] = used ? encoding->codes[code] | model->always[code] : 0;
+        encoding->code_count = used ? code + 1 : encoding->code_count;
+    }
+    return !(words[0] | words[1] | words[2] | perf->config3);
+}
+
+void pmk_set_codes(const pmk_context *context, const struct pmk_device *device,
+                   pmk_encoding *encoding)
+{
+    const pmk_perf *perf = &encoding->perf;
+    const uint64_t words[PMK_MAX_CODES] = {perf->config, perf->config1, perf->config2,
+                                           perf->config3};
+    memset(encoding->codes, 0, sizeof encoding->codes);
+    encoding->code_count = 1;
+    encoding->pmu = device->pmu;
+    if (device->model && (set_registers(device->model, encoding) || !device->kernel))
+        return;
+    encoding->pmu = context->pmu_count + device->kernel->node.number;
+    encoding->registers = 0;
+    memcpy(encoding->codes, words, sizeof words);
+    for (encoding->code_count = PMK_MAX_CODES; encoding->code_count > 1; encoding->code_count--)
+        if (words[encoding->code_count - 1])
+            break;
+}
+
+void pmk_aim(const pmk_context *context, const struct pmk_device *device, pmk_encoding *encoding)
+{
+    pmk_perf *perf = &encoding->perf;
+    encoding->event = -1;
+    encoding->registers = 0;
+    if (perf->type == PMK_TYPE_RAW) {
+        perf->type = device->type;
+        pmk_set_codes(context, device, encoding);
+        return;
+    }
+    encoding->pmu = device->pmu;
+    encoding->flags |= PMK_ENCODING_GENERIC;
+    encoding->codes[0] = perf->config;
+    encoding->codes[1] = (uint64_t)perf->type;
+    encoding->code_count = 2;
+    /* Kernels before 5.13 refuse an upper half, and a lone `cpu` needs none. */
+    if (device->type < 0)
+        perf->type = PMK_TYPE_UNKNOWN;
+    else if (strcmp(device->name, "cpu") != 0)
+        perf->config |= (uint64_t)device->type << 32;
+}

@@ -1,0 +1,133 @@
+/* What the readings of a string share: encoding a part of it, and handing over the results. */
+#include "context/spelling.h"
+
+struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops)
+{
+    struct pmk_input part = {rest->bytes, 0};
+    while (part.length < rest->length && !strchr(stops, part.bytes[part.length]))
+        part.length++;
+    size_t taken = part.length + (part.length < rest->length);
+    *rest = (struct pmk_input){rest->bytes + taken, rest->length - taken};
+    return part;
+}
+
+uint32_t pmk_job_levels(const struct pmk_job *job, bool kernel_named)
+{
+    if (job->letters.levels)
+        return job->letters.levels;
+    return job->options.levels || !kernel_named || !job->as_perf ? job->options.levels
+                                                                 : PMK_PERF_LEVELS;
+}
+
+pmk_status pmk_move_span(const struct pmk_job *job, const char *rewritten, pmk_status status)
+{
+    pmk_error *error = job->error;
+    if (!status || !error || !error->length)
+        return status;
+    const char *bytes = rewritten + error->start;
+    size_t length = strlen(job->text);
+    for (size_t end = length; end >= error->length; end--) {
+        if (!memcmp(job->text + end - error->length, bytes, error->length)) {
+            error->start = end - error->length;
+            return status;
+        }
+    }
+    error->start = 0;
+    error->length = length;
+    return status;
+}
+
+static pmk_status keep_first(void *state, pmk_encoding *encoding)
+{
+    pmk_encoding *first = state;
+    if (first->pmu < 0)
+        *first = *encoding;
+    return PMK_OK;
+}
+
+pmk_status pmk_encode_part(struct pmk_job *job, const char *text, uint32_t levels,
+                           pmk_encoding *encoding)
+{
+    pmk_encode_options options = job->options;
+    options.levels = levels;
+    if (job->find_only)
+        options.dialect = PMK_DIALECT_NATIVE;
+    encoding->pmu = -1;
+    return pmk_move_span(
+        job, text,
+        pmk_each_ordinary(job->context, text, &options, keep_first, encoding, job->error));
+}
+
+pmk_status pmk_rename(const struct pmk_job *job, pmk_encoding *encoding, size_t length,
+                      const char *head)
+{
+    if (job->options.flags & PMK_ENCODE_NO_NAME)
+        return PMK_OK;
+    size_t head_length = strlen(head), tail_size = strlen(encoding->name + length) + 1;
+    if (head_length + tail_size > sizeof encoding->name)
+        return pmk_fail(job->error, PMK_ERR_LIMIT, "the qualified string would pass %d bytes",
+                        PMK_MAX_NAME - 1);
+    memmove(encoding->name + head_length, encoding->name + length, tail_size);
+    memcpy(encoding->name, head, head_length);
+    return PMK_OK;
+}
+
+void pmk_store(struct pmk_job *job, const pmk_encoding *encoding)
+{
+    /* One kernel PMU may drive two kinds of core. Opening it twice would count everything twice. */
+    const pmk_perf *perf = &encoding->perf, *last = &job->last_perf;
+    if (job->count && perf->type > PMK_TYPE_RAW && perf->type == last->type &&
+        perf->config == last->config && perf->config1 == last->config1)
+        return;
+    job->last_perf = *perf;
+    if (job->count++ >= job->capacity)
+        return;
+    pmk_encoding *stored = &job->encodings[job->count - 1];
+    memcpy(stored, encoding, offsetof(pmk_encoding, name) + strlen(encoding->name) + 1);
+    if (job->options.flags & PMK_ENCODE_NO_NAME)
+        stored->name[0] = '\0';
+    /* These callers need an event's number, and bare bits are what the raw event stands for. */
+    if (stored->event < 0 && (job->find_only || !pmk_is_native(job))) {
+        stored->pmu = pmk_unit_named_string(job->context, "perf_raw").first_pmu;
+        stored->event = 0;
+    }
+}
+
+struct aiming {
+    struct pmk_job *job;
+    const pmk_encoding *generic;
+};
+
+static pmk_status store_aimed(void *state, const struct pmk_device *device)
+{
+    const struct aiming *aiming = state;
+    pmk_encoding aimed = *aiming->generic;
+    pmk_aim(aiming->job->context, device, &aimed);
+    pmk_status status = pmk_rename(aiming->job, &aimed, strcspn(aimed.name, ":"), device->name);
+    if (!status)
+        pmk_store(aiming->job, &aimed);
+    return status;
+}
+
+static bool runs_on_any_core(const struct pmk_job *job, const pmk_encoding *encoding)
+{
+    int64_t type = encoding->perf.type;
+    return pmk_unit_of_pmu(job->context, encoding->pmu).model->kind == PMK_KIND_OS &&
+           (type == PMK_TYPE_HARDWARE || type == PMK_TYPE_CACHE || type == PMK_TYPE_RAW);
+}
+
+pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
+{
+    struct pmk_job *job = state;
+    pmk_status status = job->letters.span.length ? pmk_apply_letters(job, encoding) : PMK_OK;
+    struct pmk_device_walk walk = {job, store_aimed, &(struct aiming){job, encoding}, 0};
+    if (!status && job->aim)
+        return runs_on_any_core(job, encoding) ? store_aimed(walk.state, job->aim)
+                                               : pmk_fail(job->error, PMK_ERR_UNKNOWN_EVENT,
+                                                          "a software event runs on no core PMU");
+    if (!status && pmk_is_native(job) && !job->find_only && runs_on_any_core(job, encoding))
+        status = pmk_each_core_type(&walk);
+    if (!status && !walk.count)
+        pmk_store(job, encoding);
+    return status;
+}

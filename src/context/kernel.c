@@ -1,0 +1,209 @@
+/* The context's lists of what the kernel describes. */
+#include "context/kernel.h"
+
+#include "host/facts.h"
+#include "host/tracefs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static struct pmk_node *follow(const pmk_kernel_list *link)
+{
+    return atomic_load((pmk_kernel_list *)link);
+}
+
+int pmk_list_length(const pmk_kernel_list *list)
+{
+    int length = 0;
+    for (const struct pmk_node *node = follow(list); node; node = follow(&node->next))
+        length++;
+    return length;
+}
+
+const void *pmk_list_at(const pmk_kernel_list *list, int number)
+{
+    const struct pmk_node *node = number < 0 ? NULL : follow(list);
+    while (node && node->number != number)
+        node = follow(&node->next);
+    return node;
+}
+
+static void *find(const pmk_kernel_list *list, const char *bytes, size_t length)
+{
+    struct pmk_node *node = follow(list);
+    while (node && (strncmp(node->name, bytes, length) != 0 || node->name[length]))
+        node = follow(&node->next);
+    return node;
+}
+
+/* A zeroed record of `size` bytes that starts with a node. One free() releases its name too. */
+static void *new_node(size_t size, const char *bytes, size_t length)
+{
+    struct pmk_node *node = calloc(1, size + length + 1);
+    if (node)
+        node->name = memcpy((char *)node + size, bytes, length);
+    return node;
+}
+
+/* Gives `node`, or its namesake if another thread added one first. */
+static void *append(const pmk_kernel_list *list, struct pmk_node *node)
+{
+    pmk_kernel_list *link = (pmk_kernel_list *)list;
+    for (struct pmk_node *there = NULL; !atomic_compare_exchange_strong(link, &there, node);
+         there = NULL) {
+        if (!strcmp(there->name, node->name))
+            return there;
+        node->number = there->number + 1;
+        link = &there->next;
+    }
+    return node;
+}
+
+static void *find_or_add(const pmk_kernel_list *list, size_t size, const char *bytes, size_t length)
+{
+    void *kept = find(list, bytes, length), *node = kept ? NULL : new_node(size, bytes, length);
+    if (node && (kept = append(list, node)) != node)
+        free(node);
+    return kept;
+}
+
+const char *pmk_keep_string(const pmk_context *context, const char *bytes, size_t length)
+{
+    const struct pmk_node *node = find_or_add(&context->strings, sizeof *node, bytes, length);
+    return node ? node->name : NULL;
+}
+
+int pmk_load_kernel_pmu(const pmk_context *context, const char *name,
+                        const struct pmk_kernel_pmu **pmu)
+{
+    size_t length = strlen(name);
+    if ((*pmu = find(&context->kernel_pmus, name, length)))
+        return 0;
+    if (length >= PMK_KERNEL_NAME_SIZE || !pmk_is_kernel_name(name, length))
+        return ENOENT;
+    struct pmk_kernel_pmu *read = new_node(sizeof *read, name, length);
+    if (!read)
+        return ENOMEM;
+    int failure = pmk_sysfs_pmu_read(&context->host, name, &read->sysfs);
+    if (failure || (*pmu = append(&context->kernel_pmus, &read->node)) != read) {
+        pmk_sysfs_pmu_free(&read->sysfs);
+        free(read);
+    }
+    return failure;
+}
+
+const struct pmk_subsystem *pmk_add_subsystem(const pmk_context *context, const char *name)
+{
+    return find_or_add(&context->subsystems, sizeof(struct pmk_subsystem), name, strlen(name));
+}
+
+static void free_names(struct pmk_names *names)
+{
+    if (names)
+        pmk_names_free(names);
+    free(names);
+}
+
+/* Puts a listing in its slot, unless it was cut short or another thread's is there. */
+static const struct pmk_names *keep_names(const _Atomic(struct pmk_names *) *slot,
+                                          struct pmk_names names, int failure)
+{
+    struct pmk_names *kept = pmk_is_shortage(failure) ? NULL : malloc(sizeof *kept), *first = NULL;
+    if (kept) {
+        *kept = names;
+        if (atomic_compare_exchange_strong((_Atomic(struct pmk_names *) *)slot, &first, kept))
+            return kept;
+    }
+    pmk_names_free(&names);
+    free(kept);
+    return first;
+}
+
+const struct pmk_names *pmk_tracepoints_of(const pmk_context *context,
+                                           const struct pmk_subsystem *subsystem)
+{
+    const struct pmk_names *known = atomic_load(&((struct pmk_subsystem *)subsystem)->tracepoints);
+    if (known)
+        return known;
+    struct pmk_names names;
+    int failure = pmk_list_tracepoints(&context->host, subsystem->node.name, &names);
+    return keep_names(&subsystem->tracepoints, names, failure);
+}
+
+const struct pmk_names *pmk_core_pmus(const pmk_context *context)
+{
+    const struct pmk_names *known = atomic_load(&((pmk_context *)context)->core_pmus);
+    if (known)
+        return known;
+    struct pmk_names names;
+    int failure = pmk_sysfs_list_cores(&context->host, &names);
+    return keep_names(&context->core_pmus, names, failure);
+}
+
+void pmk_forget_lists(pmk_context *context)
+{
+    pmk_kernel_list *lists[] = {&context->kernel_pmus, &context->subsystems, &context->strings};
+    for (size_t i = 0; i < PMK_COUNT_OF(lists); i++) {
+        for (struct pmk_node *node = follow(lists[i]), *next; node; node = next) {
+            next = follow(&node->next);
+            if (lists[i] == &context->kernel_pmus)
+                pmk_sysfs_pmu_free(&((struct pmk_kernel_pmu *)node)->sysfs);
+            else if (lists[i] == &context->subsystems)
+                free_names(atomic_load(&((struct pmk_subsystem *)node)->tracepoints));
+            free(node);
+        }
+    }
+    free_names(atomic_load(&context->core_pmus));
+}
+
+const struct pmk_unit *pmk_generic_unit(const pmk_context *context)
+{
+    for (size_t i = 0; i < context->candidate_count; i++) {
+        const struct pmk_candidate *candidate = &context->candidates[i];
+        const struct pmk_model *model = candidate->unit.model;
+        if (model->kind == PMK_KIND_OS && !strcmp(pmk_at(model, model->name), "perf"))
+            return pmk_box_is_present(context, candidate, 0) ? &candidate->unit : NULL;
+    }
+    return NULL;
+}
+
+const struct pmk_subsystem *pmk_subsystem_at(const pmk_context *context, int pmu, int event)
+{
+    const struct pmk_unit *perf = context && event >= 0 ? pmk_generic_unit(context) : NULL;
+    return perf && perf->first_pmu == pmu
+               ? pmk_list_at(&context->subsystems, event - (int)perf->model->event_count)
+               : NULL;
+}
+
+static pmk_status scan_pmus(const pmk_context *context, pmk_error *error)
+{
+    struct pmk_names names;
+    const struct pmk_kernel_pmu *pmu;
+    int failure = pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
+    for (size_t i = 0; i < names.count && !pmk_is_shortage(failure); i++)
+        failure = pmk_load_kernel_pmu(context, names.items[i], &pmu);
+    pmk_names_free(&names);
+    return pmk_is_shortage(failure)
+               ? pmk_fail_system(error, PMK_ERR_SYSTEM, failure, "cannot read " PMK_PMU_FOLDER)
+               : PMK_OK;
+}
+
+static pmk_status scan_tracepoints(const pmk_context *context, pmk_error *error)
+{
+    struct pmk_names names;
+    int failure = pmk_list_subsystems(&context->host, &names);
+    for (size_t i = 0; i < names.count && !failure; i++)
+        failure = pmk_add_subsystem(context, names.items[i]) ? 0 : ENOMEM;
+    pmk_names_free(&names);
+    return failure ? pmk_explain_tracefs(failure, error) : PMK_OK;
+}
+
+pmk_status pmk_kernel_scan(const pmk_context *context, uint32_t what, pmk_error *error)
+{
+    if (!context || what & ~(uint32_t)(PMK_SCAN_PMUS | PMK_SCAN_TRACEPOINTS))
+        return pmk_fail(error, PMK_ERR_ARGUMENT, context ? "unknown flags" : "a null pointer");
+    if (!pmk_generic_unit(context))
+        return PMK_OK;
+    pmk_status status = what & PMK_SCAN_PMUS ? scan_pmus(context, error) : PMK_OK;
+    return !status && what & PMK_SCAN_TRACEPOINTS ? scan_tracepoints(context, error) : status;
+}

@@ -1,0 +1,163 @@
+/* The string that makes `perf -e` count what an encoding does. */
+#include "context/spelling.h"
+
+#include <inttypes.h>
+
+/* A string in the making. A term opens the slashes if they are not open yet. */
+struct writer {
+    struct pmk_text text;
+    bool in_terms;
+};
+
+static void start_term(struct writer *writer)
+{
+    pmk_text_add(&writer->text, writer->in_terms ? "," : "/");
+    writer->in_terms = true;
+}
+
+static void add_term(struct writer *writer, const char *name, uint64_t value)
+{
+    start_term(writer);
+    pmk_text_addf(&writer->text, "%s=0x%" PRIx64, name, value);
+}
+
+/* Whether a field of this name is worth showing: several may share their bits. */
+static bool suits(const struct pmk_device *device, const pmk_encoding *encoding, unsigned registers)
+{
+    return !device->model || !registers || registers & encoding->registers;
+}
+
+/* Names the fields that sysfs is known to have, and leaves in `words` what they do not cover. */
+static void add_fields(struct writer *writer, const struct pmk_device *device,
+                       const pmk_encoding *encoding, uint64_t words[PMK_CONFIG_WORDS])
+{
+    const struct pmk_names *names = &device->kernel->sysfs.format_names;
+    uint64_t covered[PMK_CONFIG_WORDS] = {0};
+    for (int place = 0; place < 64 * PMK_CONFIG_WORDS; place++) {
+        for (size_t i = 0; i < names->count; i++) {
+            struct pmk_sysfs_format format = device->kernel->sysfs.formats[i];
+            if (!format.mask || format.word * 64 + pmk_lowest_bit(format.mask) != place ||
+                format.mask & covered[format.word])
+                continue;
+            unsigned registers;
+            struct pmk_input name = {names->items[i], strlen(names->items[i])};
+            pmk_device_field(device, name, &format, &registers);
+            uint64_t value = pmk_field_take(format.mask, words[format.word]);
+            if (!suits(device, encoding, registers) || (!value && strcmp(name.bytes, "event") != 0))
+                continue;
+            add_term(writer, name.bytes, value);
+            covered[format.word] |= format.mask;
+            words[format.word] &= ~format.mask;
+        }
+    }
+}
+
+static void add_device(struct writer *writer, const struct pmk_device *device,
+                       const pmk_encoding *encoding)
+{
+    static const char names[PMK_CONFIG_WORDS][8] = {"config", "config1", "config2", "config3"};
+    const pmk_perf *perf = &encoding->perf;
+    const uint64_t whole[] = {perf->config, perf->config1, perf->config2, perf->config3};
+    uint64_t left[PMK_CONFIG_WORDS];
+    memcpy(left, whole, sizeof left);
+    pmk_text_add(&writer->text, device->name);
+    struct writer before = *writer;
+    if (device->kernel)
+        add_fields(writer, device, encoding, left);
+    if (writer->in_terms && !(left[0] | left[1] | left[2] | left[3]))
+        return;
+    *writer = before;
+    for (int word = 0; word < PMK_CONFIG_WORDS; word++)
+        if (whole[word] || !word)
+            add_term(writer, names[word], whole[word]);
+}
+
+static void add_tracepoint(struct writer *writer, const pmk_encoding *encoding)
+{
+    struct pmk_input rest = {encoding->name, strnlen(encoding->name, sizeof encoding->name)};
+    if (encoding->flags & PMK_EVENT_TRACEPOINT && rest.length > strlen("perf::")) {
+        pmk_take_part(&rest, ":");
+        pmk_take_part(&rest, ":");
+        struct pmk_input subsystem = pmk_take_part(&rest, ":"), name = pmk_take_part(&rest, ":");
+        pmk_text_addf(&writer->text, "%.*s:%.*s", (int)subsystem.length, subsystem.bytes,
+                      (int)name.length, name.bytes);
+    } else {
+        pmk_text_add(&writer->text, "tracepoint");
+        add_term(writer, "config", encoding->perf.config);
+    }
+}
+
+static bool add_event(struct writer *writer, const pmk_context *context,
+                      const pmk_encoding *encoding)
+{
+    const pmk_perf *perf = &encoding->perf;
+    struct pmk_device device;
+    bool named = pmk_device_of(context, encoding->pmu, &device);
+    bool plain = !named || !strcmp(device.name, "cpu");
+    if (encoding->flags & PMK_ENCODING_GENERIC) {
+        if (!plain) {
+            pmk_text_add(&writer->text, device.name);
+            start_term(writer);
+        }
+        return pmk_write_generic(&writer->text, (int64_t)encoding->codes[1], encoding->codes[0]);
+    }
+    bool has_fields = device.kernel && device.kernel->sysfs.format_names.count;
+    if (perf->type == PMK_TYPE_RAW && plain && !has_fields && !perf->period &&
+        !(perf->config1 | perf->config2 | perf->config3)) {
+        pmk_text_addf(&writer->text, "r%" PRIx64, perf->config);
+    } else if (named || perf->type == PMK_TYPE_RAW) {
+        if (!named)
+            memcpy(device.name, "cpu", sizeof "cpu");
+        add_device(writer, &device, encoding);
+    } else if (perf->type == PMK_TYPE_TRACEPOINT) {
+        add_tracepoint(writer, encoding);
+    } else if (perf->type == PMK_TYPE_BREAKPOINT) {
+        return pmk_write_breakpoint(&writer->text, perf) && !perf->period;
+    } else {
+        return pmk_write_generic(&writer->text, perf->type, perf->config);
+    }
+    return true;
+}
+
+/* Bits that the PMU ignores are written as is shortest. False if perf cannot say the rest. */
+static bool add_letters(struct writer *writer, uint32_t filtered, pmk_perf perf)
+{
+    uint32_t counted = pmk_levels_of(&perf), levels = filtered ? filtered : PMK_PERF_LEVELS;
+    if (!(counted & levels))
+        return false;
+    if (!filtered && !(perf.flags & ~(uint32_t)PMK_PERF_FREQ) && !perf.precise)
+        return true;
+    perf.flags &= ~pmk_flags_of_levels(0);
+    if ((counted & levels) != (levels & PMK_PERF_LEVELS))
+        perf.flags |= pmk_flags_of_levels(counted & levels);
+    char letters[16];
+    struct pmk_text text = pmk_text_start(letters, sizeof letters);
+    pmk_write_letters(&text, &perf, PMK_PERF_LEVELS);
+    pmk_text_addf(&writer->text, "%s%s", text.length && !writer->in_terms ? ":" : "", letters);
+    return true;
+}
+
+pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encoding, char *buffer,
+                           size_t size)
+{
+    pmk_pmu_info pmu = {.size = sizeof pmu};
+    if (!encoding || !buffer || pmk_pmu_get(context, encoding->pmu, &pmu))
+        return PMK_ERR_ARGUMENT;
+    char string[PMK_MAX_NAME];
+    struct writer writer = {pmk_text_start(string, sizeof string), false};
+    if (!add_event(&writer, context, encoding))
+        return PMK_ERR_UNSUPPORTED;
+    if (encoding->perf.period) {
+        start_term(&writer);
+        pmk_text_addf(&writer.text, "%s=%" PRIu64,
+                      encoding->perf.flags & PMK_PERF_FREQ ? "freq" : "period",
+                      encoding->perf.period);
+    }
+    pmk_text_add(&writer.text, writer.in_terms ? "/" : "");
+    if (!add_letters(&writer, pmu.levels, encoding->perf) || !pmk_text_fits(&writer.text))
+        return PMK_ERR_UNSUPPORTED;
+    if (writer.text.length >= size)
+        return PMK_ERR_TOO_SMALL;
+    memcpy(buffer, string, writer.text.length + 1);
+    return PMK_OK;
+}

@@ -51,14 +51,6 @@ static const char *spell_event(const struct describer *describer, const char *na
     return pmk_copy_string(describer->arena, buffer, strlen(buffer));
 }
 
-/* How much of an event's text names its subject, without the remarks that follow. */
-static size_t subject_length(const char *text)
-{
-    size_t length = strcspn(text, ":;");
-    const char *breakdown = strstr(text, ", by ");
-    return breakdown && breakdown < text + length ? (size_t)(breakdown - text) : length;
-}
-
 /* A unit mask is often shown without its event, so its text starts with the event's subject. */
 static const char *spell_umask(const struct describer *describer,
                                const struct pmk_draft_entry *event, const char *name)
@@ -66,14 +58,19 @@ static const char *spell_umask(const struct describer *describer,
     const struct pmk_meaning *composed = composition(describer, event->name);
     const char *subject = composed ? composed->text : event->text;
     const char *detail = written(describer, "*", name);
+    /* In a written text, remarks follow the subject. A spelled name is all subject. */
+    bool has_remarks = subject == written(describer, event->name, NULL);
     char buffer[MAX_TEXT + 1];
     struct pmk_text text = pmk_text_start(buffer, sizeof buffer);
-    pmk_text_add_bytes(&text, subject, subject_length(subject));
+    pmk_text_add_bytes(&text, subject, strcspn(subject, has_remarks ? ",:;" : ":;"));
     pmk_text_add(&text, ": ");
+    size_t start = text.length;
     if (detail)
         pmk_text_add(&text, detail);
     else
         pmk_spell_out(&describer->vocabularies, composed ? composed->phrases : NULL, name, &text);
+    if (text.length == start)
+        pmk_text_add(&text, name);
     return pmk_copy_string(describer->arena, buffer, strlen(buffer));
 }
 

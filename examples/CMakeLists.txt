@@ -8,3 +8,7 @@ foreach(name count_region sample)
   target_link_libraries(${name} PRIVATE pmukit_static)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
+
+if(TARGET pfm)
+  add_subdirectory(perf_examples)
+endif()

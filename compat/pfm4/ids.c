@@ -93,13 +93,21 @@ static void assign(const pmk_context *context, int pmu)
     id_of[pmu] = (uint16_t)id;
 }
 
+/* Another interface's names for the core PMU, such as pmc(3)'s, would look like a second core. */
+static void assign_present(const pmk_context *context, int pmu)
+{
+    pmk_pmu_info info = info_of(context, pmu);
+    if (info.pfm4_id || !(info.flags & PMK_PMU_ARCHITECTURAL))
+        assign(context, pmu);
+}
+
 /* The core PMUs are served first, so that theirs do not depend on the order of the calls. */
 static void assign_cores(const pmk_context *context)
 {
     for (int n = 0, pmu; (pmu = pmk_pmu_present(context, n)) >= 0; n++) {
         if (info_of(context, pmu).kind != PMK_KIND_CORE)
             break;
-        assign(context, pmu);
+        assign_present(context, pmu);
     }
 }
 
@@ -129,7 +137,7 @@ int pmk_pfm4_pmu(const pmk_context *context, int id)
     if (!complete && !is_taken(id)) {
         pmk_pfm4_lock();
         for (int n = 0, pmu; !complete && (pmu = pmk_pmu_present(context, n)) >= 0; n++)
-            assign(context, pmu);
+            assign_present(context, pmu);
         list_owners(context);
         complete = true;
         pmk_pfm4_unlock();

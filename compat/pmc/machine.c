@@ -1,0 +1,77 @@
+/* Which of pmc(3)'s classes the machine belongs to. */
+#include "internal.h"
+
+#include "base/bits.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { CYCLE_TYPE = 1, PROGRAMMABLE_TYPE = 2, COUNTERS_OF_UNKNOWN_CPU = 4 };
+
+#define NAMES(name)                                              \
+    {                                                            \
+        name, name " cycle counter", name " performance counter" \
+    }
+
+static const struct pmk_pmc_class classes[] = {
+    {PMC_CLASS_GENERIC, NULL, {"generic", NULL, "generic performance counter"}, NULL},
+    {PMC_CLASS_I586, "i586", NAMES("i586"), "msr/tsc/"},
+    {PMC_CLASS_I686, "i686", NAMES("i686"), "msr/tsc/"},
+    {PMC_CLASS_K7, "k7", NAMES("K7"), "msr/tsc/"},
+    {PMC_CLASS_I80200, "i80200", NAMES("i80200"), NULL},
+};
+
+const char *pmk_pmc_class_or_type_name(int id)
+{
+    for (size_t i = 0; i < PMK_COUNT_OF(classes); i++)
+        if (id >= classes[i].id && id <= classes[i].id + PROGRAMMABLE_TYPE)
+            return classes[i].names[id - classes[i].id];
+    return NULL;
+}
+
+int pmk_pmc_counter_type(const struct pmk_pmc_machine *machine, int counter)
+{
+    if (counter >= machine->counter_count)
+        return -1;
+    return machine->class->id +
+           (machine->class->model && !counter ? CYCLE_TYPE : PROGRAMMABLE_TYPE);
+}
+
+/* A CPU that has only part of a class is the model CLASS_CPU. */
+static const struct pmk_pmc_class *class_of(const char *model)
+{
+    for (size_t i = 1; i < PMK_COUNT_OF(classes); i++) {
+        size_t length = strlen(classes[i].model);
+        if (!strncmp(model, classes[i].model, length) && (!model[length] || model[length] == '_'))
+            return &classes[i];
+    }
+    return NULL;
+}
+
+int pmk_pmc_identify(struct pmk_pmc_machine *machine)
+{
+    pmk_context *context;
+    pmk_status status = pmk_context_new(NULL, &context, NULL);
+    if (status != PMK_OK)
+        return status == PMK_ERR_NO_MEMORY ? ENOMEM : ENXIO;
+    *machine = (struct pmk_pmc_machine){context, &classes[0], -1, -1, 0};
+    pmk_pmu_info info = {.size = sizeof info};
+    for (int n = 0, pmu; (pmu = pmk_pmu_present(context, n)) >= 0; n++) {
+        if (pmk_pmu_get(context, pmu, &info) != PMK_OK || info.kind != PMK_KIND_CORE)
+            break;
+        const struct pmk_pmc_class *class = class_of(info.model);
+        if (class && pmk_pmu_find(context, class->model, &machine->class_pmu, NULL) == PMK_OK) {
+            machine->class = class;
+            machine->cpu_pmu = pmu;
+            machine->counter_count = 1 + info.counters;
+            return 0;
+        }
+        if (n == 0)
+            machine->counter_count = info.counters + info.fixed_counters;
+    }
+    if (!machine->counter_count)
+        machine->counter_count = COUNTERS_OF_UNKNOWN_CPU;
+    if (machine->counter_count > PMK_PMC_MAX_COUNTERS)
+        machine->counter_count = PMK_PMC_MAX_COUNTERS;
+    return 0;
+}

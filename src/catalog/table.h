@@ -140,10 +140,11 @@ enum pmk_modifier_id {
 
 enum {
     PMK_MOD_BOOLEAN = 1 << 0,
-    PMK_MOD_ENABLES = 1 << 1, /* `also` is set even by the value 0 */
-    PMK_MOD_GUEST = 1 << 2,   /* asks for virtual machines alone */
-    PMK_MOD_QUIET = 1 << 3,   /* libpfm4 leaves it out of the qualified string */
-    PMK_MOD_LOUD = 1 << 4     /* libpfm4 shows it even in a layer that does not offer it */
+    PMK_MOD_ENABLES = 1 << 1,   /* `also` is set even by the value 0 */
+    PMK_MOD_GUEST = 1 << 2,     /* asks for virtual machines alone */
+    PMK_MOD_QUIET = 1 << 3,     /* libpfm4 leaves it out of the qualified string */
+    PMK_MOD_LOUD = 1 << 4,      /* libpfm4 shows it even in a layer that does not offer it */
+    PMK_MOD_UNSETTABLE = 1 << 5 /* a filter that events require, and that nothing can set */
 };
 
 struct pmk_modifier {

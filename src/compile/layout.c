@@ -15,11 +15,8 @@ static const struct pmk_keyword perf_words[] = {
 };
 
 static const struct pmk_keyword modifier_flags[] = {
-    {"boolean", PMK_MOD_BOOLEAN},
-    {"guest", PMK_MOD_GUEST},
-    {"pfm4_quiet", PMK_MOD_QUIET},
-    {"pfm4_loud", PMK_MOD_LOUD},
-    {"", 0},
+    {"boolean", PMK_MOD_BOOLEAN}, {"guest", PMK_MOD_GUEST},           {"pfm4_quiet", PMK_MOD_QUIET},
+    {"pfm4_loud", PMK_MOD_LOUD},  {"unsettable", PMK_MOD_UNSETTABLE}, {"", 0},
 };
 
 struct reader {
@@ -251,8 +248,8 @@ static bool read_modifier_flag(const struct pmk_term *term, struct pmk_draft_mod
 
 static void finish_modifier(const struct reader *reader, struct pmk_modifier *record)
 {
-    if (!record->mask && !record->level)
-        pmk_fault(reader->source, reader->line, "a modifier needs field= or level=");
+    if (!record->mask && !record->level && !(record->flags & PMK_MOD_UNSETTABLE))
+        pmk_fault(reader->source, reader->line, "a modifier needs field=, level= or unsettable");
     if (record->level && record->code != 0)
         pmk_fault(reader->source, reader->line, "a privilege level's field must be in code 0");
     if (record->level || pmk_bit_count(record->mask) == 1)

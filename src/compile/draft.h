@@ -27,6 +27,7 @@ struct pmk_draft_field {
     const char *name, *description;
     struct pmk_route routes[2]; /* natively, and for libpfm4 */
     bool always;
+    bool placement; /* it picks a counter, and not what is counted */
 };
 
 struct pmk_draft_modifier {

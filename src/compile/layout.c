@@ -125,6 +125,8 @@ static void read_field(struct reader *reader)
             it->always = true;
         else if (pmk_term_is_flag(term, "view"))
             it->record.view = true;
+        else if (pmk_term_is_flag(term, "placement"))
+            it->placement = true;
         else
             pmk_unknown_term(source, line, term);
     }

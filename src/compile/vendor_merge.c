@@ -57,12 +57,23 @@ bool pmk_sum_bits(const struct pmk_draft *draft, const struct pmk_draft_entry *e
     return !(needed & ~filled) && sum->flags & PMK_RULE_SETS_SELECT;
 }
 
+static uint64_t placement_bits(const struct pmk_layout *layout, int code)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        const struct pmk_draft_field *field = layout->fields.at[i];
+        bits |= field->placement && field->record.code == code ? field->record.mask : 0;
+    }
+    return bits;
+}
+
 /* An uncore file that gives no value for a filter does not contradict the curated one. */
 static bool has_vendors_bits(const struct pmk_draft *draft, const struct pmk_entry *sum,
                              const struct pmk_entry *vendor)
 {
     for (int code = 0; code < PMK_WORDS; code++)
         if (sum->bits[code] != vendor->bits[code] &&
+            (sum->bits[code] ^ vendor->bits[code]) & ~placement_bits(draft->layout, code) &&
             (!code || vendor->bits[code] || draft->record.kind != PMK_KIND_UNCORE))
             return false;
     return true;
@@ -140,6 +151,16 @@ static bool amend(const struct pmk_draft *draft, const struct pmk_draft_entry *e
     return true;
 }
 
+/* A whole encoding cannot be the default beside a unit mask of another group. */
+static void replace(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
+                    struct pmk_draft_entry *umask, const struct pmk_entry *vendor)
+{
+    make_whole(draft, umask, vendor);
+    for (size_t i = 0; i < event->umasks.count; i++)
+        if (umask_at(&event->umasks, i)->group != umask->record.group)
+            umask->record.flags &= ~(uint32_t)PMK_EVENT_DEFAULT;
+}
+
 /* The curated unit masks that the parts of a dotted name spell; none unless they all do. */
 static struct pmk_list spelled_umasks(const struct pmk_draft *draft,
                                       const struct pmk_draft_entry *event, const char *name)
@@ -178,7 +199,7 @@ static bool merge_umask(struct pmk_draft *draft, struct pmk_draft_entry *event, 
         bool has_group = filters && (!complete || umask->record.flags & PMK_RULE_NEEDS_GROUP);
         overruled = !(complete || has_group) || !has_vendors_bits(draft, &sum, &vendor->record);
         if (overruled && !amend(draft, event, umask, &vendor->record))
-            make_whole(draft, umask, &vendor->record);
+            replace(draft, event, umask, &vendor->record);
         if (!(umask->record.flags & PMK_RULE_WHOLE))
             filters &= has_group ? 0 : ~modifiers_set_in(draft, &sum);
     } else if (strchr(name, '.') && is_spelled_by_parts(draft, event, name, &vendor->record)) {
@@ -212,11 +233,15 @@ static bool merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *eve
     const struct pmk_draft_entry *real =
         event->target && !event->steps.count ? event->target : event;
     bool complete = real->alias_of || pmk_sum_bits(draft, real, &(struct pmk_list){0}, &sum);
-    bool differs = !complete || !has_vendors_bits(draft, &sum, &vendor->record);
+    bool differs = !has_vendors_bits(draft, &sum, &vendor->record) ||
+                   (!complete && (real != event || !(sum.flags & PMK_RULE_SETS_SELECT)));
     if (differs) {
         detach_umasks(draft, event);
         take_bits(event, &vendor->record);
     }
+    /* The vendor counts the event with no unit mask, where the curated one needed one. */
+    for (size_t i = 0; !complete && i < event->umasks.count; i++)
+        umask_at(&event->umasks, i)->flags |= PMK_RULE_OPTIONAL;
     require(draft, event, &event->record, vendor->record.requires);
     annotate(event, vendor);
     return differs && !pmk_line_is(event->line, "name");

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { READ = 1, WRITE = 2, EXECUTE = 4, DATA_LENGTH = 4, MAX_LENGTH = 8 };
+enum { READ = 1, WRITE = 2, EXECUTE = 4, DATA_LENGTH = 4 };
 
 static const char accesses[] = "rwx"; /* from the low bit of bp_type up */
 
@@ -20,13 +20,6 @@ static uint32_t read_access(struct pmk_input text)
     return access;
 }
 
-/* As perf does, and unlike C, this takes 010 for ten. */
-static bool read_number(struct pmk_input text, uint64_t *value)
-{
-    bool hex = text.length > 2 && pmk_lower(text.bytes[1]) == 'x';
-    return pmk_parse_number(text.bytes, text.length, hex ? 0 : 10, value);
-}
-
 static pmk_status refuse(const struct pmk_job *job, struct pmk_input part, const char *message)
 {
     pmk_error_set(job->error, PMK_ERR_VALUE, pmk_span_in(job, part), 0, "%s", message);
@@ -39,9 +32,10 @@ static pmk_status read_parts(struct pmk_job *job, struct pmk_input rest, pmk_per
     pmk_take_part(&rest, ":");
     struct pmk_input length = pmk_take_part(&rest, ":"), place = length;
     struct pmk_input address = pmk_take_part(&length, "/");
-    if (!read_number(address, &perf->config1))
+    if (!pmk_read_perf_number(address, &perf->config1))
         return refuse(job, address, "a breakpoint's address must be a number");
-    if (address.length < place.length && (!read_number(length, &perf->config2) || !perf->config2))
+    if (address.length < place.length &&
+        (!pmk_read_perf_number(length, &perf->config2) || !perf->config2))
         return refuse(job, length, "a breakpoint's length must be a number of bytes");
     struct pmk_input after = rest, access = pmk_take_part(&after, ":");
     perf->bp_type = read_access(access);

@@ -93,6 +93,7 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
 const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
                                             const struct pmk_candidate *candidate, int pmu,
                                             struct pmk_kernel_box *spare);
+bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu);
 /* Sets what the machine says of a PMU: its name in sysfs, its type, its CPUs and its counters. */
 void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info);
 void pmk_forget_kernel(struct pmk_candidate *candidate);

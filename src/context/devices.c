@@ -216,3 +216,34 @@ pmk_status pmk_each_core_type(struct pmk_device_walk *walk)
         status = visit_name(walk, names->items[i]);
     return status;
 }
+
+/* Whether the cores under this kernel PMU have the candidate's model. */
+static bool has_same_cores(const pmk_context *context, const struct pmk_candidate *candidate,
+                           const char *name)
+{
+    const struct pmk_host *host = &context->host;
+    const struct pmk_cpu_id *id = &candidate->core_type->id;
+    for (size_t i = 0; i < host->core_type_count; i++) {
+        const struct pmk_core_type *other = &host->core_types[i];
+        if (host->core_type_count == 1 || pmk_pmu_covers(context, name, other->first_cpu))
+            return candidate->unit.model->traits & PMK_TRAIT_GENERIC ||
+                   (other->id.part[0] == id->part[0] && other->id.part[1] == id->part[1]);
+    }
+    return false;
+}
+
+pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu)
+{
+    const pmk_context *context = walk->job->context;
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    if (!candidate || !candidate->core_type || pmk_host_is_imagined(&context->host) ||
+        strcmp(candidate->core_type->id.vendor, "arm") != 0 || candidate->forced)
+        return PMK_OK;
+    const struct pmk_names *names = pmk_core_pmus(context);
+    pmk_status status = PMK_OK;
+    for (size_t i = 0; names && names->count > 1 && i < names->count && !status; i++)
+        if (box_named(context, names->items[i]) < 0 &&
+            has_same_cores(context, candidate, names->items[i]))
+            status = visit_name(walk, names->items[i]);
+    return status;
+}

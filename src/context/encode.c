@@ -227,7 +227,7 @@ static inline bool may_be_perfs(const struct search *search)
 {
     struct pmk_input input = search->request.input;
     char last = input.bytes[input.length - 1];
-    return search->unit.model->kind == PMK_KIND_OS ||
+    return search->unit.model->kind == PMK_KIND_OS || search->context->host.core_type_count > 1 ||
            ((last == 'H' || last == 'I') && input.length > 2 &&
             input.bytes[input.length - 2] == ':');
 }

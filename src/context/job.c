@@ -11,6 +11,12 @@ struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops)
     return part;
 }
 
+bool pmk_read_perf_number(struct pmk_input text, uint64_t *value)
+{
+    bool hex = text.length > 2 && pmk_lower(text.bytes[1]) == 'x';
+    return pmk_parse_number(text.bytes, text.length, hex ? 0 : 10, value);
+}
+
 uint32_t pmk_job_levels(const struct pmk_job *job, bool kernel_named)
 {
     if (job->letters.levels)
@@ -95,18 +101,32 @@ void pmk_store(struct pmk_job *job, const pmk_encoding *encoding)
 
 struct aiming {
     struct pmk_job *job;
-    const pmk_encoding *generic;
+    const pmk_encoding *original;
 };
 
 static pmk_status store_aimed(void *state, const struct pmk_device *device)
 {
     const struct aiming *aiming = state;
-    pmk_encoding aimed = *aiming->generic;
+    pmk_encoding aimed = *aiming->original;
     pmk_aim(aiming->job->context, device, &aimed);
     pmk_status status = pmk_rename(aiming->job, &aimed, strcspn(aimed.name, ":"), device->name);
     if (!status)
         pmk_store(aiming->job, &aimed);
     return status;
+}
+
+static pmk_status store_twin(void *state, const struct pmk_device *device)
+{
+    const struct aiming *aiming = state;
+    const pmk_context *context = aiming->job->context;
+    pmk_encoding twin = *aiming->original;
+    twin.event = -1;
+    twin.perf.type = device->type;
+    pmk_set_codes(context, device, &twin);
+    if (pmk_perf_string(context, &twin, twin.name, sizeof twin.name))
+        *twin.name = '\0';
+    pmk_store(aiming->job, &twin);
+    return PMK_OK;
 }
 
 static bool runs_on_any_core(const struct pmk_job *job, const pmk_encoding *encoding)
@@ -120,14 +140,18 @@ pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
 {
     struct pmk_job *job = state;
     pmk_status status = job->letters.span.length ? pmk_apply_letters(job, encoding) : PMK_OK;
-    struct pmk_device_walk walk = {job, store_aimed, &(struct aiming){job, encoding}, 0};
-    if (!status && job->aim)
-        return runs_on_any_core(job, encoding) ? store_aimed(walk.state, job->aim)
-                                               : pmk_fail(job->error, PMK_ERR_UNKNOWN_EVENT,
-                                                          "a software event runs on no core PMU");
-    if (!status && pmk_is_native(job) && !job->find_only && runs_on_any_core(job, encoding))
-        status = pmk_each_core_type(&walk);
-    if (!status && !walk.count)
-        pmk_store(job, encoding);
-    return status;
+    if (status)
+        return status;
+    struct aiming aiming = {job, encoding};
+    bool generic = runs_on_any_core(job, encoding);
+    if (job->aim)
+        return generic ? store_aimed(&aiming, job->aim)
+                       : pmk_fail(job->error, PMK_ERR_UNKNOWN_EVENT,
+                                  "a software event runs on no core PMU");
+    bool on_each_core = pmk_is_native(job) && !job->find_only;
+    struct pmk_device_walk walk = {job, generic ? store_aimed : store_twin, &aiming, 0};
+    if (on_each_core && generic && ((status = pmk_each_core_type(&walk)) || walk.count))
+        return status;
+    pmk_store(job, encoding);
+    return on_each_core && !generic && job->as_perf ? pmk_each_twin(&walk, encoding->pmu) : PMK_OK;
 }

@@ -3,15 +3,12 @@
 #include "context/kernel.h"
 #include "host/tracefs.h"
 
-static const char config_names[PMK_CONFIG_WORDS][8] = {"config", "config1", "config2", "config3"};
-
 pmk_status pmk_kernel_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
 {
     const struct pmk_kernel_pmu *it = pmk_kernel_pmu_at(context, pmu);
     if (!it)
         return PMK_ERR_ARGUMENT;
     const struct pmk_sysfs_pmu *sysfs = &it->sysfs;
-    bool in_software = sysfs->type < PMK_TYPE_DYNAMIC && sysfs->type != PMK_TYPE_RAW;
     pmk_pmu_info ours = {
         .name = it->node.name,
         .model = it->node.name,
@@ -20,9 +17,9 @@ pmk_status pmk_kernel_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info 
         .kernel_pmu = it->node.name,
         .cpus = sysfs->cpus,
         .perf_type = sysfs->type,
-        .kind = sysfs->shared ? PMK_KIND_UNCORE
-                : in_software ? PMK_KIND_OS
-                              : PMK_KIND_CORE,
+        .kind = sysfs->shared         ? PMK_KIND_UNCORE
+                : pmk_is_core_pmu(it) ? PMK_KIND_CORE
+                                      : PMK_KIND_OS,
         .flags = PMK_PMU_PRESENT | PMK_PMU_FROM_KERNEL | (context->host.root ? 0 : PMK_PMU_REAL),
         .event_count = (int)sysfs->event_names.count,
         .max_codes = 1,
@@ -163,7 +160,7 @@ pmk_status pmk_kernel_field_get(const pmk_context *context, const pmk_encoding *
         return PMK_ERR_ARGUMENT;
     struct pmk_sysfs_format format = it->sysfs.formats[found];
     pmk_field_info ours = {
-        .register_name = config_names[format.word],
+        .register_name = pmk_config_names[format.word],
         .name = it->sysfs.format_names.items[found],
         .description = "",
         .mask = format.mask,

@@ -164,6 +164,9 @@ pmk_status pmk_apply_letters(struct pmk_job *job, pmk_encoding *encoding)
     struct pmk_text name = {encoding->name, sizeof encoding->name, strlen(encoding->name)};
     if (name.length && pmk_is_native(job))
         extend_name(encoding, &before, &name);
+    char *shown = pmk_is_native(job) ? NULL : strstr(encoding->name, ":precise=");
+    if (shown)
+        shown[strlen(":precise=")] = (char)('0' + perf->precise);
     return pmk_text_fits(&name) ? PMK_OK
                                 : pmk_fail(job->error, PMK_ERR_LIMIT, "the string is too long");
 }

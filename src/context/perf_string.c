@@ -55,7 +55,6 @@ static void add_fields(struct writer *writer, const struct pmk_device *device,
 static void add_device(struct writer *writer, const struct pmk_device *device,
                        const pmk_encoding *encoding)
 {
-    static const char names[PMK_CONFIG_WORDS][8] = {"config", "config1", "config2", "config3"};
     const pmk_perf *perf = &encoding->perf;
     const uint64_t whole[] = {perf->config, perf->config1, perf->config2, perf->config3};
     uint64_t left[PMK_CONFIG_WORDS];
@@ -69,7 +68,7 @@ static void add_device(struct writer *writer, const struct pmk_device *device,
     *writer = before;
     for (int word = 0; word < PMK_CONFIG_WORDS; word++)
         if (whole[word] || !word)
-            add_term(writer, names[word], whole[word]);
+            add_term(writer, pmk_config_names[word], whole[word]);
 }
 
 static void add_tracepoint(struct writer *writer, const pmk_encoding *encoding)

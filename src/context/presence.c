@@ -36,7 +36,7 @@ static bool try_names(const pmk_context *context, const char *names, struct pmk_
     return false;
 }
 
-static bool covers(const pmk_context *context, const char *name, int cpu)
+bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu)
 {
     char list[PMK_CPU_LIST_SIZE];
     struct pmk_cpu_set set;
@@ -56,7 +56,7 @@ static bool try_cpus(const pmk_context *context, const struct pmk_core_type *cor
         return false;
     for (size_t i = 0; i < cores->count; i++)
         if ((cores->count == 1 && host->core_type_count == 1) ||
-            covers(context, cores->items[i], core_type->first_cpu))
+            pmk_pmu_covers(context, cores->items[i], core_type->first_cpu))
             return try_name(context, cores->items[i], strlen(cores->items[i]), answer);
     *answer->name = '\0';
     return core_type->first_cpu >= 0;

@@ -54,6 +54,9 @@ static inline struct pmk_span pmk_span_in(const struct pmk_job *job, struct pmk_
 /* Takes from `rest` what comes before the first of `stops`. The stop itself goes too. */
 struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops);
 
+/* As in perf, and unlike in C, 010 is ten. */
+bool pmk_read_perf_number(struct pmk_input text, uint64_t *value);
+
 /* encode.c: the ordinary grammar alone. The visitor gets each encoding, until it fails. */
 typedef pmk_status pmk_encoding_visitor(void *state, pmk_encoding *encoding);
 pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
@@ -123,6 +126,8 @@ pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name);
 pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input event);
 /* Visits nothing unless the CPU has several kinds of core. */
 pmk_status pmk_each_core_type(struct pmk_device_walk *walk);
+/* The further kernel PMUs of the core model `pmu`, as where an Arm has one for each cluster. */
+pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu);
 /* The device that one of the context's PMUs is. False if Linux has no name for it. */
 bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *device);
 

@@ -38,7 +38,21 @@ static struct lookup split(struct pmk_job *job, struct pmk_input text)
     return lookup;
 }
 
-static pmk_status read_modifiers(struct lookup *lookup)
+static pmk_status check_alone(const struct lookup *lookup, const char *subsystem)
+{
+    const struct pmk_job *job = lookup->job;
+    for (struct pmk_input rest = lookup->modifiers; rest.length;) {
+        struct pmk_input word = pmk_take_part(&rest, ":.");
+        char name[PMK_FILE_NAME_SIZE];
+        if (copy_name(word, name) &&
+            !pmk_read_tracepoint(&job->context->host, subsystem, name, &(uint64_t){0}))
+            return pmk_fail_at(job->error, PMK_ERR_CONFLICT, pmk_span_in(job, word),
+                               "a string names one tracepoint; count these as two events");
+    }
+    return PMK_OK;
+}
+
+static pmk_status read_modifiers(struct lookup *lookup, const char *subsystem)
 {
     struct pmk_job *job = lookup->job;
     char buffer[PMK_MAX_STRING + 64];
@@ -47,13 +61,14 @@ static pmk_status read_modifiers(struct lookup *lookup)
     pmk_text_add_bytes(&text, lookup->modifiers.bytes, lookup->modifiers.length);
     job->claimed = true;
     pmk_status status = pmk_encode_part(job, buffer, pmk_job_levels(job, true), &lookup->like);
+    if (status == PMK_ERR_UNKNOWN_ATTRIBUTE && check_alone(lookup, subsystem))
+        return PMK_ERR_CONFLICT;
     if (status != PMK_ERR_UNKNOWN_ATTRIBUTE || !job->error)
         return status;
     struct pmk_input word = {job->text + job->error->start, job->error->length};
     pmk_error_set(job->error, status, pmk_span_in(job, word), 0,
                   "a tracepoint has no modifier \"%.*s\"", PMK_QUOTE(word));
-    pmk_hint(job->error,
-             "name one tracepoint in each string, then modifiers such as u or period=N");
+    pmk_hint(job->error, "it takes u, k, period, freq, excl, mg, mh, cpu and pinned");
     return status;
 }
 
@@ -63,7 +78,7 @@ static pmk_status emit(struct lookup *lookup, const char *subsystem, const char 
     const struct pmk_subsystem *known = pmk_add_subsystem(job->context, subsystem);
     if (!known)
         return pmk_fail_memory(job->error);
-    pmk_status status = job->count ? PMK_OK : read_modifiers(lookup);
+    pmk_status status = job->count ? PMK_OK : read_modifiers(lookup, subsystem);
     if (status)
         return status;
     pmk_encoding encoding = lookup->like;

@@ -12,6 +12,8 @@
 
 enum { FILE_SIZE = 4097, PATH_SIZE = 2 * PMK_FILE_NAME_SIZE };
 
+const char pmk_config_names[PMK_CONFIG_WORDS][8] = {"config", "config1", "config2", "config3"};
+
 bool pmk_is_shortage(int failure)
 {
     return failure == ENOMEM || failure == EMFILE || failure == ENFILE || failure == EIO;

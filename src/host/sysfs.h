@@ -29,6 +29,8 @@ int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t leng
  */
 bool pmk_is_kernel_name(const char *bytes, size_t length);
 
+extern const char pmk_config_names[PMK_CONFIG_WORDS][8];
+
 /* A file of `format/`. A field that we cannot read, or that lies in an unknown word, has no bits.
  */
 struct pmk_sysfs_format {

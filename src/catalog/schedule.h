@@ -18,10 +18,14 @@ enum {
 #define PMK_STATE_SMT UINT64_C(0x400)
 #define PMK_STATE_LINUX UINT64_C(0x800)
 #define PMK_STATE_CHOICE UINT64_C(0xf000)
+#define PMK_STATE_BOX UINT64_C(0xffff0000)
 #define PMK_STATE_TYPE UINT64_C(0xffffffff00000000)
 
 /* In a set of counters, where the fixed ones and Intel's top-down metrics start. */
 enum { PMK_FIRST_FIXED = 32, PMK_FIRST_METRIC = 48 };
+
+/* The most names in `share` rules, and the most `also` rules, that a schedule can have. */
+enum { PMK_MAX_SHARED = 64, PMK_MAX_VARIANTS = 255 };
 
 enum pmk_rule_kind {
     PMK_ON_COUNTERS,
@@ -54,7 +58,8 @@ enum {
     PMK_SCHEDULE_IF_POSSIBLE = 1 << 3, /* restrict: unless that would leave nothing */
     PMK_SCHEDULE_EXCLUSIVE = 1 << 4,   /* share: not even equal values may share it */
     PMK_SCHEDULE_NEXT = 1 << 5,        /* register: of the counter after the event's */
-    PMK_SCHEDULE_EXACT = 1 << 6        /* generic: these are the very bits that Linux uses */
+    PMK_SCHEDULE_EXACT = 1 << 6,       /* generic: these are the very bits that Linux uses */
+    PMK_SCHEDULE_HARDWARE = 1 << 7     /* restrict: Linux does not know of it */
 };
 
 struct pmk_rule {
@@ -69,8 +74,10 @@ struct pmk_rule {
     uint16_t flags;
     int16_t step, stride; /* from one counter to the next, in addresses and in bits */
     uint16_t number;      /* a limit, a resource, or what stands for % on the first counter */
+    uint32_t box_step;    /* from one box to the next, in addresses */
+    uint32_t unused;
 };
-#define PMK_RULE_SHAPE "8888444222222"
+#define PMK_RULE_SHAPE "888844422222244"
 
 /* A condition is a run of ranges, of which the masked word must be in one; or, negated, in none. */
 struct pmk_test {

@@ -3,13 +3,13 @@
 
 #include <pmukit/plan.h>
 
-enum { MAX_RESOURCES = 64, MAX_VARIANTS = 255, MAX_TERMS = 4096, MAX_REGISTER_NAME = 28 };
+enum { MAX_TERMS = 4096, MAX_REGISTER_NAME = 28 };
 
 enum argument { NO_ARGUMENT, COUNTERS, NUMBER, NAME, OPERAND };
 
 static const struct form {
     char keyword[12];
-    char options[72]; /* each between spaces; "*=" stands for assignments */
+    char options[80]; /* each between spaces; "*=" stands for assignments */
     enum argument argument;
 } forms[PMK_RULE_KINDS] = {
     [PMK_ON_COUNTERS] = {"counters", "", COUNTERS},
@@ -19,28 +19,33 @@ static const struct form {
     [PMK_ON_REFUSE] = {"refuse", "", NAME},
     [PMK_ON_FIXED] = {"fixed", " only ", COUNTERS},
     [PMK_ON_ALLOW] = {"allow", " pair retried ", COUNTERS},
-    [PMK_ON_RESTRICT] = {"restrict", " if_possible ", COUNTERS},
+    [PMK_ON_RESTRICT] = {"restrict", " if_possible hardware ", COUNTERS},
     [PMK_ON_LIMIT] = {"limit", "", NUMBER},
     [PMK_ON_ANCHOR] = {"anchor", " on= name= *= ", COUNTERS},
     [PMK_ON_SHARE] = {"share", " on= put= exclusive ", NAME},
     [PMK_ON_DEDICATED] = {"dedicated", "", OPERAND},
-    [PMK_ON_REGISTER] = {"register",
-                         " address= step= first= on= put= clear= stride= next shared exclusive ",
-                         NAME},
-    [PMK_ON_COUNT] = {"count", " address= step= first= on= ", NAME},
+    [PMK_ON_REGISTER] =
+        {"register",
+         " address= step= box_step= first= on= put= clear= stride= next shared exclusive ", NAME},
+    [PMK_ON_COUNT] = {"count", " address= step= box_step= first= on= ", NAME},
 };
 
 static const struct pmk_keyword flag_names[] = {
-    {"only", PMK_SCHEDULE_ONLY},           {"pair", PMK_SCHEDULE_PAIR},
-    {"retried", PMK_SCHEDULE_RETRIED},     {"if_possible", PMK_SCHEDULE_IF_POSSIBLE},
-    {"exclusive", PMK_SCHEDULE_EXCLUSIVE}, {"next", PMK_SCHEDULE_NEXT},
-    {"exact", PMK_SCHEDULE_EXACT},         {"", 0},
+    {"only", PMK_SCHEDULE_ONLY},
+    {"pair", PMK_SCHEDULE_PAIR},
+    {"retried", PMK_SCHEDULE_RETRIED},
+    {"if_possible", PMK_SCHEDULE_IF_POSSIBLE},
+    {"exclusive", PMK_SCHEDULE_EXCLUSIVE},
+    {"next", PMK_SCHEDULE_NEXT},
+    {"exact", PMK_SCHEDULE_EXACT},
+    {"hardware", PMK_SCHEDULE_HARDWARE},
+    {"", 0},
 };
 
 /* What a line says besides its rule's record. */
 struct extras {
     uint64_t cleared;
-    bool shared, numbered;
+    bool shared, numbered, stepped;
 };
 
 static bool takes(const struct form *form, const char *key, bool has_value)
@@ -82,11 +87,14 @@ static void read_option(const struct pmk_rule_reader *reader, const struct pmk_t
         record->address = (int64_t)number(reader, term->value, UINT32_MAX);
     else if (pmk_term_sets(term, "step"))
         record->step = signed_number(reader, term->value, INT16_MAX);
+    else if (pmk_term_sets(term, "box_step"))
+        record->box_step = (uint32_t)number(reader, term->value, UINT16_MAX);
     else if (pmk_term_sets(term, "stride"))
         record->stride = signed_number(reader, term->value, 63);
     else
         record->number = (uint16_t)number(reader, term->value, UINT8_MAX);
     extras->numbered |= pmk_term_sets(term, "first");
+    extras->stepped |= pmk_term_sets(term, "step");
 }
 
 static void read_argument(const struct pmk_rule_reader *reader, enum argument argument,
@@ -130,16 +138,16 @@ static void add_rule(struct pmk_rule_reader *reader, int kind, struct pmk_draft_
 {
     if (rule->tests.count > MAX_TERMS || rule->transfers.count > MAX_TERMS)
         pmk_fault(reader->source, reader->line, "more than %d terms in a rule", MAX_TERMS);
-    if (kind == PMK_ON_ALSO && reader->rules[kind].count == MAX_VARIANTS)
-        pmk_fault(reader->source, reader->line, "more than %d equivalent codes", MAX_VARIANTS);
+    if (kind == PMK_ON_ALSO && reader->rules[kind].count == PMK_MAX_VARIANTS)
+        pmk_fault(reader->source, reader->line, "more than %d equivalent codes", PMK_MAX_VARIANTS);
     pmk_list_add(reader->source->arena, &reader->rules[kind], rule);
 }
 
 static void add_share(struct pmk_rule_reader *reader, struct pmk_draft_rule *rule)
 {
     const struct pmk_draft_rule *first = pmk_map_get(&reader->resources, rule->name);
-    if (!first && reader->resources.count == MAX_RESOURCES)
-        pmk_fault(reader->source, reader->line, "more than %d shared things", MAX_RESOURCES);
+    if (!first && reader->resources.count == PMK_MAX_SHARED)
+        pmk_fault(reader->source, reader->line, "more than %d shared things", PMK_MAX_SHARED);
     if (first && ((first->record.flags ^ rule->record.flags) & PMK_SCHEDULE_EXCLUSIVE))
         pmk_fault(reader->source, reader->line, "%s is exclusive in only some rules", rule->name);
     rule->record.number = first ? first->record.number : (uint16_t)reader->resources.count;
@@ -156,7 +164,7 @@ static void finish_register(struct pmk_rule_reader *reader, struct pmk_draft_rul
     if (!rule->name[0] || strlen(rule->name) > MAX_REGISTER_NAME)
         pmk_fault(reader->source, reader->line, "a register's name has 1 to %d characters",
                   MAX_REGISTER_NAME);
-    if (!record->step && strchr(rule->name, '%'))
+    if (!extras->stepped && strchr(rule->name, '%'))
         record->step = 1;
     if (!extras->numbered)
         record->number = (uint16_t)(pmk_lowest_bit(record->on) % PMK_FIRST_FIXED);

@@ -27,6 +27,7 @@ static const struct {
     {"precise", {PMK_WORD_STATE, PMK_STATE_PRECISE}},
     {"smt", {PMK_WORD_STATE, PMK_STATE_SMT}},
     {"linux", {PMK_WORD_STATE, PMK_STATE_LINUX}},
+    {"box", {PMK_WORD_STATE, PMK_STATE_BOX}},
     {"choice", {PMK_WORD_STATE, PMK_STATE_CHOICE}},
 };
 

@@ -53,7 +53,7 @@ static void set_up_site(const pmk_context *context, uint64_t flags, struct pmk_s
         site->reported = machine.counters;
     site->watchdog =
         core && overruled(flags, PMK_PLAN_WATCHDOG_ON, PMK_PLAN_WATCHDOG_OFF, machine.watchdog);
-    site->state =
+    site->state |=
         (smt ? PMK_STATE_SMT : 0) | (on_machine || flags & PMK_PLAN_LINUX ? PMK_STATE_LINUX : 0);
 }
 
@@ -99,6 +99,9 @@ static int counting_pmu(const pmk_context *context, const pmk_encoding *event)
 {
     const struct pmk_model *model = pmk_unit_of_pmu(context, event->pmu).model;
     int64_t type = event->perf.type;
+    if (model && model->kind == PMK_KIND_CORE && model->traits & PMK_TRAIT_ARCHITECTURAL &&
+        pmk_candidate_of(context, event->pmu))
+        return core_of_type(context, PMK_PERF_RAW);
     if ((model && model->kind != PMK_KIND_OS) || is_software(&event->perf) || type < 0)
         return event->pmu;
     /* On a hybrid CPU, the upper half of a generic event's config names the core type. */
@@ -117,6 +120,7 @@ static struct pmk_site make_site(const pmk_context *context, uint64_t flags, int
     site.schedule = pmk_schedule_of(unit.model);
     if (unit.model) {
         site.name = pmk_unit_box_name(&unit, 0);
+        site.state = pmk_field_put(PMK_STATE_BOX, unit.first_box - unit.model->first_box);
         set_up_site(context, flags, &site);
     }
     return site;

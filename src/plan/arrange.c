@@ -117,7 +117,7 @@ static void place_member(const struct arranger *arranger, const struct pmk_site 
         place(arranger, event_of(arranger, fit, member), fit->counters[member]);
     pmk_take_variant(site, fit->ways[member], &placed->words);
     /* The kernel finds the other code of a generic event by itself. */
-    if (fit->ways[member]->variant && placed->encoding->pmu == site->pmu &&
+    if (fit->ways[member]->variant && pmk_is_own(placed->encoding, site->pmu) &&
         pmk_write_words(&placed->words, last_encoding(arranger)))
         placed->flags |= PMK_PLACED_REWRITTEN;
 }

@@ -15,10 +15,10 @@ struct maker {
     struct pmk_way ways[MAX_WAYS];
 };
 
-static uint64_t counters_in_state(const struct pmk_site *site, uint64_t state)
+static uint64_t own_counters(const struct pmk_site *site)
 {
     struct pmk_words words = {0};
-    words.at[PMK_WORD_STATE] = state;
+    words.at[PMK_WORD_STATE] = site->state;
     const struct pmk_rule *rule = pmk_next_rule(site->schedule, PMK_ON_COUNTERS, NULL, &words);
     if (rule)
         return rule->counters;
@@ -30,8 +30,7 @@ static uint64_t counters_in_state(const struct pmk_site *site, uint64_t state)
 
 void pmk_site_prepare(struct pmk_site *site, uint64_t unavailable)
 {
-    uint64_t counters = counters_in_state(site, site->state);
-    site->with_smt = counters_in_state(site, site->state | PMK_STATE_SMT) & PMK_GENERAL;
+    uint64_t counters = own_counters(site);
     if (site->reported)
         counters = site->reported | (counters & ~pmk_low_bits(PMK_FIRST_METRIC));
     site->counts = counters != 0;
@@ -60,13 +59,8 @@ static uint64_t vendor_list(const struct maker *maker)
     const pmk_encoding *encoding = maker->encoding;
     if (!encoding)
         return 0;
-    uint64_t list = encoding->counters;
-    if (encoding->perf.precise && encoding->precise_counters)
-        return encoding->precise_counters;
-    /* Vendors list the counters that a thread has under SMT. Without it the rules say more. */
-    bool has_more = maker->site->counters & PMK_GENERAL & ~maker->site->with_smt;
-    bool depends = pmk_has_rules(maker->schedule, PMK_ON_COUNTERS);
-    return depends && has_more && list == maker->site->with_smt ? 0 : list;
+    bool precise = encoding->perf.precise && encoding->precise_counters;
+    return precise ? encoding->precise_counters : encoding->counters;
 }
 
 /* Sets the counters that the hardware allows and those that Linux offers. Returns the flags of
@@ -82,6 +76,7 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
     }
     const struct pmk_rule *allow = pmk_next_rule(schedule, PMK_ON_ALLOW, NULL, words);
     uint64_t ruled = allow ? allow->counters : PMK_GENERAL, listed = vendor_list(maker);
+    way->named_fixed = listed && !(listed & PMK_GENERAL);
     /* Vendors name a fixed counter's event apart from the same code on a general counter. */
     if (pmk_has_rules(schedule, PMK_ON_FIXED))
         listed &= PMK_GENERAL;
@@ -101,7 +96,7 @@ static void restrict_counters(const struct maker *maker, const struct pmk_words 
         if ((rule->flags & PMK_SCHEDULE_IF_POSSIBLE) && !(way->counters & rule->counters))
             continue;
         way->counters &= rule->counters;
-        way->kernel &= rule->counters;
+        way->kernel &= rule->flags & PMK_SCHEDULE_HARDWARE ? UINT64_MAX : rule->counters;
     }
     const struct pmk_rule *limit = pmk_next_rule(maker->schedule, PMK_ON_LIMIT, NULL, words);
     way->most = (uint8_t)(limit ? limit->number : PMK_NO_LIMIT);

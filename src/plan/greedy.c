@@ -26,7 +26,9 @@ static bool comes_before(const struct trial *trial, int a, int b)
         return precedence(fit, a) < precedence(fit, b);
     /* An event that the kernel restricts less than the vendor does should get a low counter. */
     uint64_t first = fit->ways[a]->counters, second = fit->ways[b]->counters;
-    return fit->ways[a]->kernel == fit->ways[b]->kernel && first < second;
+    if (fit->ways[a]->kernel != fit->ways[b]->kernel)
+        return false;
+    return first != second ? first < second : fit->ways[a]->named_fixed > fit->ways[b]->named_fixed;
 }
 
 static void move(uint8_t *order, int from, int to)

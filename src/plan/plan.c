@@ -55,7 +55,7 @@ static pmk_status make_demands(const struct pmk_plan_request *request, struct pm
             const char *refusal;
             pmk_read_words(site, encoding, &words);
             pmk_status status =
-                pmk_make_demand(site, encoding->pmu == site->pmu ? encoding : NULL, &words,
+                pmk_make_demand(site, pmk_is_own(encoding, site->pmu) ? encoding : NULL, &words,
                                 request->scratch, &demands[event], &refusal);
             if (status)
                 return status == PMK_ERR_NO_FIT ? pmk_refuse_event(request, event, refusal, error)

@@ -30,9 +30,10 @@ struct pmk_way {
     uint64_t kernel; /* the counters that Linux's scheduler offers it; pairs if it blocks any */
     const struct pmk_claim *claims;
     uint8_t claim_count;
-    uint8_t most;    /* general counters that its pass may use */
-    bool retried;    /* Linux tries its next counter if a later event does not fit */
-    uint8_t variant; /* for the caller: which of the event's codes this is */
+    uint8_t most;     /* general counters that its pass may use */
+    bool retried;     /* Linux tries its next counter if a later event does not fit */
+    bool named_fixed; /* of events with one code, it is the one to have the fixed counter */
+    uint8_t variant;  /* for the caller: which of the event's codes this is */
 };
 
 /* One event. One with no ways needs no counter. */

@@ -26,8 +26,10 @@ static pmk_register_info apply(const struct pmk_placed *placed, const struct pmk
     int distance = placed->holds ? placed->counter - pmk_lowest_bit(rule->on) : 0;
     distance += rule->flags & PMK_SCHEDULE_NEXT ? 1 : 0;
     pmk_register_info info = {.size = sizeof info, .address = rule->address};
+    uint64_t box =
+        (placed->words.at[PMK_WORD_STATE] & PMK_STATE_BOX) >> pmk_lowest_bit(PMK_STATE_BOX);
     if (info.address != PMK_ADDRESS_UNKNOWN)
-        info.address += (int64_t)distance * rule->step;
+        info.address += (int64_t)distance * rule->step + (int64_t)(box * rule->box_step);
 
     int shift = distance * rule->stride;
     info.value = pmk_rule_value(placed->schedule, rule, &placed->words);
@@ -79,7 +81,7 @@ static int list_by_rules(const struct pmk_placed *placed, int n, pmk_register_in
 static int list_by_layout(const struct pmk_placed *placed, int n, pmk_register_info *info)
 {
     const pmk_encoding *encoding = placed->encoding;
-    if (!placed->model || encoding->pmu != placed->pmu)
+    if (!placed->model || !pmk_is_own(encoding, placed->pmu))
         return 0;
     int count = 0;
     for (uint32_t code = 0; code < encoding->code_count; code++) {

@@ -28,14 +28,19 @@ void pmk_rule_assign(const struct pmk_schedule *schedule, const struct pmk_rule 
     }
 }
 
-/* A raw event's bits go back the way that the layout sends them to the kernel. */
-static void unpack_raw(const struct pmk_model *model, struct pmk_words *words)
+/* A raw event's bits go back the way that the layout sends them to the kernel. That gives the
+ * hardware's registers, unless the kernel takes something else in their place. */
+static bool unpack_raw(const struct pmk_model *model, struct pmk_words *words)
 {
     for (const struct pmk_move *move = pmk_at(model, model->moves[0]); move->mask; move++) {
         uint64_t word = move->to == PMK_TO_TYPE ? 0 : words->at[PMK_WORD_CONFIG + move->to];
         words->at[move->code] |=
             (word >> move->rotation | word << (-move->rotation & 63)) & move->mask;
     }
+    for (int i = 0; i < model->register_count; i++)
+        if (pmk_register(model, i)->hidden)
+            return false;
+    return true;
 }
 
 static bool translate(const struct pmk_site *site, bool raw, struct pmk_words *words)
@@ -43,9 +48,9 @@ static bool translate(const struct pmk_site *site, bool raw, struct pmk_words *w
     struct pmk_words generic = *words;
     for (int word = 0; word < (raw ? PMK_WORDS : PMK_WORD_STATE); word++)
         words->at[word] = word < PMK_WORDS ? site->model->always[word] : 0;
-    bool exact = raw;
+    bool exact = false;
     if (raw) {
-        unpack_raw(site->model, words);
+        exact = unpack_raw(site->model, words);
     } else {
         PMK_EACH_RULE(rule, site->schedule, PMK_ON_GENERIC, &generic)
         {

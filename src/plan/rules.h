@@ -20,6 +20,12 @@ static inline bool pmk_is_generic(const pmk_perf *perf)
     return perf->type == PMK_PERF_HARDWARE || perf->type == PMK_PERF_CACHE;
 }
 
+/* Whether the encoding's codes are values of this PMU's registers. */
+static inline bool pmk_is_own(const pmk_encoding *encoding, int pmu)
+{
+    return encoding->pmu == pmu && !(encoding->flags & PMK_ENCODING_GENERIC);
+}
+
 struct pmk_words {
     uint64_t at[PMK_RULE_WORDS];
 };
@@ -32,14 +38,13 @@ struct pmk_site {
     int pmu;
     bool software;     /* its events may join any kernel group */
     bool watchdog;     /* the NMI watchdog is on */
-    uint64_t state;    /* PMK_STATE_SMT and PMK_STATE_LINUX */
+    uint64_t state;    /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
     uint64_t reported; /* the counters that the machine says it has, or 0 */
 
     /* From pmk_site_prepare(). */
     uint64_t counters;    /* that events may use */
     uint64_t unavailable; /* that it has, but that they may not */
     uint64_t held;        /* the fixed counter that the watchdog took from them */
-    uint64_t with_smt;    /* the general counters that it would have with SMT on */
     bool counts;          /* it has counters to share out */
 };
 

@@ -1,0 +1,186 @@
+/* A plan as lists: of registers, of perf commands, and in JSON. */
+#include "view.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static pmk_register_info register_of(const struct plan_view *view, int index, int n)
+{
+    pmk_register_info info = {.size = sizeof info};
+    pmk_register_get(view->plan, index, n, &info);
+    return info;
+}
+
+static void print_register(const char *name, int64_t address, const char *value)
+{
+    char spelled[24] = "-";
+    if (address != PMK_ADDRESS_UNKNOWN)
+        snprintf(spelled, sizeof spelled, "0x%" PRIx64, (uint64_t)address);
+    fputs("    ", stdout);
+    cli_pad(stdout, cli_put(stdout, CLI_CYAN, name), 26, 1);
+    printf("%-12s%s\n", spelled, value);
+}
+
+static void print_placement(const struct plan_view *view, int index)
+{
+    const pmk_placement *placement = &view->placements[index];
+    fputs("  ", stdout);
+    cli_put(stdout, CLI_PLAIN, plan_name(view, placement));
+    fputs(" on ", stdout);
+    cli_put(stdout, CLI_PLAIN, cli_pmu_info(view->context, placement->pmu).name);
+    puts(placement->flags & PMK_PLACED_REWRITTEN ? ", with an equivalent code" : "");
+    for (int n = 0; n < placement->register_count; n++) {
+        pmk_register_info info = register_of(view, index, n);
+        char value[24];
+        snprintf(value, sizeof value, "= 0x%" PRIx64, info.value);
+        print_register(info.name, info.address, value);
+    }
+    if (!placement->register_count && placement->counter != PMK_NO_COUNTER)
+        puts("    (the kernel works out its registers)");
+    if (placement->counter_name[0])
+        print_register(placement->counter_name, placement->counter_address, "holds the count");
+}
+
+void plan_print_registers(const struct plan_view *view)
+{
+    for (int i = 0, pass = -1; i < view->info.placement_count; i++) {
+        if (view->placements[i].pass != pass)
+            printf("\n%sPass %d%s\n", cli_style(stdout, CLI_BOLD), ++pass + 1,
+                   cli_style(stdout, CLI_PLAIN));
+        print_placement(view, i);
+    }
+}
+
+/* The argument of `perf stat -e` for the pass that starts at `*index`, which moves to the next.
+ * NULL, once that is reported, if perf cannot spell one of its events. */
+static char *perf_argument(const struct plan_view *view, int *index)
+{
+    const pmk_placement *first = &view->placements[*index], *end = first;
+    while (end < view->placements + view->info.placement_count && end->pass == first->pass)
+        end++;
+    size_t size = (size_t)(end - first) * (PMK_MAX_NAME + 3);
+    struct pmk_text text = pmk_text_start(cli_allocate(size, 1), size);
+    for (const pmk_placement *at = first; at < end; at++) {
+        char string[PMK_MAX_NAME];
+        if (pmk_perf_string(view->context, at->encoding, string, sizeof string)) {
+            cli_show_message(CLI_FAILED, "perf has no way to name %.200s", plan_name(view, at));
+            free(text.buffer);
+            return NULL;
+        }
+        bool leads = at->flags & PMK_PLACED_LEADER;
+        bool ends = at + 1 == end || at[1].flags & PMK_PLACED_LEADER;
+        pmk_text_addf(&text, "%s%s%s%s", at > first ? "," : "", leads && !ends ? "{" : "", string,
+                      ends && !leads ? "}" : "");
+    }
+    *index += (int)(end - first);
+    return text.buffer;
+}
+
+/* One for each pass; NULL after a failure. */
+static json_t *perf_arguments(const struct plan_view *view)
+{
+    json_t *arguments = json_array();
+    for (int index = 0; index < view->info.placement_count;) {
+        char *argument = perf_argument(view, &index);
+        if (!argument) {
+            json_decref(arguments);
+            return NULL;
+        }
+        json_array_append_new(arguments, cli_json_text(argument));
+        free(argument);
+    }
+    return arguments;
+}
+
+static void print_shell_word(const char *word)
+{
+    putchar('\'');
+    while (*word) {
+        size_t length = strcspn(word, "'");
+        cli_write(stdout, word, length);
+        word += length;
+        for (; *word == '\''; word++)
+            fputs("'\\''", stdout);
+    }
+    putchar('\'');
+}
+
+static bool needs_all_cpus(const struct plan_view *view, int pass)
+{
+    for (int i = 0; i < view->info.placement_count; i++)
+        if (view->placements[i].pass == pass &&
+            cli_pmu_info(view->context, view->placements[i].pmu).kind == PMK_KIND_UNCORE)
+            return true;
+    return false;
+}
+
+int plan_print_perf(const struct plan_view *view)
+{
+    json_t *arguments = perf_arguments(view);
+    if (!arguments)
+        return CLI_FAILED;
+    for (int pass = 0; pass < view->info.pass_count; pass++) {
+        fputs("perf stat -e ", stdout);
+        print_shell_word(json_string_value(json_array_get(arguments, (size_t)pass)));
+        puts(needs_all_cpus(view, pass) ? " -a" : "");
+    }
+    json_decref(arguments);
+    if (view->info.least_passes < view->info.pass_count)
+        cli_warn("%d passes are not proved to be the fewest; no plan has fewer than %d",
+                 view->info.pass_count, view->info.least_passes);
+    return CLI_OK;
+}
+
+static json_t *json_address(int64_t address)
+{
+    return address == PMK_ADDRESS_UNKNOWN ? json_null() : cli_json_hex((uint64_t)address);
+}
+
+static json_t *json_registers(const struct plan_view *view, int index)
+{
+    json_t *registers = json_array();
+    for (int n = 0; n < view->placements[index].register_count; n++) {
+        pmk_register_info info = register_of(view, index, n);
+        json_array_append_new(registers, json_pack("{so so so}", "name", cli_json_text(info.name),
+                                                   "address", json_address(info.address), "value",
+                                                   cli_json_hex(info.value)));
+    }
+    return registers;
+}
+
+static json_t *json_placement(const struct plan_view *view, int index)
+{
+    const pmk_placement *it = &view->placements[index];
+    json_t *item = json_object();
+    json_object_set_new(item, "event", cli_json_text(plan_name(view, it)));
+    json_object_set_new(item, "qualified", cli_json_text(it->encoding->name));
+    json_object_set_new(item, "pmu", cli_json_text(cli_pmu_info(view->context, it->pmu).name));
+    json_object_set_new(item, "counter",
+                        it->counter == PMK_NO_COUNTER ? json_null() : json_integer(it->counter));
+    json_object_set_new(item, "counter_name",
+                        cli_json_text(it->counter_name[0] ? it->counter_name : NULL));
+    json_object_set_new(item, "counter_address", json_address(it->counter_address));
+    json_object_set_new(item, "fixed", json_boolean(it->flags & PMK_PLACED_FIXED));
+    json_object_set_new(item, "leader", json_boolean(it->flags & PMK_PLACED_LEADER));
+    json_object_set_new(item, "added", json_boolean(it->event < 0));
+    json_object_set_new(item, "rewritten", json_boolean(it->flags & PMK_PLACED_REWRITTEN));
+    json_object_set_new(item, "registers", json_registers(view, index));
+    return item;
+}
+
+int plan_print_json(const struct plan_view *view, bool with_perf)
+{
+    json_t *arguments = with_perf ? perf_arguments(view) : NULL;
+    if (with_perf && !arguments)
+        return CLI_FAILED;
+    json_t *passes = json_array();
+    for (int pass = 0; pass < view->info.pass_count; pass++)
+        json_array_append_new(passes, json_array());
+    for (int i = 0; i < view->info.placement_count; i++)
+        json_array_append_new(json_array_get(passes, (size_t)view->placements[i].pass),
+                              json_placement(view, i));
+    return cli_json_print(stdout, json_pack("{so si sb so*}", "passes", passes, "least_passes",
+                                            view->info.least_passes, "proved_least",
+                                            view->info.least_passes == view->info.pass_count,
+                                            "perf", arguments));
+}

@@ -3,8 +3,6 @@
 
 #include "catalog/schedule.h"
 
-enum { RESOURCES = 64 }; /* a set of them is one word */
-
 static bool are_tests(struct room room, const struct pmk_rule *rule)
 {
     if (!HOLDS(room, rule->tests, rule->test_count, struct pmk_test))
@@ -30,7 +28,7 @@ static bool are_transfers(struct room room, const struct pmk_rule *rule)
 static bool is_rule(struct room room, int kind, const struct pmk_rule *rule)
 {
     return rule->name < room.size && rule->on && rule->address >= -1 &&
-           rule->address <= UINT32_MAX && (kind != PMK_ON_SHARE || rule->number < RESOURCES) &&
+           rule->address <= UINT32_MAX && (kind != PMK_ON_SHARE || rule->number < PMK_MAX_SHARED) &&
            are_tests(room, rule) && are_transfers(room, rule);
 }
 
@@ -45,7 +43,7 @@ bool pmk_schedule_is_sound(struct room model, uint32_t offset)
         size_t count = size / sizeof(struct pmk_rule);
         if (schedule->starts[kind + 1] < start || size % sizeof(struct pmk_rule) ||
             !HOLDS(room, start, count, struct pmk_rule) ||
-            (kind == PMK_ON_ALSO && count > UINT8_MAX))
+            (kind == PMK_ON_ALSO && count > PMK_MAX_VARIANTS))
             return false;
         for (size_t i = 0; i < count; i++)
             if (!is_rule(room, kind, pmk_rules(schedule, kind) + i))

@@ -1,9 +1,10 @@
-# The examples count, which needs Linux. They are built, but not installed.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  return()
+# The examples are built, but not installed. Those that count need Linux.
+set(names plan)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(APPEND names count_region sample)
 endif()
 
-foreach(name count_region sample)
+foreach(name ${names})
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE pmukit_static)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)

@@ -23,10 +23,11 @@ static double now(void)
 }
 
 /* Keeps the names that encode, and that can count at all. */
-static void add_name(const pmk_context *context, const char *event, const char *umask)
+static void add_name(const pmk_context *context, const char *pmu, const char *event,
+                     const char *umask)
 {
     char text[PMK_MAX_NAME];
-    snprintf(text, sizeof text, "%s%s%s", event, *umask ? ":" : "", umask);
+    snprintf(text, sizeof text, "%s::%s%s%s", pmu, event, *umask ? ":" : "", umask);
     pmk_encoding *encoding = &names[name_count];
     pmk_plan *plan;
     if (name_count == MAX_NAMES || pmk_encode(context, text, NULL, encoding, NULL) ||
@@ -36,17 +37,18 @@ static void add_name(const pmk_context *context, const char *event, const char *
     name_count++;
 }
 
-static void collect_names(const pmk_context *context)
+static void collect_names(const pmk_context *context, const char *name)
 {
-    int pmu = pmk_pmu_present(context, 0);
+    int pmu = -1;
+    pmk_pmu_find(context, name, &pmu, NULL);
     pmk_event_info event = {.size = sizeof event};
     pmk_umask_info umask = {.size = sizeof umask};
     name_count = 0;
     for (int e = 0; !pmk_event_get(context, pmu, e, PMK_DIALECT_NATIVE, &event); e++) {
         if (!event.umask_count)
-            add_name(context, event.name, "");
+            add_name(context, name, event.name, "");
         for (int u = 0; !pmk_umask_get(context, pmu, e, u, &umask); u++)
-            add_name(context, event.name, umask.name);
+            add_name(context, name, event.name, umask.name);
     }
 }
 
@@ -111,7 +113,7 @@ static bool time_pmu(const char *pmu)
         fprintf(stderr, "plan: %s\n", error.message);
         return false;
     }
-    collect_names(context);
+    collect_names(context, pmu);
     if (name_count) {
         print_row(context, pmu, 8, MAX_DRAWS);
         print_row(context, pmu, 200, 20);

@@ -148,12 +148,16 @@ static void check_groups(bool watchdog)
 
 static void linux_accepts_the_groups(void **state)
 {
-    const struct oracle *oracle = *state;
+    static struct oracle on_linux;
+    const struct oracle *oracle = &on_linux;
+    on_linux = *(const struct oracle *)*state;
+    on_linux.flags |= PMK_PLAN_LINUX;
     int rounds = setting("PMUKIT_TEST_ROUNDS", 300), made = 0, refused_as_given = 0;
     for (int round = 0; round < rounds; round++) {
         pool_draw(pool, 2 + pool_number(pool, 24), &request);
+        request.oracle = oracle;
         bool watchdog = round % 2;
-        if (make_plan(PMK_PLAN_LINUX | (watchdog ? PMK_PLAN_WATCHDOG_ON : 0), NULL) == IMPOSSIBLE)
+        if (make_plan(watchdog ? PMK_PLAN_WATCHDOG_ON : 0, NULL) == IMPOSSIBLE)
             continue;
         made++;
         check_groups(watchdog);

@@ -7,7 +7,7 @@
 /* The one exception: it tries this event of AMD's family 15h on its other counter too. */
 static bool is_retried(const struct oracle *oracle, uint64_t code)
 {
-    return oracle == &bulldozer && (code & UINT64_C(0xf000000ff)) == 0x2e;
+    return !oracle->constraints && (code & UINT64_C(0xf000000ff)) == 0x2e;
 }
 
 static bool place(const struct oracle *oracle, const uint64_t *codes, int count, uint64_t used)

@@ -56,7 +56,7 @@ struct oracle {
     /* Where the seat's event select is, and the bits that it must have. Optional. */
     pmk_register_info (*select)(const struct seat *seat, uint64_t *mask);
 
-    const struct constraint *constraints; /* x86; ends with a mask of 0 */
+    const struct constraint *constraints; /* x86 but family 15h; ends with a mask of 0 */
     uint64_t offcore[2];                  /* Intel: the codes of the two registers */
     uint64_t cycles;                      /* x86: the watchdog's code */
 };

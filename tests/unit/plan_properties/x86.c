@@ -70,7 +70,7 @@ static uint64_t bulldozer_counters(uint64_t code)
 
 uint64_t kernel_counters(const struct oracle *oracle, uint64_t code)
 {
-    if (oracle == &bulldozer)
+    if (!oracle->constraints)
         return bulldozer_counters(code);
     for (const struct constraint *row = oracle->constraints; row->mask; row++)
         if ((code & row->mask) >= row->low && (code & row->mask) <= row->high)
@@ -82,7 +82,7 @@ uint64_t kernel_counters(const struct oracle *oracle, uint64_t code)
 
 bool is_pair(const struct oracle *oracle, uint64_t code)
 {
-    return oracle == &zen && (code & UINT64_C(0xf000000ff)) == 3;
+    return oracle->constraints == zen.constraints && (code & UINT64_C(0xf000000ff)) == 3;
 }
 
 static bool is_offcore(const struct oracle *oracle, uint64_t code)
@@ -97,10 +97,13 @@ static uint64_t intel_allowed(const struct oracle *oracle, const pmk_encoding *e
     bool precise = event->perf.precise;
     uint64_t listed =
         precise && event->precise_counters ? event->precise_counters : event->counters;
+    /* Where Linux offers none of the vendor's counters, it has the last word. */
+    listed &= oracle->flags & PMK_PLAN_LINUX ? kernel : UINT64_MAX;
     uint64_t general = kernel & GENERAL && listed & GENERAL ? listed & GENERAL : kernel & GENERAL;
     if (oracle->constraints == skylake_constraints && (precise || is_offcore(oracle, code)))
         general &= 0xf;
-    if (oracle == &goldmont && (code & 0xffff) == 0x02b7 && event->codes[1] & BIT(38))
+    if (oracle->constraints == goldmont.constraints && (code & 0xffff) == 0x02b7 &&
+        event->codes[1] & BIT(38))
         return 0;
     return precise || (general && event->flags & PMK_EVENT_SOLO) ? general : general | fixed;
 }

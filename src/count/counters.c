@@ -77,6 +77,8 @@ static pmk_status settle(struct pmk_opening *opening, bool *raced)
         return PMK_OK;
     int failure = pmk_counters_fetch(opening->counters, QUICK_READ_TRIES);
     *raced |= failure == ECHILD;
+    if (failure == ECHILD)
+        return pmk_fail_restless(opening->error);
     if (failure)
         return pmk_fail_system(opening->error, PMK_ERR_SYSTEM, failure,
                                "cannot read the new counters");

@@ -2,7 +2,8 @@
  *
  *   request.c  encodes each event into parts, one for each core type or box
  *   teams.c    has the planner sort the parts into passes, and a pass into teams
- *   attach.c   opens each team as one kernel group for each thread or CPU
+ *   attach.c   finds the threads or CPUs on which to open each team
+ *   group.c    opens a team on one of them, as a kernel group
  *   kernel.c   opens one descriptor, settling for less where the kernel demands it
  *   explain.c  says why that failed
  *

@@ -58,8 +58,20 @@ static pmk_status choose_cpus(struct pmk_subject *subject, const char *list, pmk
 
 pmk_status pmk_fail_gone(pmk_error *error, int pid)
 {
-    return pmk_fail_system(error, PMK_ERR_SYSTEM, ESRCH, "process %d does not exist, or has exited",
-                           pid);
+    pmk_status status =
+        pmk_fail(error, PMK_ERR_SYSTEM, "process %d does not exist, or has exited", pid);
+    if (error)
+        error->system_error = ESRCH;
+    return status;
+}
+
+pmk_status pmk_fail_restless(pmk_error *error)
+{
+    pmk_status status =
+        pmk_fail_system(error, PMK_ERR_SYSTEM, EAGAIN,
+                        "the process starts threads or children too fast to attach to");
+    pmk_hint(error, "try again, or count for its cgroup");
+    return status;
 }
 
 static bool add_thread(struct pmk_subject *subject, int thread)

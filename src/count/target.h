@@ -36,4 +36,7 @@ bool pmk_cpu_is_online(int cpu);
 /* Says that there is no such process. */
 pmk_status pmk_fail_gone(pmk_error *error, int pid);
 
+/* Says that the target changed during every try to attach to it. */
+pmk_status pmk_fail_restless(pmk_error *error);
+
 #endif

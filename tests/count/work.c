@@ -99,8 +99,9 @@ static void *do_plain(void *step)
     static const struct {
         const char *name;
         void (*run)(unsigned long amount);
-    } kinds[] = {{"faults=", faults}, {"writes=", writes}, {"hits=", hits}, {"loop=", work_loop},
-                 {"sleeps=", sleeps}, {"spin=", spin},     {"cpu=", move},  {"wait", wait_for_line}};
+    } kinds[] = {{"faults=", faults},  {"writes=", writes},    {"hits=", hits},
+                 {"loop=", work_loop}, {"sleeps=", sleeps},    {"spin=", spin},
+                 {"cpu=", move},       {"wait", wait_for_line}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         size_t length = strlen(kinds[i].name);
         if (strncmp(step, kinds[i].name, length) == 0) {

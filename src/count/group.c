@@ -1,0 +1,207 @@
+#ifdef __linux__
+#include "count/group.h"
+
+#include "base/error.h"
+#include "count/grow.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { GROUP_TRIES = 100 };
+
+void pmk_detach(pmk_counters *counters, size_t slot_count, size_t group_count)
+{
+    while (counters->slot_count > slot_count)
+        close(counters->slots[--counters->slot_count].fd);
+    counters->group_count = group_count;
+}
+
+struct pmk_request *pmk_bundle_of(const struct pmk_opening *opening, int event)
+{
+    if (event < 0 || (size_t)event >= opening->counters->event_count)
+        return NULL;
+    return &opening->requests[opening->requests[event].bundle];
+}
+
+static bool has_left(const struct pmk_opening *opening, int event)
+{
+    const struct pmk_request *bundle = pmk_bundle_of(opening, event);
+    return bundle && (opening->counters->events[event].error || bundle->progress != PMK_WAITING);
+}
+
+pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event, const struct pmk_site *site,
+                        bool software)
+{
+    pmk_counters *counters = opening->counters;
+    struct pmk_slot *slots =
+        pmk_grow(counters->slots, &opening->slot_capacity, counters->slot_count + 1, sizeof *slots);
+    counters->slots = slots ? slots : counters->slots;
+    struct pmk_group *groups = pmk_grow(counters->groups, &opening->group_capacity,
+                                        counters->group_count + 1, sizeof *groups);
+    counters->groups = groups ? groups : counters->groups;
+    if (!slots || !groups) {
+        close(fd);
+        return pmk_fail_memory(opening->error);
+    }
+    if (site->group_fd < 0)
+        groups[counters->group_count++] = (struct pmk_group){.first = counters->slot_count,
+                                                             .software = true,
+                                                             .on_exec = site->on_exec,
+                                                             .user_readable = site->user_readable};
+    struct pmk_group *group = &groups[counters->group_count - 1];
+    group->count++;
+    group->software &= software;
+    group->user_readable &= !software;
+    slots[counters->slot_count++] =
+        (struct pmk_slot){.fd = fd, .event = event, .thread = site->thread, .cpu = site->cpu};
+    return PMK_OK;
+}
+
+static bool opens_alone(struct pmk_opening *opening, struct pmk_member member, struct pmk_site site)
+{
+    site.group_fd = -1;
+    site.running = false;
+    int fd = pmk_kernel_open(opening, &member, &site);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+/* Leaves an event that does not fit for a later pass, unless its own group is what is too big. */
+static pmk_status turn_away(struct pmk_attaching *attaching, int event)
+{
+    struct pmk_opening *opening = attaching->opening;
+    const pmk_counters *counters = opening->counters;
+    struct pmk_request *bundle = pmk_bundle_of(opening, event);
+    bool others = false;
+    for (size_t i = counters->groups[counters->group_count - 1].first; i < counters->slot_count;
+         i++)
+        others |= counters->slots[i].event >= 0 &&
+                  pmk_bundle_of(opening, counters->slots[i].event) != bundle;
+    if (others && !(opening->options.flags & PMK_COUNT_ONE_PASS)) {
+        bundle->progress = PMK_TURNED_AWAY;
+        attaching->start_over = bundle->open > 0;
+        return PMK_OK;
+    }
+    opening->at_fault = event;
+    pmk_status status = pmk_fail(
+        opening->error, PMK_ERR_NO_FIT, "the kernel has no counter left for %.200s beside %s",
+        counters->events[event].name, others ? "the other events" : "the rest of its group");
+    pmk_hint(opening->error, "count fewer events together");
+    return status;
+}
+
+static pmk_status drop(struct pmk_attaching *attaching, int event)
+{
+    const struct pmk_request *bundle = pmk_bundle_of(attaching->opening, event);
+    if (!bundle)
+        return attaching->opening->error->code;
+    attaching->start_over = bundle->open > 0;
+    return pmk_give_up_event(attaching->opening, event);
+}
+
+static pmk_status keep(struct pmk_attaching *attaching, const struct pmk_member *member,
+                       struct pmk_site *site, int fd)
+{
+    struct pmk_opening *opening = attaching->opening;
+    struct pmk_request *bundle = pmk_bundle_of(opening, member->event);
+    if (bundle && member->user_only && pmk_is_kernel_only(member)) {
+        close(fd);
+        opening->requests[member->event].kernel_only = true;
+        pmk_explain_kernel_only(opening, member->event);
+        return drop(attaching, member->event);
+    }
+    pmk_status status =
+        pmk_add_slot(opening, fd, member->event, site, pmk_is_software(&member->perf));
+    if (site->group_fd < 0) {
+        site->group_fd = fd;
+        attaching->leader = member;
+    }
+    if (bundle) {
+        bundle->open++;
+        if (member->user_only && (opening->sampling || !pmk_is_clock(&member->perf)))
+            opening->counters->events[member->event].blank.flags |= PMK_VALUE_USER_ONLY;
+    }
+    return status;
+}
+
+static pmk_status handle_refusal(struct pmk_attaching *attaching, const struct pmk_member *member,
+                                 const struct pmk_site *site, int failure)
+{
+    struct pmk_opening *opening = attaching->opening;
+    /* The events that need the planner's leader will fail next, and under their own names. */
+    if (member->event < 0)
+        return PMK_OK;
+    if (site->group_fd >= 0 && (failure == EINVAL || failure == E2BIG) &&
+        opens_alone(opening, *member, *site))
+        return turn_away(attaching, member->event);
+    pmk_explain_open(opening, member, site, failure);
+    return drop(attaching, member->event);
+}
+
+/* Whether the thread has exited or the CPU has gone offline since they were listed. */
+static bool has_vanished(struct pmk_opening *opening, const struct pmk_site *site, int failure)
+{
+    if (failure == ESRCH && site->thread >= 0) {
+        opening->subject.threads[site->thread] = PMK_THREAD_GONE;
+        return true;
+    }
+    return failure == ENODEV && site->cpu >= 0 && !pmk_cpu_is_online(site->cpu);
+}
+
+/* A running task's leader can slip away between two opens: the task exits, or the kernel swaps its
+ * events with a new thread's. Then not even a software event can join it. */
+static bool has_lost_leader(struct pmk_opening *opening, const struct pmk_site *site, int failure)
+{
+    if (site->group_fd < 0 || site->pid <= 0 || site->thread < 0 ||
+        (failure != EINVAL && failure != ENODEV))
+        return false;
+    int fd =
+        pmk_kernel_open(opening, &(struct pmk_member){.perf = PMK_DUMMY_EVENT, .event = -1}, site);
+    if (fd >= 0)
+        close(fd);
+    return fd == -EINVAL || fd == -ENODEV || fd == -ESRCH;
+}
+
+static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_site site,
+                               bool *lost_leader)
+{
+    struct pmk_opening *opening = attaching->opening;
+    pmk_status status = PMK_OK;
+    for (int i = attaching->team->first; i >= 0 && status == PMK_OK && !attaching->start_over;
+         i = attaching->teams->members[i].next) {
+        struct pmk_member *member = &attaching->teams->members[i];
+        if (has_left(opening, member->event))
+            continue;
+        int fd = pmk_kernel_open(opening, member, &site);
+        if (fd < 0 && has_vanished(opening, &site, -fd))
+            break;
+        *lost_leader = fd < 0 && has_lost_leader(opening, &site, -fd);
+        if (*lost_leader)
+            return PMK_OK;
+        status = fd < 0 ? handle_refusal(attaching, member, &site, -fd)
+                        : keep(attaching, member, &site, fd);
+    }
+    if (status != PMK_OK || !site.running || site.group_fd < 0)
+        return status;
+    opening->needs_zeroing = true;
+    if (ioctl(site.group_fd, PERF_EVENT_IOC_DISABLE, 0))
+        return pmk_fail_system(opening->error, PMK_ERR_SYSTEM, errno, "cannot stop a new group");
+    return PMK_OK;
+}
+
+pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_site site)
+{
+    pmk_counters *counters = attaching->opening->counters;
+    size_t slot_count = counters->slot_count, group_count = counters->group_count;
+    for (int tries = 0; tries < GROUP_TRIES; tries++) {
+        bool lost_leader = false;
+        pmk_status status = open_members(attaching, site, &lost_leader);
+        if (!lost_leader)
+            return status;
+        pmk_detach(counters, slot_count, group_count);
+    }
+    return pmk_fail_restless(attaching->opening->error);
+}
+#endif

@@ -1,0 +1,104 @@
+/* The arithmetic of counting, for readings that no machine at hand gives, and damaged buffers. */
+#include "count/estimate.h"
+#include "count/ring.h"
+#include "unit.h"
+
+#ifdef __linux__
+#include <linux/perf_event.h>
+#include <string.h>
+
+enum { CPU = -1 };
+
+static pmk_value estimate(struct pmk_slot first, struct pmk_slot second)
+{
+    pmk_value value = {0};
+    pmk_estimate(&value, (const struct pmk_slot *[]){&first, &second}, 2, 0);
+    return value;
+}
+
+static struct pmk_slot slot(int thread, uint64_t raw, uint64_t enabled_ns, uint64_t running_ns)
+{
+    return (struct pmk_slot){.thread = thread, .now = {raw, enabled_ns, running_ns}};
+}
+
+static void core_types_add_up_unscaled(void **state)
+{
+    (void)state;
+    pmk_value value = estimate(slot(0, 900, 1000, 300), slot(0, 70, 1000, 700));
+    assert_int_equal(value.count, 970);
+    assert_int_equal(value.flags, 0);
+    assert_int_equal(value.enabled_ns, 1000);
+    assert_int_equal(estimate(slot(0, 900, 1000, 1000), slot(0, 0, 1000, 0)).count, 900);
+}
+
+static void core_types_are_scaled_only_for_waiting(void **state)
+{
+    (void)state;
+    pmk_value value = estimate(slot(0, 400, 1000, 150), slot(0, 100, 1000, 350));
+    assert_int_equal(value.count, 1000);
+    assert_int_equal(value.raw, 500);
+    assert_int_equal(value.flags, PMK_VALUE_SCALED);
+}
+
+static void each_cpu_is_scaled_by_its_own_times(void **state)
+{
+    (void)state;
+    assert_int_equal(estimate(slot(CPU, 100, 1000, 250), slot(CPU, 7, 1000, 1000)).count, 407);
+    assert_int_equal(estimate(slot(CPU, 0, 1000, 0), slot(CPU, 0, 1000, 0)).state,
+                     PMK_VALUE_NOT_COUNTED);
+}
+
+static void a_lost_record_is_read_at_every_offset(void **state)
+{
+    (void)state;
+    const struct {
+        struct perf_event_header header;
+        uint64_t id, lost;
+    } lost = {{PERF_RECORD_LOST, 0, sizeof lost}, 1, 42};
+    unsigned char data[64];
+    for (uint64_t tail = 0; tail < sizeof data; tail += 8) {
+        for (size_t i = 0; i < sizeof lost; i++)
+            data[(tail + i) % sizeof data] = ((const unsigned char *)&lost)[i];
+        struct pmk_ring ring = {data, sizeof data, tail + sizeof lost, tail, 1, NULL};
+        pmk_record record;
+        assert_true(pmk_ring_next(&ring, &record));
+        assert_int_equal(record.lost, 42);
+        assert_int_equal(ring.tail, ring.head);
+    }
+}
+
+static void a_record_of_a_wrong_size_is_refused(void **state)
+{
+    (void)state;
+    static const uint16_t sizes[] = {0, 4, 16, 52, 128};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        unsigned char data[64] = {0};
+        memcpy(data, &(struct perf_event_header){PERF_RECORD_SAMPLE, 0, sizes[i]}, 8);
+        struct pmk_ring ring = {data, sizeof data, sizeof data, 0, 1, NULL};
+        pmk_record record;
+        assert_false(pmk_ring_next(&ring, &record));
+        assert_int_equal(record.kind, PMK_RECORD_NONE);
+        assert_int_equal(ring.tail, ring.head);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(core_types_add_up_unscaled),
+        cmocka_unit_test(core_types_are_scaled_only_for_waiting),
+        cmocka_unit_test(each_cpu_is_scaled_by_its_own_times),
+        cmocka_unit_test(a_lost_record_is_read_at_every_offset),
+        cmocka_unit_test(a_record_of_a_wrong_size_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+#else
+#include <stdio.h>
+
+int main(void)
+{
+    puts("skipped: counting needs Linux");
+    return 0;
+}
+#endif

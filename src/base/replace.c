@@ -12,6 +12,7 @@
 #include <windows.h>
 #define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
 #define mkdir(path, mode) mkdir(path)
+#define fchmod(descriptor, mode) 0
 #define fsync _commit
 #define rename(from, to) \
     (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : (errno = EACCES, -1))
@@ -70,12 +71,15 @@ pmk_status pmk_replace_file(const char *path, const struct pmk_bytes *pieces, si
                             pmk_error *error)
 {
     struct stat old;
-    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
         return pmk_fail(error, PMK_ERR_ARGUMENT, "cannot write %s: it is not a regular file", path);
     char draft[MAX_PATH_SIZE];
     int descriptor = open_draft(path, draft);
     if (descriptor < 0)
         return pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot write %s", path);
+    if (exists) /* a file system with no modes may refuse */
+        (void)fchmod(descriptor, old.st_mode & 0777);
     int failure = 0;
     for (size_t i = 0; i < count && !failure; i++)
         failure = write_all(descriptor, pieces[i]);

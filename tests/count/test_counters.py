@@ -5,8 +5,21 @@ import resource
 
 import pytest
 from counting import (
-    CHILDREN, COUNTED, CPUS, DEVICES, MACHINE, NOT_COUNTED, NOT_PERMITTED, NOT_SUPPORTED, PARTIAL,
-    PROCESS, SCALED, SOME_CORES, USER_ONLY, WATCH, WRITES,
+    CHILDREN,
+    COUNTED,
+    CPUS,
+    DEVICES,
+    MACHINE,
+    NOT_COUNTED,
+    NOT_PERMITTED,
+    NOT_SUPPORTED,
+    PARTIAL,
+    PROCESS,
+    SCALED,
+    SOME_CORES,
+    USER_ONLY,
+    WATCH,
+    WRITES,
 )
 
 # The first use of any code may fault.
@@ -41,8 +54,12 @@ def test_a_group_shares_its_times(anyone):
 
 @pytest.mark.parametrize(
     "options, expected",
-    [({}, 1), ({"target": PROCESS}, 11), ({"flags": CHILDREN}, 111),
-     ({"target": PROCESS, "flags": CHILDREN}, 111)],
+    [
+        ({}, 1),
+        ({"target": PROCESS}, 11),
+        ({"flags": CHILDREN}, 111),
+        ({"target": PROCESS, "flags": CHILDREN}, 111),
+    ],
 )
 def test_threads_and_children(anyone, options, expected):
     steps = "start hits=1 thread:hits=10 child:hits=100 read reset hits=2 read"
@@ -90,8 +107,12 @@ def test_an_ordinary_user_gets_user_counts_and_no_false_zero(user):
 
 @pytest.mark.parametrize(
     "event, options, hint",
-    [("context-switches", {}, "paranoid=1"), ("page-faults:k", {}, "paranoid=1"),
-     ("page-faults", {"target": CPUS}, "paranoid=0"), ("page-faults", {"pid": 1}, "owner")],
+    [
+        ("context-switches", {}, "paranoid=1"),
+        ("page-faults:k", {}, "paranoid=1"),
+        ("page-faults", {"target": CPUS}, "paranoid=0"),
+        ("page-faults", {"pid": 1}, "owner"),
+    ],
 )
 def test_a_refusal_says_what_would_help(user, event, options, hint):
     answer = user.probe(event, **options)
@@ -127,11 +148,15 @@ def test_too_many_open_files(me):
 
 @pytest.mark.parametrize(
     "events, options, status",
-    [("", {}, "argument"), ("page-faults", {"target": 9}, "argument"),
-     ("page-faults", {"flags": 1 << 20}, "argument"), ("page-faults", {"cpus": "0"}, "argument"),
-     ("page-faults", {"target": CPUS, "cpus": "3-1"}, "value"),
-     ("page-faults", {"target": CPUS, "cpus": "8000"}, "value"),
-     ("page-faults no-such-event", {"flags": PARTIAL}, "unknown-event")],
+    [
+        ("", {}, "argument"),
+        ("page-faults", {"target": 9}, "argument"),
+        ("page-faults", {"flags": 1 << 20}, "argument"),
+        ("page-faults", {"cpus": "0"}, "argument"),
+        ("page-faults", {"target": CPUS, "cpus": "3-1"}, "value"),
+        ("page-faults", {"target": CPUS, "cpus": "8000"}, "value"),
+        ("page-faults no-such-event", {"flags": PARTIAL}, "unknown-event"),
+    ],
 )
 def test_bad_requests(me, events, options, status):
     assert me.probe(events, **options)["status"] == status

@@ -48,8 +48,12 @@ def test_frequency(anyone):
 
 @pytest.mark.parametrize(
     "options, status",
-    [({"period": 1, "frequency": 1}, "argument"), ({"frequency": 10**9}, "value"),
-     ({"period": 1 << 63}, "value"), ({"period": 1, "buffer_size": 1 << 40}, "limit")],
+    [
+        ({"period": 1, "frequency": 1}, "argument"),
+        ({"frequency": 10**9}, "value"),
+        ({"period": 1 << 63}, "value"),
+        ({"period": 1, "buffer_size": 1 << 40}, "limit"),
+    ],
 )
 def test_bad_requests(me, options, status):
     assert me.probe("task-clock", **options)["status"] == status

@@ -8,7 +8,15 @@ import json
 
 import pytest
 from counting import (
-    CHILDREN, CPUS, NO_USER_READS, ONE_PASS, PARANOID, SCALED, SOME_CORES, USER_ONLY, USER_READ,
+    CHILDREN,
+    CPUS,
+    NO_USER_READS,
+    ONE_PASS,
+    PARANOID,
+    SCALED,
+    SOME_CORES,
+    USER_ONLY,
+    USER_READ,
 )
 
 EVENT = "INST_RETIRED:u"
@@ -74,7 +82,9 @@ def test_twelve_events_on_six_counters_are_scaled(guest):
 def test_an_event_with_no_turn_is_not_zero(guest):
     events = guest.stat("-e", ",".join([EVENT] * 60), "workload")["events"]
     assert {(event["state"], event["count"] is None) for event in events} == {
-        ("counted", False), ("not counted", True)}
+        ("counted", False),
+        ("not counted", True),
+    }
 
 
 def test_twenty_overflows_give_twenty_samples(guest):

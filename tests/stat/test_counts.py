@@ -47,7 +47,9 @@ def test_several_processes_are_summed_until_they_end(anyone, option):
     with anyone.waiting_workload("wait hits=30") as first:
         with anyone.waiting_workload("wait child:hits=12") as second:
             pids = f"{first.pid},{second.pid} {first.pid}"
-            with anyone.start("pmukit", "stat", "--json", "-I20", "-e", WATCH, option, pids) as stat:
+            with anyone.start(
+                "pmukit", "stat", "--json", "-I20", "-e", WATCH, option, pids
+            ) as stat:
                 lines = [stat.stderr.readline()]
                 first.communicate("\n")
                 second.communicate("\n")

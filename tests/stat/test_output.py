@@ -22,7 +22,11 @@ def samples(text):
     strict = pytest.importorskip("prometheus_client.openmetrics.parser")
     older = pytest.importorskip("prometheus_client.parser")
     found = [
-        [(s.name, s.labels, s.value) for f in p.text_string_to_metric_families(text) for s in f.samples]
+        [
+            (s.name, s.labels, s.value)
+            for f in p.text_string_to_metric_families(text)
+            for s in f.samples
+        ]
         for p in (strict, older)
     ]
     assert found[0] == found[1]
@@ -49,7 +53,9 @@ def test_csv(me):
 
 def test_openmetrics(me):
     found = samples(stat(me, "--openmetrics", "-e", WATCH, *HITS).stderr)
-    counts = [(labels.get("copy"), value) for name, labels, value in found if name == "pmukit_events"]
+    counts = [
+        (labels.get("copy"), value) for name, labels, value in found if name == "pmukit_events"
+    ]
     assert counts == [(None, 1234), ("2", 1234)]
 
 
@@ -116,7 +122,9 @@ def test_the_old_file_stays_if_the_command_cannot_start(me, tmp_path):
 
 
 def test_a_full_disk_keeps_the_old_file_and_shows_the_counts(root, mounting, tmp_path):
-    script = 'cd "$0"; echo old >out; cat /dev/zero >rest; pmukit stat -o out "$@"; echo $? *; cat out'
+    script = (
+        'cd "$0"; echo old >out; cat /dev/zero >rest; pmukit stat -o out "$@"; echo $? *; cat out'
+    )
     mount = f"-t tmpfs -o size=64k none {tmp_path}"
     result = root.run("sh", "-c", script, tmp_path, *HITS, mount=mount)
     assert result.stdout == "1 out rest\nold\n"

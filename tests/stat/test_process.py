@@ -21,7 +21,9 @@ def test_status_and_streams_pass_through(me):
 
 
 def test_the_status_survives_an_ignored_sigchld(me):
-    result = me.run(*STAT, "false", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    result = me.run(
+        *STAT, "false", preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    )
     assert result.returncode == 1 and has_counts(result.stderr)
 
 
@@ -76,9 +78,14 @@ def test_a_command_that_cannot_start(me, command):
 
 @pytest.mark.parametrize(
     "arguments, message",
-    [("-e page-fualts", "page-fualts"), ("-p 2147483647", "does not exist"),
-     ("-C 0-x", "no list of CPUs"), ("-G no/such/cgroup", "no/such/cgroup"),
-     ("-o /no/such/folder/file", "No such file"), ("-o /", "file's name")],
+    [
+        ("-e page-fualts", "page-fualts"),
+        ("-p 2147483647", "does not exist"),
+        ("-C 0-x", "no list of CPUs"),
+        ("-G no/such/cgroup", "no/such/cgroup"),
+        ("-o /no/such/folder/file", "No such file"),
+        ("-o /", "file's name"),
+    ],
 )
 def test_a_failure_comes_before_the_command_runs(me, arguments, message):
     result = me.run("pmukit", "stat", *arguments.split(), "echo", "ran")
@@ -87,8 +94,20 @@ def test_a_failure_comes_before_the_command_runs(me, arguments, message):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["", "-r 0 true", "-I 0 true", "-p x", "-p 0", "-p 1 -a", "-a -r 2", "-a --exact",
-     "-I 10 -r 2 true", "--json --csv true", "--append true", "-G a -G b"],
+    [
+        "",
+        "-r 0 true",
+        "-I 0 true",
+        "-p x",
+        "-p 0",
+        "-p 1 -a",
+        "-a -r 2",
+        "-a --exact",
+        "-I 10 -r 2 true",
+        "--json --csv true",
+        "--append true",
+        "-G a -G b",
+    ],
 )
 def test_wrong_usage(me, arguments):
     assert me.run("pmukit", "stat", *arguments.split()).returncode == 2

@@ -61,7 +61,8 @@ static pmk_status check_events(struct pmk_opening *opening)
     if (any)
         return PMK_OK;
     opening->at_fault = 0;
-    *opening->error = *counters->events[0].error;
+    if (counters->events[0].error)
+        *opening->error = *counters->events[0].error;
     return opening->error->code;
 }
 

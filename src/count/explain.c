@@ -204,6 +204,12 @@ static const char *name_of(const struct pmk_opening *opening, int event)
     return named ? opening->counters->events[event].name : "these events";
 }
 
+static bool refuses_any_event(struct pmk_opening *opening, struct pmk_site site)
+{
+    site.group_fd = -1;
+    return pmk_kernel_try(opening, PMK_DUMMY_MEMBER, &site) != 0;
+}
+
 void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *member,
                       const struct pmk_site *site, int number)
 {
@@ -217,10 +223,12 @@ void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *memb
             "this machine has no hardware PMU, as is common in a virtual machine");
         pmk_hint(opening->error, "have the hypervisor give the guest a PMU, or count software "
                                  "events such as task-clock and page-faults");
-    } else if (site->cgroup &&
-               (number == EBADF || (number == ENOENT && pmk_is_software(&member->perf)))) {
+    } else if (site->cgroup && (number == EBADF || number == ENOENT) &&
+               refuses_any_event(opening, *site)) {
         say(&failure, PMK_ERR_SYSTEM, "the cgroup is gone, or has no perf_event controller");
-        pmk_hint(opening->error, "name a cgroup of version 2, or of the perf_event hierarchy");
+        pmk_hint(opening->error,
+                 "name a cgroup of the perf_event hierarchy, or one of version 2 after enabling "
+                 "any controller in the root's cgroup.subtree_control");
     } else {
         explain_by_number(&failure);
     }

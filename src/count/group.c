@@ -62,10 +62,7 @@ static bool opens_alone(struct pmk_opening *opening, struct pmk_member member, s
 {
     site.group_fd = -1;
     site.running = false;
-    int fd = pmk_kernel_open(opening, &member, &site);
-    if (fd >= 0)
-        close(fd);
-    return fd >= 0;
+    return pmk_kernel_try(opening, member, &site) == 0;
 }
 
 /* Leaves an event that does not fit for a later pass, unless its own group is what is too big. */
@@ -157,11 +154,8 @@ static bool has_lost_leader(struct pmk_opening *opening, const struct pmk_site *
     if (site->group_fd < 0 || site->pid <= 0 || site->thread < 0 ||
         (failure != EINVAL && failure != ENODEV))
         return false;
-    int fd =
-        pmk_kernel_open(opening, &(struct pmk_member){.perf = PMK_DUMMY_EVENT, .event = -1}, site);
-    if (fd >= 0)
-        close(fd);
-    return fd == -EINVAL || fd == -ENODEV || fd == -ESRCH;
+    failure = pmk_kernel_try(opening, PMK_DUMMY_MEMBER, site);
+    return failure == EINVAL || failure == ENODEV || failure == ESRCH;
 }
 
 static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_site site,

@@ -77,6 +77,8 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf, const str
     if (opening->sampling && perf.period) {
         attr->sample_type =
             pmk_ring_sample_type(opening->sampling->is_frequency, opening->sampling->chain);
+        /* Newer kernels refuse an ordinary user's call chains without this. */
+        attr->exclude_callchain_kernel = attr->exclude_kernel;
         attr->wakeup_events = opening->sampling->wakeup;
     }
     unsigned long flags = PERF_FLAG_FD_CLOEXEC | (site->cgroup ? PERF_FLAG_PID_CGROUP : 0);
@@ -139,5 +141,15 @@ int pmk_kernel_open(struct pmk_opening *opening, struct pmk_member *member,
     member->perf.flags |= PMK_PERF_EXCLUDE_KERNEL | PMK_PERF_EXCLUDE_HV;
     member->user_only = true;
     return open_readable(opening, &member->perf, site);
+}
+
+int pmk_kernel_try(struct pmk_opening *opening, struct pmk_member member,
+                   const struct pmk_site *site)
+{
+    int fd = pmk_kernel_open(opening, &member, site);
+    if (fd < 0)
+        return -fd;
+    close(fd);
+    return 0;
 }
 #endif

@@ -58,6 +58,8 @@ struct pmk_member {
     bool user_only;               /* `perf` was cut down to what this user may count */
 };
 
+#define PMK_DUMMY_MEMBER ((struct pmk_member){.perf = PMK_DUMMY_EVENT, .event = -1})
+
 /* The members that make up one kernel group. */
 struct pmk_team {
     int pmu;      /* -1 for software events, which may join each other whatever their PMU */
@@ -129,6 +131,10 @@ void pmk_detach(pmk_counters *counters, size_t slot_count, size_t group_count);
 /* Gives a descriptor, or minus the errno. What it had to settle for is kept in `member`. */
 int pmk_kernel_open(struct pmk_opening *opening, struct pmk_member *member,
                     const struct pmk_site *site);
+
+/* Opens and closes it, to see whether that can be done. Gives 0 or an errno. */
+int pmk_kernel_try(struct pmk_opening *opening, struct pmk_member member,
+                   const struct pmk_site *site);
 
 /* Whether an event needs no counter. */
 bool pmk_is_software(const pmk_perf *perf);

@@ -10,7 +10,7 @@ struct round {
     int *groups, *events;
     const char **names;
     size_t count;
-    pmk_plan *plan;
+    const pmk_plan *plan;
 };
 
 static bool is_waiting(const struct pmk_opening *opening, size_t event)
@@ -71,22 +71,22 @@ static struct pmk_team team_for(struct pmk_opening *opening, const pmk_placement
     return team;
 }
 
-/* Gives the index of a team like `wanted` that has room, or -1 for want of memory. */
-static int find_team(struct pmk_teams *teams, const struct pmk_team *wanted)
+/* Gives a team like `wanted` that has room, or NULL for want of memory. */
+static struct pmk_team *find_team(struct pmk_teams *teams, const struct pmk_team *wanted)
 {
     for (size_t i = teams->count; i-- > 0;) {
-        const struct pmk_team *team = &teams->items[i];
+        struct pmk_team *team = &teams->items[i];
         if (team->pmu == wanted->pmu && team->aim == wanted->aim && team->cpu == wanted->cpu &&
             team->leader_flags == wanted->leader_flags && team->size < PMK_MAX_GROUP_SIZE)
-            return (int)i;
+            return team;
     }
     struct pmk_team *items =
         pmk_grow(teams->items, &teams->capacity, teams->count + 1, sizeof *items);
     if (!items)
-        return -1;
+        return NULL;
     teams->items = items;
     items[teams->count] = *wanted;
-    return (int)teams->count++;
+    return &items[teams->count++];
 }
 
 static bool join(struct pmk_teams *teams, struct pmk_team *team, struct pmk_member member)
@@ -109,21 +109,21 @@ static bool join(struct pmk_teams *teams, struct pmk_team *team, struct pmk_memb
 
 /* A software event stays with the hardware events that it was grouped with, unless these count on
  * only some CPUs or for the whole machine: it would then miss events, or see them twice. */
-static int team_of_partners(const struct pmk_opening *opening, const struct pmk_teams *teams,
-                            int event)
+static struct pmk_team *team_of_partners(const struct pmk_opening *opening,
+                                         const struct pmk_teams *teams, int event)
 {
     const struct pmk_request *requests = opening->requests;
     for (size_t i = 0; requests[event].grouped && i < teams->count; i++) {
-        const struct pmk_team *team = &teams->items[i];
+        struct pmk_team *team = &teams->items[i];
         if (team->pmu < 0 || !team->everywhere || team->size >= PMK_MAX_GROUP_SIZE)
             continue;
         for (int at = team->first; at >= 0; at = teams->members[at].next) {
             int partner = teams->members[at].event;
             if (partner >= 0 && requests[partner].bundle == requests[event].bundle)
-                return (int)i;
+                return team;
         }
     }
-    return -1;
+    return NULL;
 }
 
 static bool note_reach(struct pmk_opening *opening, const struct pmk_team *team, int event)
@@ -154,15 +154,15 @@ static bool add_placement(struct pmk_opening *opening, const struct round *round
     /* A leader that the planner added goes where the event after it goes. */
     int event = round->events[helper ? placement_at(round, index + 1).event : placement.event];
     struct pmk_team wanted = team_for(opening, &placement, event);
-    int team = wanted.pmu < 0 && wanted.cpu < 0 ? team_of_partners(opening, teams, event) : -1;
-    if (team < 0)
+    struct pmk_team *team =
+        wanted.pmu < 0 && wanted.cpu < 0 ? team_of_partners(opening, teams, event) : NULL;
+    if (!team)
         team = find_team(teams, &wanted);
     struct pmk_member member = {.perf = placement.encoding->perf,
                                 .encoding = placement.encoding,
                                 .event = helper ? -1 : event};
     opening->counters->events[event].pass = opening->pass_count;
-    return team >= 0 && join(teams, &teams->items[team], member) &&
-           note_reach(opening, &wanted, event);
+    return team && join(teams, team, member) && note_reach(opening, &wanted, event);
 }
 
 static pmk_status open_round(struct pmk_opening *opening, struct round *round,
@@ -174,9 +174,10 @@ static pmk_status open_round(struct pmk_opening *opening, struct round *round,
         .names = round->names,
         .flags = opening->options.flags & PMK_COUNT_ONE_PASS ? PMK_PLAN_ONE_PASS : 0,
     };
-    round->plan = NULL;
-    pmk_status status = pmk_plan_new(opening->context, round->parts, round->count, &options,
-                                     &round->plan, opening->error);
+    pmk_plan *plan = NULL;
+    pmk_status status =
+        pmk_plan_new(opening->context, round->parts, round->count, &options, &plan, opening->error);
+    round->plan = plan;
     for (int index = 0, pass; status == PMK_OK && (pass = placement_at(round, index).pass) >= 0;) {
         teams->count = teams->member_count = 0;
         for (; status == PMK_OK && placement_at(round, index).pass == pass; index++)
@@ -187,7 +188,7 @@ static pmk_status open_round(struct pmk_opening *opening, struct round *round,
             status = pmk_attach(opening, teams);
         opening->pass_count += opening->counters->slot_count > slots_before;
     }
-    pmk_plan_free(round->plan);
+    pmk_plan_free(plan);
     for (size_t event = 0; event < opening->counters->event_count; event++) {
         enum pmk_progress *progress = &opening->requests[event].progress;
         *progress = *progress == PMK_TURNED_AWAY ? PMK_WAITING : PMK_SETTLED;
@@ -213,9 +214,9 @@ static pmk_status add_clock(struct pmk_opening *opening, size_t event, struct pm
     counters->events[event].clock = clock;
     teams->count = teams->member_count = 0;
     for (int cpu = pmk_cpu_set_next(cpus, 0); cpu >= 0; cpu = pmk_cpu_set_next(cpus, cpu + 1)) {
-        int team = find_team(teams, &(struct pmk_team){.pmu = -1, .cpu = cpu});
-        if (team < 0 || !join(teams, &teams->items[team],
-                              (struct pmk_member){.perf = PMK_DUMMY_EVENT, .event = clock}))
+        struct pmk_team *team = find_team(teams, &(struct pmk_team){.pmu = -1, .cpu = cpu});
+        if (!team ||
+            !join(teams, team, (struct pmk_member){.perf = PMK_DUMMY_EVENT, .event = clock}))
             return pmk_fail_memory(opening->error);
     }
     return pmk_attach(opening, teams);

@@ -103,7 +103,7 @@ def boot(initrd, cpu="neoverse-n1"):
     command = f"qemu-system-aarch64 -M virt -cpu {cpu} -smp 2 -icount shift=3,sleep=off -m 512"
     command += " -display none -monitor none -serial stdio -nic none -no-reboot"
     files = ["-kernel", FILES / "boot/vmlinuz", "-initrd", initrd]
-    options = ["-append", "console=ttyAMA0 loglevel=1 panic=-1 maxcpus=1"]
+    options = ["-append", "console=ttyAMA0 loglevel=1 panic=-1 maxcpus=1 norandmaps"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen([*command.split(), *files, *options], errors="replace", **pipes) as qemu:
         try:

@@ -27,9 +27,8 @@ SECOND_CPU = "/sys/devices/system/cpu/cpu1/online"
 
 
 def two_loops(guest, event, steps, how=None, **options):
-    """The values of one event for the short and the long loop, after a round to warm up."""
-    steps = " ".join(steps.format(rounds) for rounds in (SHORT, SHORT, LONG))
-    return [read[0] for read in guest.reads(event, steps, how, **options)[-2:]]
+    """The values of one event for the short and the long loop."""
+    return [guest.reads(event, steps.format(n), how, **options)[0][0] for n in (SHORT, LONG)]
 
 
 @pytest.mark.parametrize("event", [EVENT, "instructions:u", "r8:u", "armv8_pmuv3/inst_retired/u"])
@@ -59,7 +58,7 @@ def test_children(guest):
 
 
 def test_a_full_pass_is_not_scaled(guest):
-    events = f"{EVENT} " * 6 + "CPU_CYCLES:u"
+    events = f"{EVENT} " * 6 + "cycles:u"
     [read] = guest.reads(events, f"start loop={LONG} stop read", flags=ONE_PASS)
     assert {(value["flags"], value["pass"]) for value in read} == {(0, 0)}
     assert {value["count"] for value in read[:6]} == {read[6]["count"] / 8}

@@ -14,7 +14,8 @@ TOOLS = ["pmukit", pytest.param("perf", marks=needs_perf)]
 
 def first_fields(result):
     assert result.returncode == 0, result.stderr
-    return [int(line.split(",")[0]) for line in result.stderr.splitlines()]
+    # perf may warn first.
+    return [int(line.split(",")[0]) for line in result.stderr.splitlines() if line[0].isdigit()]
 
 
 @pytest.mark.parametrize("tool", TOOLS)

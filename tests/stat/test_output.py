@@ -80,7 +80,8 @@ def test_a_command_is_no_formula(me, tmp_path):
 
 def test_a_collector_always_reads_a_whole_file_of_totals(me, tmp_path):
     file = tmp_path / "pmu.prom"
-    script = 'until [ -e "$0" ]; do sleep .01; done; for i in $(seq 20); do workload hits=5; cat "$0"; done'
+    script = 'until [ -e "$0" ]; do sleep .01; done; '
+    script += 'for i in $(seq 20); do workload hits=5; cat "$0"; done'
     result = stat(me, "--openmetrics", "-I2", "-o", file, "-e", WATCH, "sh", "-c", script, file)
     *copies, rest = (result.stdout + file.read_text()).split("# EOF\n")
     firsts = [samples(copy + "# EOF\n")[0] for copy in copies]

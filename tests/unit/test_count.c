@@ -57,8 +57,8 @@ static void a_lost_record_is_read_at_every_offset(void **state)
     } lost = {{PERF_RECORD_LOST, 0, sizeof lost}, 1, 42};
     unsigned char data[64];
     for (uint64_t tail = 0; tail < sizeof data; tail += 8) {
-        for (size_t i = 0; i < sizeof lost; i++)
-            data[(tail + i) % sizeof data] = ((const unsigned char *)&lost)[i];
+        for (size_t i = 0; i < sizeof lost; i += 8)
+            memcpy(data + (tail + i) % sizeof data, (const char *)&lost + i, 8);
         struct pmk_ring ring = {data, sizeof data, tail + sizeof lost, tail, 1, NULL};
         pmk_record record;
         assert_true(pmk_ring_next(&ring, &record));

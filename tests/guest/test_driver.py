@@ -58,10 +58,10 @@ def test_children(guest):
 
 
 def test_a_full_pass_is_not_scaled(guest):
-    events = f"{EVENT} " * 6 + "cycles:u"
+    events = f"{EVENT} " * 5 + "CPU_CYCLES:u"
     [read] = guest.reads(events, f"start loop={LONG} stop read", flags=ONE_PASS)
     assert {(value["flags"], value["pass"]) for value in read} == {(0, 0)}
-    assert {value["count"] for value in read[:6]} == {read[6]["count"] / 8}
+    assert {value["count"] for value in read[:5]} == {read[5]["count"] / 8}
 
 
 @pytest.mark.parametrize("options", [{"flags": ONE_PASS}, {"group": 1}])

@@ -1,0 +1,146 @@
+/* What the data says of an Itanium event, and the calls that pass it on. */
+#include "ia64.h"
+
+#include "event/event.h"
+#include "plan/rules.h"
+
+int pfm3_unit_register(const struct pmk_model *model, enum pfm3_unit unit)
+{
+    static const char fields[][12] = {"iear_plm", "dear_plm", "btb_plm"};
+    const struct pmk_field *field = pfm3_field(model, fields[unit]);
+    return field ? field->owner : -1;
+}
+
+bool pfm3_turns_on(const struct pmk_model *model, const struct pmk_entry *event,
+                   enum pfm3_unit unit)
+{
+    int number = pfm3_unit_register(model, unit);
+    return number >= 0 && event->registers >> number & 1;
+}
+
+unsigned pfm3_ear_mode(const struct pmk_model *model, const struct pmk_entry *event)
+{
+    if (pfm3_turns_on(model, event, PFM3_DEAR))
+        return pfm3_take(model, event, "dear_mode");
+    return pfm3_field(model, "iear_cache") ? !pfm3_take(model, event, "iear_cache")
+                                           : pfm3_take(model, event, "iear_tlb");
+}
+
+int pfm3_claim(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
+{
+    uint64_t perf[PMK_TO_COUNT];
+    pmk_move_to_perf(model, false, event->bits, event->registers, perf);
+    struct pmk_words words = {{0}};
+    memcpy(words.at, event->bits, sizeof event->bits);
+    memcpy(words.at + PMK_WORD_CONFIG, perf, PMK_TO_TYPE * sizeof *perf);
+    const struct pmk_schedule *schedule = pmk_schedule_of(model);
+    PMK_EACH_RULE (rule, schedule, PMK_ON_SHARE, &words)
+        if (!strncmp(pmk_at(schedule, rule->name), name, strlen(name)))
+            return (int)pmk_rule_value(schedule, rule, &words);
+    return -1;
+}
+
+/* A descriptor of one model, whichever is current. `event` is NULL for a bad one. */
+struct query {
+    const struct pmk_model *model;
+    const struct pmk_entry *event;
+};
+
+static struct query look_up(int type, unsigned descriptor)
+{
+    const struct pmk_table *table = pmk_builtin_table();
+    const char *name = pfm3_type_of(type)->model;
+    struct pmk_input input = {name, strlen(name)};
+    struct pmk_boxes boxes = pmk_find_boxes(table, input, pmk_whole_word(input));
+    const struct pmk_model *model = pmk_at(table, pmk_box(table, boxes.first)->model);
+    bool found = boxes.count && descriptor < model->event_count;
+    return (struct query){model, found ? pmk_entry(model, descriptor) : NULL};
+}
+
+static bool is_unit(struct query it, enum pfm3_unit unit)
+{
+    return it.event && pfm3_turns_on(it.model, it.event, unit);
+}
+
+static bool is_ear(struct query it)
+{
+    return is_unit(it, PFM3_IEAR) || is_unit(it, PFM3_DEAR);
+}
+
+static bool is_in_mode(struct query it, enum pfm3_unit unit, unsigned mode)
+{
+    return is_unit(it, unit) && pfm3_ear_mode(it.model, it.event) == mode;
+}
+
+static unsigned fact(struct query it, const char *field)
+{
+    return it.event ? pfm3_take(it.model, it.event, field) : 0;
+}
+
+static unsigned umask_of(struct query it)
+{
+    if (is_ear(it))
+        return fact(it, is_unit(it, PFM3_IEAR) ? "iear_umask" : "dear_umask");
+    return fact(it, "umask");
+}
+
+static int group_of(struct query it)
+{
+    if (pfm3_claim(it.model, it.event, PFM3_L1_SET) >= 0)
+        return PFMLIB_ITA2_EVT_L1_CACHE_GRP;
+    return pfm3_claim(it.model, it.event, PFM3_L2_SET) >= 0 ? PFMLIB_ITA2_EVT_L2_CACHE_GRP
+                                                            : PFMLIB_ITA2_EVT_NO_GRP;
+}
+
+static int set_of(struct query it)
+{
+    int set = pfm3_claim(it.model, it.event, PFM3_L1_SET);
+    return set >= 0 ? set : pfm3_claim(it.model, it.event, PFM3_L2_SET);
+}
+
+/* Each model has the same calls under its own prefix. `answer` may use the query `it`. */
+#define TEST(function, type, answer)                \
+    int function(unsigned int descriptor)           \
+    {                                               \
+        struct query it = look_up(type, descriptor); \
+        return (answer) != 0;                       \
+    }
+
+#define GETTER(function, type, result_type, applies, answer)  \
+    int function(unsigned int descriptor, result_type result[]) \
+    {                                                         \
+        struct query it = look_up(type, descriptor);          \
+        if (!it.event || !result || !(applies))               \
+            return PFMLIB_ERR_INVAL;                          \
+        *result = (result_type)(answer);                      \
+        return PFMLIB_SUCCESS;                                \
+    }
+
+#define QUERIES(x, type)                                                         \
+    TEST(pfm_##x##_is_ear, type, is_ear(it))                                     \
+    TEST(pfm_##x##_is_iear, type, is_unit(it, PFM3_IEAR))                        \
+    TEST(pfm_##x##_is_iear_cache, type, is_in_mode(it, PFM3_IEAR, PFM3_CACHE_MODE)) \
+    TEST(pfm_##x##_is_iear_tlb, type, is_in_mode(it, PFM3_IEAR, PFM3_TLB_MODE))  \
+    TEST(pfm_##x##_is_dear, type, is_unit(it, PFM3_DEAR))                        \
+    TEST(pfm_##x##_is_dear_cache, type, is_in_mode(it, PFM3_DEAR, PFM3_CACHE_MODE)) \
+    TEST(pfm_##x##_is_dear_tlb, type, is_in_mode(it, PFM3_DEAR, PFM3_TLB_MODE))  \
+    TEST(pfm_##x##_support_opcm, type, fact(it, "opm"))                          \
+    TEST(pfm_##x##_support_iarr, type, fact(it, "iar"))                          \
+    TEST(pfm_##x##_support_darr, type, fact(it, "dar"))                          \
+    GETTER(pfm_##x##_get_event_maxincr, type, unsigned int, true, fact(it, "most")) \
+    GETTER(pfm_##x##_get_event_umask, type, unsigned long, true, umask_of(it))   \
+    GETTER(pfm_##x##_get_ear_mode, type, pfmlib_##x##_ear_mode_t, is_ear(it),    \
+           pfm3_ear_mode(it.model, it.event))
+
+#define LATER_QUERIES(x, type)                                                    \
+    QUERIES(x, type)                                                              \
+    TEST(pfm_##x##_is_dear_alat, type, is_in_mode(it, PFM3_DEAR, PFM3_ALAT_MODE)) \
+    GETTER(pfm_##x##_get_event_group, type, int, true, group_of(it))              \
+    GETTER(pfm_##x##_get_event_set, type, int, true, set_of(it))
+
+QUERIES(ita, PFMLIB_ITANIUM_PMU)
+TEST(pfm_ita_is_btb, PFMLIB_ITANIUM_PMU, is_unit(it, PFM3_BTB))
+LATER_QUERIES(ita2, PFMLIB_ITANIUM2_PMU)
+TEST(pfm_ita2_is_btb, PFMLIB_ITANIUM2_PMU, is_unit(it, PFM3_BTB))
+LATER_QUERIES(mont, PFMLIB_MONTECITO_PMU)
+TEST(pfm_mont_is_etb, PFMLIB_MONTECITO_PMU, is_unit(it, PFM3_BTB))

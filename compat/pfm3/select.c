@@ -1,0 +1,207 @@
+/* libpfm 3's PMU types, and choosing the current one. */
+#include "pfm3.h"
+
+#include "base/text.h"
+#include "context/context.h"
+#include "host/facts.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static const struct pfm3_type types[] = {
+    {PFMLIB_GEN_IA64_PMU, "IA-64", "gen_ia64", NULL, 47, "0-7", "4-7", pfm3_dispatch_gen_ia64},
+    {PFMLIB_ITANIUM_PMU, "itanium", "itanium", NULL, 32, "0-13", "0-17", pfm3_dispatch_itanium},
+    {PFMLIB_ITANIUM2_PMU, "itanium2", "itanium2", NULL, 47, "0-15", "0-17", pfm3_dispatch_itanium2},
+    {PFMLIB_MONTECITO_PMU, "dual-core Itanium 2", "montecito", NULL, 47, "0-15,32-42",
+     "4-15,32-39,48-63", pfm3_dispatch_montecito},
+    {PFMLIB_AMD64_PMU, "AMD64", NULL, NULL, 48, NULL, NULL, pfm3_dispatch_x86_64},
+    {PFMLIB_I386_P6_PMU, "Intel P6 Processor Family", "i386_p6", "p6", 32, NULL, NULL,
+     pfm3_dispatch_p6},
+    {PFMLIB_I386_PM_PMU, "Intel Pentium M", "i386_pm", "pm", 32, NULL, NULL, pfm3_dispatch_p6},
+    {PFMLIB_INTEL_PPRO_PMU, "Intel Pentium Pro", "i386_ppro", "ppro", 32, NULL, NULL,
+     pfm3_dispatch_p6},
+    {PFMLIB_INTEL_PII_PMU, "Intel Pentium II", "i386_pii", "pii", 32, NULL, NULL, pfm3_dispatch_p6},
+    {PFMLIB_INTEL_X86_64_PMU, "Intel X86-64", NULL, NULL, 48, NULL, NULL, pfm3_dispatch_x86_64},
+};
+
+/* libpfm 3 has one table for these, so a descriptor means the same on each. */
+static const char *const k8_revisions[] = {"amd64_k8_revb", "amd64_k8_revc", "amd64_k8_revd",
+                                           "amd64_k8_reve", "amd64_k8_revf", "amd64_k8_revg"};
+
+/* What libpfm 3 takes AMD64 to mean when it is forced with no identity: family 10h. */
+#define USUAL_AMD64 "AuthenticAMD-16-2-0"
+
+static struct pfm3_pmu *selected;
+const struct pfm3_pmu *pfm3_current;
+
+const struct pfm3_type *pfm3_type_at(size_t index)
+{
+    return index < PMK_COUNT_OF(types) ? &types[index] : NULL;
+}
+
+const struct pfm3_type *pfm3_type_of(int number)
+{
+    for (size_t i = 0; i < PMK_COUNT_OF(types); i++)
+        if (types[i].number == number)
+            return &types[i];
+    return NULL;
+}
+
+static void free_pmu(struct pfm3_pmu *pmu)
+{
+    if (!pmu)
+        return;
+    pfm3_free_table(pmu);
+    pmk_context_free(pmu->context);
+    free(pmu);
+}
+
+/* Gives `pmu` a new context, and its first core PMU. */
+static int open_context(struct pfm3_pmu *pmu, pmk_context_options options)
+{
+    pmk_context_free(pmu->context);
+    pmu->context = NULL;
+    options.size = sizeof options;
+    if (options.pmu)
+        options.flags = PMK_CONTEXT_ONLY_PMU | PMK_CONTEXT_NO_PACKS | PMK_CONTEXT_NO_ENVIRONMENT;
+    pmk_error error;
+    if (pmk_context_new(&options, &pmu->context, &error)) {
+        pfm3_trace_refusal(&error);
+        return error.code == PMK_ERR_NO_MEMORY ? PFMLIB_ERR_NOMEM : PFMLIB_ERR_NOTSUPP;
+    }
+    pmu->number = pmk_pmu_present(pmu->context, 0);
+    pmu->model = pmu->number < 0 ? NULL : pmk_unit_of_pmu(pmu->context, pmu->number).model;
+    return pmu->model && pmu->model->kind == PMK_KIND_CORE ? PFMLIB_SUCCESS : PFMLIB_ERR_NOTSUPP;
+}
+
+static bool is_named(const struct pmk_model *model, const char *name)
+{
+    return name && !strcmp(pmk_at(model, model->name), name);
+}
+
+static const struct pfm3_type *detected_type(const struct pfm3_pmu *pmu)
+{
+    const struct pmk_model *model = pmu->model;
+    for (size_t i = 0; i < PMK_COUNT_OF(types); i++)
+        if (is_named(model, types[i].model) || is_named(model, types[i].native))
+            return &types[i];
+    /* The parameters are those of the usual event select, which the Pentium 4 lacks. */
+    if (strcmp(pmk_at(model, model->arch), "x86") != 0 || !pfm3_field(model, "cmask"))
+        return NULL;
+    bool intel = !strcmp(pmu->context->host.core_types[0].id.vendor, "GenuineIntel");
+    return pfm3_type_of(intel ? PFMLIB_INTEL_X86_64_PMU : PFMLIB_AMD64_PMU);
+}
+
+/* Intel's counters have not always been as wide, and the CPU says how wide they are. */
+static unsigned counter_width(const struct pfm3_pmu *pmu)
+{
+    const struct pmk_host *host = &pmu->context->host;
+    struct pmk_counter_sets sets;
+    uint32_t leaf[4];
+    if (pmu->type->number == PFMLIB_INTEL_X86_64_PMU && pmk_host_counters(host, &sets) &&
+        pmk_host_cpuid(host, 0xa, 0, leaf) && leaf[0] >> 16 & 0xff)
+        return leaf[0] >> 16 & 0xff;
+    return pmu->type->width;
+}
+
+static void number_registers(struct pfm3_pmu *pmu)
+{
+    const struct pfm3_type *type = pmu->type;
+    pmu->counters = pfm3_counter_numbers(pfm3_model_counters(pmu->model));
+    pmu->width = counter_width(pmu);
+    if (!type->pmcs) {
+        pfm3_number_x86_registers(pmu);
+        return;
+    }
+    pmk_parse_ranges(type->pmcs, strlen(type->pmcs), &pmu->pmcs);
+    pmk_parse_ranges(type->pmds, strlen(type->pmds), &pmu->pmds);
+}
+
+static int describe_pmu(struct pfm3_pmu *pmu)
+{
+    const struct pmk_model *model = pmu->model;
+    struct pmk_text name = pmk_text_start(pmu->name, sizeof pmu->name);
+    pmk_text_add(&name, pmu->type->name);
+    number_registers(pmu);
+    for (size_t i = 0; i < PMK_COUNT_OF(k8_revisions); i++) {
+        if (!is_named(model, k8_revisions[i]))
+            continue;
+        pmk_text_addf(&name, " (K8 Rev%c)", (int)('B' + i));
+        pmu->classic = true;
+        return pfm3_build_table(pmu, k8_revisions, PMK_COUNT_OF(k8_revisions));
+    }
+    pmu->classic = pmu->type->model != NULL;
+    if (!pmu->classic)
+        pmk_text_addf(&name, " (%s)", (const char *)pmk_at(model, model->title));
+    const char *own = pmk_at(model, model->name);
+    return pfm3_build_table(pmu, &own, 1);
+}
+
+/* With no `type`, takes whichever the CPU has. With no `cpuid`, the CPU is this machine's. */
+static int make_pmu(struct pfm3_pmu *pmu, const struct pfm3_type *type, const char *cpuid)
+{
+    pmu->type = type;
+    if (!type || !type->model) {
+        int status = open_context(pmu, (pmk_context_options){.cpuid = cpuid});
+        if (status)
+            return status;
+        pmu->type = detected_type(pmu);
+        if (!pmu->type || (type && type != pmu->type))
+            return PFMLIB_ERR_NOTSUPP;
+    }
+    int status = PFMLIB_SUCCESS;
+    if (pmu->type->model)
+        status = open_context(pmu, (pmk_context_options){.pmu = pmu->type->model});
+    return status ? status : describe_pmu(pmu);
+}
+
+/* A failure leaves the current PMU as it was. */
+static int select_pmu(const struct pfm3_type *type, const char *cpuid)
+{
+    struct pfm3_pmu *pmu = calloc(1, sizeof *pmu);
+    int status = pmu ? make_pmu(pmu, type, cpuid) : PFMLIB_ERR_NOMEM;
+    free_pmu(status ? pmu : selected);
+    if (!status)
+        pfm3_current = selected = pmu;
+    return status;
+}
+
+pfm_err_t pfm_force_pmu(int number)
+{
+    const struct pfm3_type *type = pfm3_type_of(number);
+    if (!type)
+        return PFMLIB_ERR_NOTSUPP;
+    return select_pmu(type, number == PFMLIB_AMD64_PMU ? USUAL_AMD64 : NULL);
+}
+
+/* Reads up to `room` decimal numbers between commas. Returns how many, or 0 for other text. */
+static size_t read_numbers(const char *text, uint64_t *numbers, size_t room)
+{
+    for (size_t count = 0; count < room; count++) {
+        size_t length = strcspn(text, ",");
+        if (!pmk_parse_number(text, length, 10, &numbers[count]) || numbers[count] > INT_MAX)
+            break;
+        if (!text[length])
+            return count + 1;
+        text += length + 1;
+    }
+    return 0;
+}
+
+pfm_err_t pfm_initialize(void)
+{
+    pfm3_read_trace_variables();
+    const char *forced = pmk_host_getenv("LIBPFM_FORCE_PMU");
+    if (!forced)
+        return select_pmu(NULL, NULL);
+    uint64_t numbers[4] = {0}; /* the type, and for AMD64 the family, model and stepping */
+    size_t count = read_numbers(forced, numbers, PMK_COUNT_OF(numbers));
+    if (count == 1)
+        return pfm_force_pmu((int)numbers[0]);
+    if (!count || numbers[0] != PFMLIB_AMD64_PMU)
+        return PFMLIB_ERR_NOTSUPP;
+    char cpuid[PMK_ID_TEXT_SIZE];
+    struct pmk_cpu_id id = {.vendor = "AuthenticAMD", .part = {numbers[1], numbers[2], numbers[3]}};
+    pmk_host_format_id(&id, cpuid, sizeof cpuid);
+    return select_pmu(pfm3_type_of(PFMLIB_AMD64_PMU), cpuid);
+}

@@ -131,6 +131,10 @@ def check(model, case):
     elif notes & RANGE_DEFECTS and wanted["rc"] == 0:
         assert (answer["rc"], answer["pmds"]) == (0, wanted["pmds"])
         assert "fine_high_bits_ignored" in notes or answer["pmcs"] == wanted["pmcs"]
+    elif wanted["rc"] and answer["rc"] == pfm.EVTSET and model == "montecito":
+        # libpfm 3 takes L2 sets 0 and 8 for one, so it refuses three sets for another reason.
+        events = [table(model)[event["idx"]] for event in asked["events"]]
+        assert {event["set"] for event in events if event["group"] == "L2"} > {"0", "8"}
     elif wanted["rc"] == pfm.NOASSIGN and model in ("itanium2", "montecito"):
         # A false refusal that is not tagged, since the line has parameters or another fault.
         assert answer["rc"] != pfm.NOASSIGN and has_placement(model, asked)

@@ -172,7 +172,7 @@ pfm_err_t pfm_get_cycle_event(pfmlib_event_t *event)
 
 pfm_err_t pfm_get_inst_retired_event(pfmlib_event_t *event)
 {
-    static const char *const names[] = {"INSTRUCTIONS_RETIRED", "RETIRED_INSTRUCTIONS",
+    static const char *const names[] = {"INSTRUCTION_RETIRED", "RETIRED_INSTRUCTIONS",
                                         "INST_RETIRED:ANY_P", "INST_RETIRED", "IA64_INST_RETIRED"};
     return find_any(names, PMK_COUNT_OF(names), event);
 }

@@ -21,8 +21,8 @@ static void add_number(struct pfm3_pmu *pmu, int number, int64_t address)
     pmu->addresses[number] = address;
 }
 
-/* A counter's PMC is the first register that the schedule has for it. All the fixed counters may
- * have the same one. Other registers are numbered in the schedule's order. */
+/* A counter's PMC is the first register that the schedule gives every event on it. The fixed
+ * counters all have the same one. Other registers are numbered in the schedule's order. */
 void pfm3_number_x86_registers(struct pfm3_pmu *pmu)
 {
     const struct pmk_schedule *schedule = pmk_schedule_of(pmu->model);
@@ -30,7 +30,7 @@ void pfm3_number_x86_registers(struct pfm3_pmu *pmu)
     const struct pmk_rule *end = pmk_rules(schedule, PMK_ON_REGISTER + 1);
     pmu->pmds = pmu->counters;
     for (const struct pmk_rule *rule = first; rule < end; rule++) {
-        for (uint64_t left = rule->on; left; left &= left - 1) {
+        for (uint64_t left = rule->test_count ? 0 : rule->on; left; left &= left - 1) {
             uint64_t number = pfm3_counter_numbers(left & -left) & pmu->counters & ~pmu->pmcs;
             int distance = pmk_lowest_bit(left) - pmk_lowest_bit(rule->on);
             if (number)

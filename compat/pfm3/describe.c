@@ -75,7 +75,8 @@ pfm_err_t pfm_get_event_code_counter(unsigned int descriptor, unsigned int count
     int status = pfm3_event_at(descriptor, code, &event);
     if (status)
         return status;
-    if (counter != UINT_MAX && (counter >= PFM3_REGISTERS || !(pfm3_current->counters >> counter & 1)))
+    if (counter != UINT_MAX &&
+        (counter >= PFM3_REGISTERS || !(pfm3_current->counters >> counter & 1)))
         return PFMLIB_ERR_INVAL;
     *code = event->code;
     return PFMLIB_SUCCESS;

@@ -164,9 +164,9 @@ static int find_any(const char *const *names, size_t count, pfmlib_event_t *even
 
 pfm_err_t pfm_get_cycle_event(pfmlib_event_t *event)
 {
-    static const char *const names[] = {"UNHALTED_CORE_CYCLES", "CYCLES_NOT_IN_HALT",
+    static const char *const names[] = {"UNHALTED_CORE_CYCLES",      "CYCLES_NOT_IN_HALT",
                                         "CPU_CLK_UNHALTED:THREAD_P", "CPU_CLK_UNHALTED",
-                                        "CPU_OP_CYCLES_ALL", "CPU_CYCLES"};
+                                        "CPU_OP_CYCLES_ALL",         "CPU_CYCLES"};
     return find_any(names, PMK_COUNT_OF(names), event);
 }
 

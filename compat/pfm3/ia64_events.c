@@ -34,9 +34,9 @@ int pfm3_claim(const struct pmk_model *model, const struct pmk_entry *event, con
     memcpy(words.at, event->bits, sizeof event->bits);
     memcpy(words.at + PMK_WORD_CONFIG, perf, PMK_TO_TYPE * sizeof *perf);
     const struct pmk_schedule *schedule = pmk_schedule_of(model);
-    PMK_EACH_RULE (rule, schedule, PMK_ON_SHARE, &words)
-        if (!strncmp(pmk_at(schedule, rule->name), name, strlen(name)))
-            return (int)pmk_rule_value(schedule, rule, &words);
+    PMK_EACH_RULE(rule, schedule, PMK_ON_SHARE, &words)
+    if (!strncmp(pmk_at(schedule, rule->name), name, strlen(name)))
+        return (int)pmk_rule_value(schedule, rule, &words);
     return -1;
 }
 
@@ -99,37 +99,37 @@ static int set_of(struct query it)
 }
 
 /* Each model has the same calls under its own prefix. `answer` may use the query `it`. */
-#define TEST(function, type, answer)                \
-    int function(unsigned int descriptor)           \
-    {                                               \
+#define TEST(function, type, answer)                 \
+    int function(unsigned int descriptor)            \
+    {                                                \
         struct query it = look_up(type, descriptor); \
-        return (answer) != 0;                       \
+        return (answer) != 0;                        \
     }
 
-#define GETTER(function, type, result_type, applies, answer)  \
+#define GETTER(function, type, result_type, applies, answer)    \
     int function(unsigned int descriptor, result_type result[]) \
-    {                                                         \
-        struct query it = look_up(type, descriptor);          \
-        if (!it.event || !result || !(applies))               \
-            return PFMLIB_ERR_INVAL;                          \
-        *result = (result_type)(answer);                      \
-        return PFMLIB_SUCCESS;                                \
+    {                                                           \
+        struct query it = look_up(type, descriptor);            \
+        if (!it.event || !result || !(applies))                 \
+            return PFMLIB_ERR_INVAL;                            \
+        *result = (result_type)(answer);                        \
+        return PFMLIB_SUCCESS;                                  \
     }
 
-#define QUERIES(x, type)                                                         \
-    TEST(pfm_##x##_is_ear, type, is_ear(it))                                     \
-    TEST(pfm_##x##_is_iear, type, is_unit(it, PFM3_IEAR))                        \
+#define QUERIES(x, type)                                                            \
+    TEST(pfm_##x##_is_ear, type, is_ear(it))                                        \
+    TEST(pfm_##x##_is_iear, type, is_unit(it, PFM3_IEAR))                           \
     TEST(pfm_##x##_is_iear_cache, type, is_in_mode(it, PFM3_IEAR, PFM3_CACHE_MODE)) \
-    TEST(pfm_##x##_is_iear_tlb, type, is_in_mode(it, PFM3_IEAR, PFM3_TLB_MODE))  \
-    TEST(pfm_##x##_is_dear, type, is_unit(it, PFM3_DEAR))                        \
+    TEST(pfm_##x##_is_iear_tlb, type, is_in_mode(it, PFM3_IEAR, PFM3_TLB_MODE))     \
+    TEST(pfm_##x##_is_dear, type, is_unit(it, PFM3_DEAR))                           \
     TEST(pfm_##x##_is_dear_cache, type, is_in_mode(it, PFM3_DEAR, PFM3_CACHE_MODE)) \
-    TEST(pfm_##x##_is_dear_tlb, type, is_in_mode(it, PFM3_DEAR, PFM3_TLB_MODE))  \
-    TEST(pfm_##x##_support_opcm, type, fact(it, "opm"))                          \
-    TEST(pfm_##x##_support_iarr, type, fact(it, "iar"))                          \
-    TEST(pfm_##x##_support_darr, type, fact(it, "dar"))                          \
+    TEST(pfm_##x##_is_dear_tlb, type, is_in_mode(it, PFM3_DEAR, PFM3_TLB_MODE))     \
+    TEST(pfm_##x##_support_opcm, type, fact(it, "opm"))                             \
+    TEST(pfm_##x##_support_iarr, type, fact(it, "iar"))                             \
+    TEST(pfm_##x##_support_darr, type, fact(it, "dar"))                             \
     GETTER(pfm_##x##_get_event_maxincr, type, unsigned int, true, fact(it, "most")) \
-    GETTER(pfm_##x##_get_event_umask, type, unsigned long, true, umask_of(it))   \
-    GETTER(pfm_##x##_get_ear_mode, type, pfmlib_##x##_ear_mode_t, is_ear(it),    \
+    GETTER(pfm_##x##_get_event_umask, type, unsigned long, true, umask_of(it))      \
+    GETTER(pfm_##x##_get_ear_mode, type, pfmlib_##x##_ear_mode_t, is_ear(it),       \
            pfm3_ear_mode(it.model, it.event))
 
 #define LATER_QUERIES(x, type)                                                    \

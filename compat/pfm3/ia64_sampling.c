@@ -15,7 +15,9 @@ static const struct pmk_entry *event_of(const struct pfm3_ia64 *ia64, enum pfm3_
 
 static bool is_used(const struct pfm3_ia64 *ia64, enum pfm3_unit unit)
 {
-    return unit == PFM3_IEAR ? ia64->iear.used : unit == PFM3_DEAR ? ia64->dear.used : ia64->btb.used;
+    return unit == PFM3_IEAR   ? ia64->iear.used
+           : unit == PFM3_DEAR ? ia64->dear.used
+                               : ia64->btb.used;
 }
 
 bool pfm3_is_on(const struct pfm3_ia64 *ia64, enum pfm3_unit unit)
@@ -83,7 +85,8 @@ int pfm3_add_btb(const struct pfm3_ia64 *ia64, const int *pmds)
     const struct pfm3_btb *btb = &ia64->btb;
     uint64_t settings = pfm3_put(model, "btb_tm", btb->tm) | pfm3_put(model, "btb_ptm", btb->ptm) |
                         pfm3_put(model, "btb_ppm", btb->ppm) | pfm3_put(model, "btb_ds", btb->ds) |
-                        pfm3_put(model, "btb_brt", btb->brt) | pfm3_put(model, "btb_tar", btb->tar) |
+                        pfm3_put(model, "btb_brt", btb->brt) |
+                        pfm3_put(model, "btb_tar", btb->tar) |
                         pfm3_put(model, "btb_tac", btb->tac) | pfm3_put(model, "btb_bac", btb->bac);
     return add_unit(ia64, PFM3_BTB, settings, btb->plm, pmds);
 }

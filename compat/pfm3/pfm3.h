@@ -15,7 +15,8 @@
 #include "perfmon/pfmlib_montecito.h"
 #pragma GCC visibility pop
 
-/* Register numbers. On x86, fixed counters and then shared registers follow the general counters. */
+/* Register numbers. On x86, fixed counters and then shared registers follow the general counters.
+ */
 enum { PFM3_FIRST_FIXED = 16, PFM3_FIRST_SHARED = 32, PFM3_REGISTERS = 64 };
 enum { PFM3_MAX_COUNTERS = PFM3_FIRST_SHARED };
 

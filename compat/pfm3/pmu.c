@@ -86,8 +86,10 @@ pfm_err_t pfm_is_pmu_supported(int type)
 }
 
 /* Checks that there is a PMU, and somewhere to write, before `statement` runs. */
-#define ANSWER(result, statement) \
-    (!pfm3_current ? PFMLIB_ERR_NOINIT : !(result) ? PFMLIB_ERR_INVAL : ((statement), PFMLIB_SUCCESS))
+#define ANSWER(result, statement)      \
+    (!pfm3_current ? PFMLIB_ERR_NOINIT \
+     : !(result)   ? PFMLIB_ERR_INVAL  \
+                   : ((statement), PFMLIB_SUCCESS))
 
 pfm_err_t pfm_get_pmu_type(int *type)
 {

@@ -59,7 +59,8 @@ static int merge_masks(struct pfm3_event *event, const struct version *version, 
             next = known;
         } else {
             memmove(masks + next + 1, masks + next, (event->mask_count++ - next) * sizeof *masks);
-            masks[next] = (struct pfm3_mask){info.name, info.description, (unsigned)info.code, true};
+            masks[next] =
+                (struct pfm3_mask){info.name, info.description, (unsigned)info.code, true};
         }
         masks[next].absent &= !current;
         event->combines |= !(info.flags & PMK_EVENT_ALONE);

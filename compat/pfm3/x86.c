@@ -147,7 +147,8 @@ static int encode(const struct pfm3_dispatch *dispatch, unsigned i, pfmlib_amd64
     if ((guest && !pfm3_field(model, "guest")) || (host && !pfm3_field(model, "host")))
         return PFMLIB_ERR_BADHOST;
     pmk_encoding *encoding = &dispatch->encodings[i];
-    int status = pfm3_encode(dispatch->pmu, event, pfm3_plm(dispatch, event->plm), buffer, encoding);
+    int status =
+        pfm3_encode(dispatch->pmu, event, pfm3_plm(dispatch, event->plm), buffer, encoding);
     if (!status)
         encoding->codes[0] |= pfm3_put(model, "guest", guest) | pfm3_put(model, "host", host);
     return status;
@@ -166,12 +167,14 @@ int pfm3_dispatch_p6(struct pfm3_dispatch *dispatch)
         if (is_bad_plm(dispatch->in->pfp_events[i].plm) ||
             counter.flags > (PFM_I386_P6_SEL_INV | PFM_I386_P6_SEL_EDGE))
             return PFMLIB_ERR_INVAL;
-        status = has_too_many_masks(dispatch, i) ? PFMLIB_ERR_FEATCOMB : encode(dispatch, i, counter);
+        status =
+            has_too_many_masks(dispatch, i) ? PFMLIB_ERR_FEATCOMB : encode(dispatch, i, counter);
     }
     if (status || dispatch->count)
         return status ? status : place(dispatch);
     /* PMC0 has the enable bit of both counters, and libpfm 3 sets it even for no events. */
-    pmk_register_info enable = {.address = pmu->addresses[0], .value = pfm3_put(pmu->model, "en", 1)};
+    pmk_register_info enable = {.address = pmu->addresses[0],
+                                .value = pfm3_put(pmu->model, "en", 1)};
     return pfm3_unavailable(dispatch) & 1 ? PFMLIB_SUCCESS
                                           : pfm3_add_pmc(dispatch, make_pmc(0, &enable));
 }

@@ -80,7 +80,10 @@ def dispatch_ranges(prefix, side, bounds):
     path = f"pfp_{prefix}_{side}"
     parameters = {f"{path}.rr_used": 1}
     for i, (start, end) in enumerate(bounds):
-        parameters |= {f"{path}.rr_limits[{i}].rr_start": start, f"{path}.rr_limits[{i}].rr_end": end}
+        parameters |= {
+            f"{path}.rr_limits[{i}].rr_start": start,
+            f"{path}.rr_limits[{i}].rr_end": end,
+        }
     return pfm.dispatch(["LOADS_RETIRED"], prefix, parameters, model_out=True)
 
 
@@ -117,7 +120,9 @@ def test_example_and_tracing():
     result = run(*example, env={"LIBPFM_FORCE_PMU": 3})
     assert result.stdout == "itanium2\nPMC5 at 0x5 = 0xc228, then PMD5 counts L1D_READS_SET0\n"
     assert result.stderr == ""
-    assert run(*example, env={"LIBPFM_FORCE_PMU": 3, "LIBPFM_VERBOSE": 1}).stderr == "[PMC5=0xc228]\n"
+    assert (
+        run(*example, env={"LIBPFM_FORCE_PMU": 3, "LIBPFM_VERBOSE": 1}).stderr == "[PMC5=0xc228]\n"
+    )
     refused = run(*example, "L1D_READS_SET1", env={"LIBPFM_FORCE_PMU": 3, "LIBPFM_DEBUG": 1})
     assert refused.returncode == 1 and "the L1 event set" in refused.stderr
 

@@ -43,7 +43,9 @@ def test_layouts_and_inline_functions(tmp_path):
     for name, kind in structs.items():
         it = f"pfmlib_{name}_param_t"
         lines.append(f'static_assert(sizeof({it}) == {c.sizeof(kind)}, "");')
-        lines += [f'static_assert(offsetof({it}, {path}) == {at}, "");' for path, at in members(kind)]
+        lines += [
+            f'static_assert(offsetof({it}, {path}) == {at}, "");' for path, at in members(kind)
+        ]
     lines.append("""
         int main(void)
         {

@@ -86,7 +86,9 @@ def test_finding_by_code():
     assert pfm.text("pfm_get_event_name", first) == "ALAT_CAPACITY_MISS_ALL"
     assert pfm.get("pfm_find_event_bycode_next", 0x58, first) == first + 1
     assert pfm.get("pfm_find_event_bycode_next", 0x58, first + 2) == pfm.NOTFOUND
-    assert pfm.get("pfm_find_event", b"88x") == pfm.get("pfm_find_event", b"4294967384") == pfm.INVAL
+    assert (
+        pfm.get("pfm_find_event", b"88x") == pfm.get("pfm_find_event", b"4294967384") == pfm.INVAL
+    )
     assert pfm.get("pfm_find_event", b"cpu_cycles:anything") == pfm.find("CPU_CYCLES").event
     assert pfm.find("0x12") == pfm.find("") == pfm.find("CPU_CYCLE") == pfm.NOTFOUND
 
@@ -162,7 +164,9 @@ def test_absurd_counts():
     assert full_name(pfm.Event(0, 0, 0, (), 2**32 - 1)) == pfm.TOOMANY
     for count, status in {511: pfm.NOASSIGN, 512: pfm.INVAL, 2**32 - 1: pfm.INVAL}.items():
         request = pfm.Input(count, pfm.USER)
-        assert lib.pfm_dispatch_events(c.byref(request), None, c.byref(pfm.Output()), None) == status
+        assert (
+            lib.pfm_dispatch_events(c.byref(request), None, c.byref(pfm.Output()), None) == status
+        )
 
 
 @pytest.mark.parametrize("model", pfm.MODELS)
@@ -173,7 +177,9 @@ def test_wild_structs_get_an_answer(model):
 
     def wild(kind, density):
         size = c.sizeof(kind)
-        noise = bytes(chance.randrange(256) if chance.random() < density else 0 for _ in range(size))
+        noise = bytes(
+            chance.randrange(256) if chance.random() < density else 0 for _ in range(size)
+        )
         return kind.from_buffer_copy(noise)
 
     for _ in range(400):

@@ -17,7 +17,7 @@ extern "C" {
 
 #define PFMLIB_VERSION 0x3000a
 #define PFMLIB_MAJ_VERSION(v) ((v) >> 16)
-#define PFMLIB_MIN_VERSION(v) ((v) & 0xffff)
+#define PFMLIB_MIN_VERSION(v) ((v)&0xffff)
 
 #define PFMLIB_MAX_PMCS 512 /* control registers */
 #define PFMLIB_MAX_PMDS 512 /* data registers */

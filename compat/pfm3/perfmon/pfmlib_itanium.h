@@ -27,10 +27,7 @@ typedef struct {
     pfmlib_ita_ism_t ism;
 } pfmlib_ita_counter_t;
 
-typedef enum {
-    PFMLIB_ITA_EAR_CACHE_MODE,
-    PFMLIB_ITA_EAR_TLB_MODE
-} pfmlib_ita_ear_mode_t;
+typedef enum { PFMLIB_ITA_EAR_CACHE_MODE, PFMLIB_ITA_EAR_TLB_MODE } pfmlib_ita_ear_mode_t;
 
 /* An event address register, which samples misses. It overrules the EAR events of its side. */
 typedef struct {

@@ -27,11 +27,12 @@ static void add_block(struct cover *cover, struct block block)
 /* The largest aligned block inside a span that is not empty; of two, the higher. */
 static struct block largest_inside(uint64_t start, uint64_t end)
 {
-    for (int bits = 63;; bits--) {
+    for (int bits = 63; bits > 0; bits--) {
         uint64_t top = end & ~pmk_low_bits(bits), size = (uint64_t)1 << bits;
         if (top >= size && top - size >= start)
             return (struct block){top - size, bits};
     }
+    return (struct block){end - 1, 0};
 }
 
 static struct block smallest_around(uint64_t start, uint64_t end)

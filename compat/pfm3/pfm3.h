@@ -25,10 +25,10 @@ struct pfm3_dispatch;
 /* One of libpfm 3's PMU types. */
 struct pfm3_type {
     int number;
+    unsigned width; /* of a counter */
     const char *name;
-    const char *model;  /* in the catalog; NULL if that depends on the CPU */
-    const char *native; /* the model that the catalog detects in its place, or NULL */
-    unsigned width;
+    const char *model;       /* in the catalog; NULL if that depends on the CPU */
+    const char *native;      /* the model that the catalog detects in its place, or NULL */
     const char *pmcs, *pmds; /* as lists; NULL if the schedule tells */
     int (*dispatch)(struct pfm3_dispatch *dispatch);
 };
@@ -76,8 +76,6 @@ void pfm3_trace_registers(const pfmlib_output_param_t *out);
 /* table.c. Descriptors span `revisions`: models of one CPU, oldest first, the PMU's among them. */
 int pfm3_build_table(struct pfm3_pmu *pmu, const char *const *revisions, size_t count);
 void pfm3_free_table(struct pfm3_pmu *pmu);
-/* Finds a descriptor's event. Gives NOINIT, or INVAL for a bad one or a null `result`. */
-int pfm3_event_at(unsigned descriptor, const void *result, const struct pfm3_event **event);
 /* Checks the descriptor and the masks. */
 int pfm3_check_event(const pfmlib_event_t *event);
 
@@ -117,6 +115,18 @@ int pfm3_dispatch_gen_ia64(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_itanium(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_itanium2(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_montecito(struct pfm3_dispatch *dispatch);
+
+/* Finds a descriptor's event. Gives NOINIT, or INVAL for a bad one or a null `result`. */
+static inline int pfm3_event_at(unsigned descriptor, const void *result,
+                                const struct pfm3_event **event)
+{
+    if (!pfm3_current)
+        return PFMLIB_ERR_NOINIT;
+    if (!result || descriptor >= pfm3_current->event_count)
+        return PFMLIB_ERR_INVAL;
+    *event = &pfm3_current->events[descriptor];
+    return PFMLIB_SUCCESS;
+}
 
 static inline unsigned pfm3_plm(const struct pfm3_dispatch *dispatch, unsigned own)
 {

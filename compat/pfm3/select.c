@@ -9,19 +9,19 @@
 #include <stdlib.h>
 
 static const struct pfm3_type types[] = {
-    {PFMLIB_GEN_IA64_PMU, "IA-64", "gen_ia64", NULL, 47, "0-7", "4-7", pfm3_dispatch_gen_ia64},
-    {PFMLIB_ITANIUM_PMU, "itanium", "itanium", NULL, 32, "0-13", "0-17", pfm3_dispatch_itanium},
-    {PFMLIB_ITANIUM2_PMU, "itanium2", "itanium2", NULL, 47, "0-15", "0-17", pfm3_dispatch_itanium2},
-    {PFMLIB_MONTECITO_PMU, "dual-core Itanium 2", "montecito", NULL, 47, "0-15,32-42",
+    {PFMLIB_GEN_IA64_PMU, 47, "IA-64", "gen_ia64", NULL, "0-7", "4-7", pfm3_dispatch_gen_ia64},
+    {PFMLIB_ITANIUM_PMU, 32, "itanium", "itanium", NULL, "0-13", "0-17", pfm3_dispatch_itanium},
+    {PFMLIB_ITANIUM2_PMU, 47, "itanium2", "itanium2", NULL, "0-15", "0-17", pfm3_dispatch_itanium2},
+    {PFMLIB_MONTECITO_PMU, 47, "dual-core Itanium 2", "montecito", NULL, "0-15,32-42",
      "4-15,32-39,48-63", pfm3_dispatch_montecito},
-    {PFMLIB_AMD64_PMU, "AMD64", NULL, NULL, 48, NULL, NULL, pfm3_dispatch_x86_64},
-    {PFMLIB_I386_P6_PMU, "Intel P6 Processor Family", "i386_p6", "p6", 32, NULL, NULL,
+    {PFMLIB_AMD64_PMU, 48, "AMD64", NULL, NULL, NULL, NULL, pfm3_dispatch_x86_64},
+    {PFMLIB_I386_P6_PMU, 32, "Intel P6 Processor Family", "i386_p6", "p6", NULL, NULL,
      pfm3_dispatch_p6},
-    {PFMLIB_I386_PM_PMU, "Intel Pentium M", "i386_pm", "pm", 32, NULL, NULL, pfm3_dispatch_p6},
-    {PFMLIB_INTEL_PPRO_PMU, "Intel Pentium Pro", "i386_ppro", "ppro", 32, NULL, NULL,
+    {PFMLIB_I386_PM_PMU, 32, "Intel Pentium M", "i386_pm", "pm", NULL, NULL, pfm3_dispatch_p6},
+    {PFMLIB_INTEL_PPRO_PMU, 32, "Intel Pentium Pro", "i386_ppro", "ppro", NULL, NULL,
      pfm3_dispatch_p6},
-    {PFMLIB_INTEL_PII_PMU, "Intel Pentium II", "i386_pii", "pii", 32, NULL, NULL, pfm3_dispatch_p6},
-    {PFMLIB_INTEL_X86_64_PMU, "Intel X86-64", NULL, NULL, 48, NULL, NULL, pfm3_dispatch_x86_64},
+    {PFMLIB_INTEL_PII_PMU, 32, "Intel Pentium II", "i386_pii", "pii", NULL, NULL, pfm3_dispatch_p6},
+    {PFMLIB_INTEL_X86_64_PMU, 48, "Intel X86-64", NULL, NULL, NULL, NULL, pfm3_dispatch_x86_64},
 };
 
 /* libpfm 3 has one table for these, so a descriptor means the same on each. */

@@ -50,6 +50,7 @@ static int merge_masks(struct pfm3_event *event, const struct version *version, 
     if (!masks)
         return PFMLIB_ERR_NOMEM;
     event->masks = masks;
+    memset(masks + event->mask_count, 0, (room - event->mask_count) * sizeof *masks);
     bool first = !event->mask_count;
     for (unsigned i = 0, next = 0; i < (unsigned)version->info.umask_count; i++, next++) {
         pmk_umask_info info = {.size = sizeof info};
@@ -123,16 +124,6 @@ void pfm3_free_table(struct pfm3_pmu *pmu)
     for (unsigned i = 0; i < pmu->event_count; i++)
         free(pmu->events[i].masks);
     free(pmu->events);
-}
-
-int pfm3_event_at(unsigned descriptor, const void *result, const struct pfm3_event **event)
-{
-    if (!pfm3_current)
-        return PFMLIB_ERR_NOINIT;
-    if (!result || descriptor >= pfm3_current->event_count)
-        return PFMLIB_ERR_INVAL;
-    *event = &pfm3_current->events[descriptor];
-    return PFMLIB_SUCCESS;
 }
 
 int pfm3_check_event(const pfmlib_event_t *given)

@@ -1,10 +1,3 @@
-if(TARGET pfm3)
-  add_executable(libpfm3_dispatch libpfm3_dispatch.c)
-  target_link_libraries(libpfm3_dispatch PRIVATE pfm3_static)
-  set_target_properties(libpfm3_dispatch PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                    ${PROJECT_BINARY_DIR}/examples)
-endif()
-
 # The examples are built, but not installed. Those that count need Linux.
 set(names plan)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
@@ -19,4 +12,11 @@ endforeach()
 
 if(TARGET pfm)
   add_subdirectory(perf_examples)
+endif()
+
+if(TARGET pfm3)
+  add_executable(libpfm3_dispatch libpfm3_dispatch.c)
+  target_link_libraries(libpfm3_dispatch PRIVATE pfm3_static)
+  set_target_properties(libpfm3_dispatch PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                    ${PROJECT_BINARY_DIR}/examples)
 endif()

@@ -46,7 +46,9 @@ pfm_err_t pfm_get_event_name(unsigned int descriptor, char *name, size_t maxlen)
 
 pfm_err_t pfm_get_full_event_name(pfmlib_event_t *given, char *name, size_t maxlen)
 {
-    int status = pfm3_check_event(name && maxlen ? given : NULL);
+    if (!name || !maxlen)
+        return pfm3_current ? PFMLIB_ERR_INVAL : PFMLIB_ERR_NOINIT;
+    int status = pfm3_check_event(given);
     if (status)
         return status;
     const struct pfm3_event *event = &pfm3_current->events[given->event];

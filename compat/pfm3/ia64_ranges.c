@@ -38,7 +38,7 @@ static struct block largest_inside(uint64_t start, uint64_t end)
 static struct block smallest_around(uint64_t start, uint64_t end)
 {
     int bits = 0;
-    while ((start ^ (end - 1)) & ~pmk_low_bits(bits))
+    while (bits < 64 && (start ^ (end - 1)) >> bits)
         bits++;
     return (struct block){start & ~pmk_low_bits(bits), bits};
 }
@@ -50,11 +50,10 @@ static void split(struct cover *cover, uint64_t start, uint64_t end, int budget,
     if (start >= end || !budget)
         return;
     struct block block = largest_inside(start, end);
-    uint64_t below = block.start - start, above = end - 1 - last_of(block);
-    if (budget == 1 && (upper ? above : below)) {
-        int bits = block.bits + 1;
-        block = (struct block){upper ? start : end - 1 - pmk_low_bits(bits), bits};
-    }
+    uint64_t size = (uint64_t)1 << block.bits;
+    uint64_t below = block.start - start, above = end - block.start - size;
+    if (budget == 1 && (upper ? above : below))
+        block = (struct block){upper ? start : end - 2 * size, block.bits + 1};
     add_block(cover, block);
     int lower_share = (budget - 1 + (below > above)) / 2;
     split(cover, start, start + below, lower_share, false);

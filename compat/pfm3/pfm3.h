@@ -91,7 +91,7 @@ struct pfm3_dispatch {
 };
 
 /* place.c */
-/* Encodes a checked event. `modifiers` is text such as ":c=2:i". */
+/* Encodes a checked event. `modifiers` is text such as ":c=2:i=1". */
 int pfm3_encode(const struct pfm3_pmu *pmu, const pfmlib_event_t *event, unsigned plm,
                 const char *modifiers, pmk_encoding *encoding);
 /* Plans one pass of `count` events, none on a counter whose PMC is in `unavailable`. */

@@ -140,8 +140,9 @@ static int encode(const struct pfm3_dispatch *dispatch, unsigned i, pfmlib_amd64
     struct pmk_text modifiers = pmk_text_start(buffer, sizeof buffer);
     if (counter.cnt_mask)
         pmk_text_addf(&modifiers, ":c=%u", (unsigned)counter.cnt_mask);
-    pmk_text_add(&modifiers, counter.flags & PFM_AMD64_SEL_INV ? ":i" : "");
-    pmk_text_add(&modifiers, counter.flags & PFM_AMD64_SEL_EDGE ? ":e" : "");
+    /* With no value, these could be taken for the unit masks I and E. */
+    pmk_text_add(&modifiers, counter.flags & PFM_AMD64_SEL_INV ? ":i=1" : "");
+    pmk_text_add(&modifiers, counter.flags & PFM_AMD64_SEL_EDGE ? ":e=1" : "");
     const struct pmk_model *model = dispatch->pmu->model;
     bool guest = counter.flags & PFM_AMD64_SEL_GUEST, host = counter.flags & PFM_AMD64_SEL_HOST;
     if ((guest && !pfm3_field(model, "guest")) || (host && !pfm3_field(model, "host")))

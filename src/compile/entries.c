@@ -234,13 +234,17 @@ struct pmk_draft_entry *pmk_new_umask(struct pmk_draft *draft, struct pmk_draft_
     return umask;
 }
 
+/* `drop` removes events. `last` then adds them again, at the end. */
 static void drop_events(struct pmk_draft *draft, const struct pmk_line *line)
 {
     for (size_t i = 1; i < line->count; i++) {
         struct pmk_draft_entry *event = pmk_map_get(&draft->event_names, line->terms[i].key);
         if (!event)
-            pmk_fault(draft->source, line, "there is no event %s to drop", line->terms[i].key);
+            pmk_fault(draft->source, line, "there is no event %s to %s", line->terms[i].key,
+                      pmk_line_is(line, "last") ? "move" : "drop");
         pmk_map_put(draft->source->arena, &draft->event_names, line->terms[i].key, NULL);
+        if (pmk_line_is(line, "last"))
+            *pmk_new_event(draft, line, event->name) = *event;
         event->name = NULL;
     }
 }
@@ -284,7 +288,7 @@ static void read_block(struct pmk_draft *draft, const struct pmk_block *block)
             read_terms(draft, event);
         } else {
             event = NULL;
-            if (pmk_line_is(line, "drop"))
+            if (pmk_line_is(line, "drop") || pmk_line_is(line, "last"))
                 drop_events(draft, line);
         }
     }

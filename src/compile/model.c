@@ -2,11 +2,10 @@
 #include "compile/draft.h"
 
 static const struct pmk_keyword line_keywords[] = {
-    {"title", 0},          {"arch", 0},   {"kind", 0},   {"layout", 0},
-    {"counters", 0},       {"levels", 0}, {"traits", 0}, {"modifiers", 0},
-    {"perf-modifiers", 0}, {"words", 0},  {"kernel", 0}, {"id", 0},
-    {"known-as", 0},       {"boxes", 0},  {"unit", 0},   {"event", 0},
-    {"umask", 0},          {"drop", 0},   {"", 0},
+    {"title", 0},  {"arch", 0},   {"kind", 0},      {"layout", 0},         {"counters", 0},
+    {"levels", 0}, {"traits", 0}, {"modifiers", 0}, {"perf-modifiers", 0}, {"words", 0},
+    {"kernel", 0}, {"id", 0},     {"known-as", 0},  {"boxes", 0},          {"unit", 0},
+    {"event", 0},  {"umask", 0},  {"drop", 0},      {"last", 0},           {"", 0},
 };
 
 static const struct pmk_keyword kinds[] = {

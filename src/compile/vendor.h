@@ -5,7 +5,7 @@
 #include "compile/draft.h"
 
 /* vendor_merge.c */
-/* True if it overruled a curated name. */
+/* True if it overruled a curated name or made an alias: the aliases must be expanded anew. */
 bool pmk_merge_name(struct pmk_draft *draft, const struct pmk_draft_entry *vendor);
 /* The bits of an event with these unit masks and the defaults of its other groups. False if a
  * group is left without a unit mask. */

@@ -24,6 +24,25 @@ static uint32_t modifiers_set_in(const struct pmk_draft *draft, const struct pmk
     return set;
 }
 
+/* The groups that take no default beside this unit mask. */
+static unsigned groups_filled(const struct pmk_draft_entry *event,
+                              const struct pmk_draft_entry *umask)
+{
+    const struct pmk_entry *it = &umask->record;
+    unsigned filled = 0;
+    for (size_t i = 0; umask->alias_of && i < umask->steps.count; i++) {
+        const struct pmk_draft_step *step = umask->steps.at[i];
+        filled |= step->umask ? groups_filled(event, step->umask) : 0;
+    }
+    if (umask->alias_of)
+        return filled;
+    if (it->flags & PMK_RULE_WHOLE || event->record.flags & PMK_RULE_ONE_GROUP)
+        return ~0U;
+    if (it->flags & PMK_RULE_ONLY_WITH_GROUP_0)
+        return ~1U;
+    return (it->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << it->group;
+}
+
 bool pmk_sum_bits(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
                   const struct pmk_list *umasks, struct pmk_entry *sum)
 {
@@ -31,20 +50,16 @@ bool pmk_sum_bits(const struct pmk_draft *draft, const struct pmk_draft_entry *e
     uint32_t uses = 0;
     *sum = event->record;
     for (size_t i = 0; i < umasks->count; i++) {
-        const struct pmk_entry *umask = umask_at(umasks, i);
-        pmk_add_umask_bits(draft, sum, umask);
-        uses |= umask->uses;
-        filled |= umask->flags & PMK_RULE_WHOLE || event->record.flags & PMK_RULE_ONE_GROUP ? ~0U
-                  : umask->flags & PMK_RULE_ONLY_WITH_GROUP_0                               ? ~1U
-                  : umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U << umask->group
-                                                        : 1U << umask->group;
+        pmk_add_umask_bits(draft, sum, umask_at(umasks, i));
+        uses |= umask_at(umasks, i)->uses;
+        filled |= groups_filled(event, umasks->at[i]);
     }
     for (size_t i = 0; filled != ~0U && i < event->umasks.count; i++) {
         const struct pmk_entry *umask = umask_at(&event->umasks, i);
         if (umask->flags & PMK_EVENT_DEFAULT && !(filled >> umask->group & 1)) {
             pmk_add_umask_bits(draft, sum, umask);
             uses |= umask->uses;
-            filled |= (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << umask->group;
+            filled |= groups_filled(event, event->umasks.at[i]);
         }
         if (!(umask->flags & (PMK_RULE_OPTIONAL | PMK_RULE_WHOLE)))
             needed |= 1U << umask->group;
@@ -175,7 +190,7 @@ static struct pmk_list spelled_umasks(const struct pmk_draft *draft,
     return parts;
 }
 
-/* A dot also separates curated unit masks, so a dotted name may need none of its own. */
+/* A dot also separates curated unit masks, so a dotted name may spell some of them. */
 static bool is_spelled_by_parts(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
                                 const char *name, const struct pmk_entry *vendor)
 {
@@ -185,32 +200,44 @@ static bool is_spelled_by_parts(const struct pmk_draft *draft, const struct pmk_
            has_vendors_bits(draft, &sum, vendor);
 }
 
+static struct pmk_draft_entry *new_alias(struct pmk_draft *draft, struct pmk_draft_entry *event,
+                                         const struct pmk_line *line, const char *name)
+{
+    struct pmk_draft_entry *alias = pmk_new_umask(draft, event, line, name);
+    char *parts = pmk_copy_string(draft->source->arena, name, strlen(name));
+    for (char *dot = parts; (dot = strchr(dot, '.'));)
+        *dot = ':';
+    alias->alias_of = parts;
+    return alias;
+}
+
 static bool merge_umask(struct pmk_draft *draft, struct pmk_draft_entry *event, const char *name,
                         const struct pmk_draft_entry *vendor)
 {
     struct pmk_draft_entry *umask = pmk_map_get(&event->umask_names, name);
     uint32_t filters = vendor->record.requires;
-    bool overruled = false;
+    bool changed = false;
     if (umask) {
         struct pmk_entry sum;
         bool complete =
             pmk_sum_bits(draft, event, &(struct pmk_list){(void *[]){umask}, 1, 1}, &sum);
         /* The curated event may offer the filter as a further group of unit masks. */
         bool has_group = filters && (!complete || umask->record.flags & PMK_RULE_NEEDS_GROUP);
-        overruled = !(complete || has_group) || !has_vendors_bits(draft, &sum, &vendor->record);
-        if (overruled && !amend(draft, event, umask, &vendor->record))
+        changed = !(complete || has_group) || !has_vendors_bits(draft, &sum, &vendor->record);
+        if (changed && !amend(draft, event, umask, &vendor->record))
             replace(draft, event, umask, &vendor->record);
         if (!(umask->record.flags & PMK_RULE_WHOLE))
             filters &= has_group ? 0 : ~modifiers_set_in(draft, &sum);
     } else if (strchr(name, '.') && is_spelled_by_parts(draft, event, name, &vendor->record)) {
-        return false;
+        umask = new_alias(draft, event, vendor->line, name);
+        changed = true;
     } else {
         umask = pmk_new_umask(draft, event, vendor->line, name);
         make_whole(draft, umask, &vendor->record);
     }
     require(draft, event, &umask->record, filters);
     annotate(umask, vendor);
-    return overruled;
+    return changed;
 }
 
 /* The curated unit masks keep their meaning: each takes in the old bits of the event. */

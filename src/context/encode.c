@@ -176,21 +176,38 @@ static inline bool write_encoding(struct search *search, pmk_encoding *encoding)
     return true;
 }
 
-/* Moves to the next box of the unit, or to the next unit of the same kind that takes the string:
- * the other core types of a hybrid, but not a subset of the core PMU. */
-static bool next_sibling(struct search *search)
+/* Moves to the next unit of the same kind that takes the string: another core type of a hybrid,
+ * but not a subset of the core PMU, nor an uncore unit that only borrows a vendor's name. */
+static bool next_of_kind(struct search *search)
 {
     const struct pmk_model *first = search->unit.model;
-    search->box++;
-    if (search->box < search->unit.box_count && usable_box(search))
-        return true;
+    uint32_t vendors =
+        first->kind == PMK_KIND_UNCORE ? search->request.named->flags & PMK_EVENT_VENDOR : 0;
     while (!search->named.model && first->kind != PMK_KIND_OS && next_match(search)) {
         const struct pmk_model *model = search->unit.model;
         if (model->kind == first->kind && !(model->traits & PMK_TRAIT_ARCHITECTURAL) &&
+            !(vendors & ~search->request.named->flags) &&
             pmk_resolve(&search->request, default_levels(&search->options)))
             return true;
     }
     return false;
+}
+
+static bool next_sibling(struct search *search)
+{
+    search->box++;
+    return (search->box < search->unit.box_count && usable_box(search)) || next_of_kind(search);
+}
+
+/* A name that needs a unit mask on one core type may be a whole event on another. */
+__attribute__((cold)) static pmk_status try_other_cores(struct search *search, pmk_error *error)
+{
+    struct search other = *search;
+    if (search->unit.model->kind != PMK_KIND_CORE ||
+        search->request.problem.kind != PMK_PROBLEM_NEEDS_UMASK || !next_of_kind(&other))
+        return pmk_explain(&search->request, error);
+    *search = other;
+    return PMK_OK;
 }
 
 static inline pmk_status read_options(struct search *search, const pmk_encode_options *options,
@@ -218,7 +235,7 @@ static inline pmk_status find_first(struct search *search, const char *text, pmk
     if (!next_match(search))
         return explain(search, error);
     if (!search->find_only && !pmk_resolve(&search->request, default_levels(&search->options)))
-        return pmk_explain(&search->request, error);
+        return try_other_cores(search, error);
     return PMK_OK;
 }
 

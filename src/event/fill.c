@@ -92,7 +92,8 @@ static void fill_details(const struct pmk_request *request, pmk_encoding *encodi
         const struct pmk_detail *detail = pmk_detail(request->model, entry);
         encoding->counters = narrow(encoding->counters, detail->counters);
         encoding->precise_counters = narrow(encoding->precise_counters, detail->precise_counters);
-        encoding->flags |= entry->flags & (PMK_EVENT_SOLO | PMK_EVENT_PRECISE);
+        encoding->flags |=
+            entry->flags & (PMK_EVENT_SOLO | PMK_EVENT_PRECISE | PMK_EVENT_DEPRECATED);
     }
     ask_for_guests(request, &encoding->perf);
 }

@@ -1,6 +1,6 @@
 /* Times the planner on events drawn at random from all of a PMU's names, already encoded.
  *
- *     plan [PMU...]
+ *     plan [--linux] [PMU...]
  *
  * Each row is over several draws. A draw's time is the best of some runs of pmk_plan_new() and
  * pmk_plan_free(), which keeps the machine's other work out of it. */
@@ -8,12 +8,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { MAX_NAMES = 8192, MAX_DRAWS = 200, RUNS = 5 };
 
 static pmk_encoding names[MAX_NAMES], events[2000];
 static size_t name_count;
+static pmk_plan_options how = {.size = sizeof how};
 
 static double now(void)
 {
@@ -31,7 +33,7 @@ static void add_name(const pmk_context *context, const char *pmu, const char *ev
     pmk_encoding *encoding = &names[name_count];
     pmk_plan *plan;
     if (name_count == MAX_NAMES || pmk_encode(context, text, NULL, encoding, NULL) ||
-        pmk_plan_new(context, encoding, 1, NULL, &plan, NULL))
+        pmk_plan_new(context, encoding, 1, &how, &plan, NULL))
         return;
     pmk_plan_free(plan);
     name_count++;
@@ -68,7 +70,7 @@ static double time_plan(const pmk_context *context, size_t count, pmk_plan_info 
         double start = now();
         for (size_t i = 0; i < repeats; i++) {
             pmk_plan *plan;
-            if (pmk_plan_new(context, events, count, NULL, &plan, NULL))
+            if (pmk_plan_new(context, events, count, &how, &plan, NULL))
                 abort();
             pmk_plan_get(plan, info);
             pmk_plan_free(plan);
@@ -126,6 +128,11 @@ static bool time_pmu(const char *pmu)
 int main(int argc, char **argv)
 {
     static const char *const usual[] = {"skl", "spr", "amd64_fam19h_zen4", "arm_n1", "power10", 0};
+    if (argc > 1 && !strcmp(argv[1], "--linux")) {
+        how.flags = PMK_PLAN_LINUX | PMK_PLAN_WATCHDOG_ON;
+        argc--;
+        argv++;
+    }
     printf("%-24s %6s %11s %11s %8s %10s %4s\n", "PMU", "events", "median, us", "worst, us",
            "passes", "proved", "gap");
     for (const char *const *pmu = argc > 1 ? (const char *const *)argv + 1 : usual; *pmu; pmu++)

@@ -1,8 +1,7 @@
 #include "plan/bound.h"
 
 #include "base/bits.h"
-
-#include <stdlib.h>
+#include "plan/sort.h"
 
 /* Leaving out a kind or a set weakens the bound, but keeps it true. */
 enum { MAX_KINDS = 64, MAX_SETS = 256, MAX_POOLS = 16 };
@@ -55,7 +54,7 @@ static void count_in(struct census *census, struct kind kind)
     for (int i = census->kind_count; i-- > 0;) {
         struct kind *known = &census->kinds[i];
         if (known->span == kind.span && known->most == kind.most && known->wide == kind.wide) {
-            known->count++;
+            known->count += kind.count;
             return;
         }
     }
@@ -162,25 +161,41 @@ static int passes_for_pool(const struct pmk_demand *const *demands, int count, u
             break;
         }
     }
-    qsort(values, (size_t)shared, sizeof *values, compare_numbers);
+    pmk_sort(values, shared, sizeof *values, compare_numbers);
     for (int i = 0; i < shared; i++)
         distinct += i == 0 || values[i] != values[i - 1];
     return divide_up(distinct, pmk_bit_count(pool));
+}
+
+static void take_census(struct census *census, const struct pmk_unit_terms *unit,
+                        const struct pmk_demand *const *demands, int count)
+{
+    census->kind_count = census->alone = 0;
+    census->resident = unit->resident ? unit->resident->counters : 0;
+    for (int i = 0; i < count; i++)
+        count_in(census, classify(demands[i]));
+}
+
+int pmk_least_passes_with(const struct pmk_unit_terms *unit,
+                          const struct pmk_demand *const *demands, int count, uint64_t at,
+                          int extra)
+{
+    struct census census;
+    take_census(&census, unit, demands, count);
+    count_in(&census, (struct kind){at, PMK_NO_LIMIT, false, extra});
+    return passes_for_counters(&census);
 }
 
 int pmk_least_passes(const struct pmk_unit_terms *unit, const struct pmk_demand *const *demands,
                      int count, uint64_t *values)
 {
     struct census census;
-    census.kind_count = census.alone = 0;
-    census.resident = unit->resident ? unit->resident->counters : 0;
+    take_census(&census, unit, demands, count);
     uint64_t pools[MAX_POOLS];
     int pool_count = 0;
-    for (int i = 0; i < count; i++) {
-        count_in(&census, classify(demands[i]));
+    for (int i = 0; i < count; i++)
         for (int claim = 0; claim < demands[i]->ways->claim_count; claim++)
             pool_count = add_set(pools, pool_count, MAX_POOLS, pool_of(demands[i], claim));
-    }
     int passes = passes_for_counters(&census);
     for (int i = 0; i < pool_count; i++)
         passes = larger(passes, census.alone + passes_for_pool(demands, count, pools[i], values));

@@ -9,4 +9,14 @@
 int pmk_least_passes(const struct pmk_unit_terms *unit, const struct pmk_demand *const *demands,
                      int count, uint64_t *values);
 
+/* The bound by counters alone, if `extra` more events take the counter `at`. */
+int pmk_least_passes_with(const struct pmk_unit_terms *unit,
+                          const struct pmk_demand *const *demands, int count, uint64_t at,
+                          int extra);
+
+/* A slower bound, which adds up the passes of demands that disagree about a resource. It reorders
+ * the demands. */
+int pmk_least_passes_by_claims(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+                               int count, uint64_t *values);
+
 #endif

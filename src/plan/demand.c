@@ -219,9 +219,8 @@ pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *enco
     if (!ways || maker.out_of_memory)
         return PMK_ERR_NO_MEMORY;
     *demand = (struct pmk_demand){.ways = ways, .way_count = maker.way_count};
-    for (int i = 0; i < maker.way_count; i++) {
+    for (int i = 0; i < maker.way_count; i++)
         ways[i] = maker.ways[i];
-        demand->counters |= ways[i].counters;
-    }
+    pmk_demand_finish(demand);
     return PMK_OK;
 }

@@ -11,7 +11,7 @@ struct search {
 };
 
 /* Adds the way's claims to `held`, unless one disagrees. */
-static bool claim(struct search *search, const struct pmk_way *way, uint64_t *held)
+static inline bool claim(struct search *search, const struct pmk_way *way, uint64_t *held)
 {
     for (int i = 0; i < way->claim_count; i++) {
         const struct pmk_claim *wanted = &way->claims[i];
@@ -50,22 +50,34 @@ static bool choose(struct search *search, int depth, uint64_t held)
     return false;
 }
 
+/* Whether more demands are confined to the last one's counters than there are of those. When the
+ * harder demands were added first, that is why most sets do not fit. */
+static bool is_crowded(const struct pmk_fit *fit)
+{
+    uint64_t set = fit->count ? fit->demands[fit->count - 1]->counters : 0;
+    int confined = 0;
+    for (int i = 0; i < fit->count; i++)
+        confined += !(fit->demands[i]->counters & ~set);
+    return confined > 1 && confined > pmk_bit_count(set);
+}
+
 bool pmk_fits(struct pmk_fit *fit)
 {
+    if (fit->count == PMK_FIT_ROOM || is_crowded(fit))
+        return false;
     struct search search;
     search.fit = fit;
     search.open_count = 0;
-    uint64_t held = 0, offered = 0;
+    uint64_t held = 0;
     for (int i = 0; i < fit->count; i++) {
         const struct pmk_demand *demand = fit->demands[i];
-        offered |= demand->counters;
         fit->ways[i] = demand->way_count == 1 ? demand->ways : 0;
         if (!fit->ways[i])
             search.open[search.open_count++] = (uint8_t)i;
-        else if (!claim(&search, demand->ways, &held))
+        else if (demand->claims && !claim(&search, demand->ways, &held))
             return false;
     }
-    return fit->count <= pmk_bit_count(offered) && choose(&search, 0, held);
+    return choose(&search, 0, held);
 }
 
 /* Holds each demand in turn to the lowest counter that leaves room for the rest. */

@@ -2,10 +2,12 @@
 #include "base/bits.h"
 #include "plan/fit.h"
 
+#include <string.h>
+
 struct matching {
     uint64_t allowed[PMK_FIT_ROOM];
     uint8_t owners[PMK_COUNTERS]; /* of the counters in `used` */
-    uint8_t *counters;
+    uint8_t counters[PMK_FIT_ROOM];
     uint64_t used, visited;
     int count;
 };
@@ -17,15 +19,20 @@ static void seat(struct matching *matching, int event, int counter)
     matching->used |= (uint64_t)1 << counter;
 }
 
+static inline bool take_free(struct matching *matching, int event)
+{
+    uint64_t free = matching->allowed[event] & ~matching->used;
+    if (free)
+        seat(matching, event, pmk_lowest_bit(free & ~PMK_GENERAL ? free & ~PMK_GENERAL : free));
+    return free != 0;
+}
+
 /* Finds `event` a counter, moving others if it must. A fixed counter goes first and, once used,
  * stays used; so the matching takes as few general counters as any. */
 static bool augment(struct matching *matching, int event)
 {
-    uint64_t free = matching->allowed[event] & ~matching->used;
-    if (free) {
-        seat(matching, event, pmk_lowest_bit(free & ~PMK_GENERAL ? free & ~PMK_GENERAL : free));
+    if (take_free(matching, event))
         return true;
-    }
     for (uint64_t left; (left = matching->allowed[event] & ~matching->visited) != 0;) {
         int counter = pmk_lowest_bit(left);
         matching->visited |= (uint64_t)1 << counter;
@@ -41,8 +48,11 @@ static bool seat_all(struct matching *matching, const uint8_t *order)
 {
     matching->used = 0;
     for (int i = 0; i < matching->count; i++) {
+        int event = order ? order[i] : i;
+        if (take_free(matching, event))
+            continue;
         matching->visited = 0;
-        if (!augment(matching, order ? order[i] : i))
+        if (!augment(matching, event))
             return false;
     }
     return true;
@@ -68,7 +78,7 @@ static bool pull(struct matching *matching, int counter, uint64_t keep)
 }
 
 /* Puts an event on as many of `wanted` as it can, and returns the rest. */
-static uint64_t fill(struct matching *matching, uint64_t wanted, uint64_t keep)
+static inline uint64_t fill(struct matching *matching, uint64_t wanted, uint64_t keep)
 {
     for (uint64_t left = wanted & ~matching->used; left; left &= left - 1) {
         matching->visited = 0;
@@ -95,7 +105,6 @@ bool pmk_match(struct pmk_fit *fit, const uint8_t *order)
 
     struct matching matching;
     matching.count = fit->count;
-    matching.counters = fit->counters;
     for (int i = 0; i < fit->count; i++) {
         const struct pmk_way *way = fit->ways[i];
         matching.allowed[i] = way->counters & fit->only[i] & ~blocked & ~(anchors & ~way->serves);
@@ -104,16 +113,15 @@ bool pmk_match(struct pmk_fit *fit, const uint8_t *order)
         return false;
     fit->anchors = anchors;
     fit->vacant = fill(&matching, anchors, anchors);
+    memcpy(fit->counters, matching.counters, sizeof fit->counters);
     return most == PMK_NO_LIMIT || (fit->waived & PMK_WAIVE_LIMITS) ||
            pmk_bit_count(matching.used & PMK_GENERAL) <= most;
 }
 
 bool pmk_match_is_possible(const struct pmk_fit *fit)
 {
-    uint8_t counters[PMK_FIT_ROOM];
     struct matching matching;
     matching.count = fit->count;
-    matching.counters = counters;
     for (int i = 0; i < fit->count; i++)
         matching.allowed[i] =
             fit->only[i] & (fit->ways[i] ? fit->ways[i]->counters : fit->demands[i]->counters);

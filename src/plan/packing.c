@@ -11,6 +11,25 @@ int pmk_item_compare(const struct pmk_item *a, const struct pmk_item *b, bool va
     return order;
 }
 
+int pmk_hardest_first(const void *left, const void *right)
+{
+    const struct pmk_item *a = left, *b = right;
+    int order = pmk_item_compare(a, b, true);
+    return order ? order : a->first_event - b->first_event;
+}
+
+void pmk_mark_kinds(struct pmk_packing *packing)
+{
+    struct pmk_item *items = packing->items;
+    for (int i = 0; i < packing->count; i++) {
+        bool alike = i > 0 && !pmk_item_compare(&items[i - 1], &items[i], false);
+        bool plain = items[i].count == 1 && !items[i].demands[0]->claims;
+        bool same = alike && (plain || !pmk_item_compare(&items[i - 1], &items[i], true));
+        items[i].shape = alike ? items[i - 1].shape : i;
+        items[i].kind = same ? items[i - 1].kind : i;
+    }
+}
+
 static void add_demands(struct pmk_fit *fit, const struct pmk_item *item, int unit)
 {
     for (int i = 0; i < item->count; i++)
@@ -66,11 +85,13 @@ static void empty(struct pmk_packing *packing)
         packing->items[i].pass = PMK_NONE;
 }
 
-static int keep_as_best(struct pmk_packing *packing)
+static void keep_if_best(struct pmk_packing *packing)
 {
+    if (packing->pass_count >= packing->best_count)
+        return;
+    packing->best_count = packing->pass_count;
     for (int i = 0; i < packing->count; i++)
         packing->items[i].best = packing->items[i].pass;
-    return packing->pass_count;
 }
 
 /* The first pass from `pass` on, other than the item's own, that has room for it. */
@@ -89,18 +110,18 @@ static bool make_moves(struct pmk_packing *packing, int last, int pass)
 {
     struct pmk_item *items = packing->items;
     for (int item = last; item != PMK_NONE; item = items[item].cause) {
-        items[item].best = items[item].pass;
+        items[item].was = items[item].pass;
         leave(packing, item);
         join(packing, item, pass);
-        pass = items[item].best;
+        pass = items[item].was;
     }
     bool valid = true;
     for (int item = last; item != PMK_NONE && valid; item = items[item].cause)
         valid = pmk_item_fits(packing, packing->heads[items[item].pass], item, PMK_NONE);
     for (int item = last; item != PMK_NONE && !valid; item = items[item].cause) {
         leave(packing, item);
-        if (items[item].best != PMK_NONE)
-            join(packing, item, items[item].best);
+        if (items[item].was != PMK_NONE)
+            join(packing, item, items[item].was);
     }
     return valid;
 }
@@ -133,30 +154,44 @@ static bool make_room(struct pmk_packing *packing, int item)
     return false;
 }
 
-int pmk_pack_first_fit(struct pmk_packing *packing, int goal)
+/* Passes that had no room for the like of an item are not tried again. */
+static int first_with_room(struct pmk_packing *packing, int item)
 {
     const struct pmk_item *items = packing->items;
+    bool alike = item > 0 && items[item - 1].shape == items[item].shape;
+    return find_room(packing, item, alike ? items[item - 1].pass : 0);
+}
+
+static int next_with_room(struct pmk_packing *packing, int item, int goal)
+{
+    if (packing->pass_count < goal)
+        return PMK_NONE;
+    int pass = find_room(packing, item, packing->items[item - 1].pass + 1);
+    return pass != PMK_NONE ? pass : find_room(packing, item, 0);
+}
+
+void pmk_pack_in_order(struct pmk_packing *packing, int goal, bool spread)
+{
     empty(packing);
     for (int item = 0; item < packing->count; item++)
         packing->marks[item] = PMK_NONE;
-    for (int item = 0; item < packing->count; item++) {
-        /* Passes that had no room for the like of this item are not tried again. */
-        bool alike = item > 0 && !pmk_item_compare(&items[item - 1], &items[item], false);
+    for (int item = 0; item < packing->count && packing->pass_count < packing->best_count; item++) {
         long steps = packing->steps;
-        int pass = find_room(packing, item, alike ? items[item - 1].pass : 0);
+        int pass = spread ? next_with_room(packing, item, goal) : first_with_room(packing, item);
         packing->steps = steps;
         if (pass != PMK_NONE)
             join(packing, item, pass);
         else if (packing->pass_count < goal || !make_room(packing, item))
             join(packing, item, packing->pass_count);
     }
-    return keep_as_best(packing);
+    keep_if_best(packing);
 }
 
 /* Passes are interchangeable, and so are equal items. So an item opens only the next pass, and
  * never goes before an equal one. The loop stands in for a recursion as deep as the items. */
-int pmk_pack_exactly(struct pmk_packing *packing, int goal)
+bool pmk_pack_exactly(struct pmk_packing *packing)
 {
+    int goal = packing->best_count - 1;
     const struct pmk_item *items = packing->items;
     empty(packing);
     int item = 0, from = 0;
@@ -170,12 +205,13 @@ int pmk_pack_exactly(struct pmk_packing *packing, int goal)
             continue;
         }
         if (item == 0 || packing->steps <= 0)
-            return 0;
+            return false;
         pass = items[--item].pass;
         leave(packing, item);
         if (packing->heads[pass] == PMK_NONE)
             packing->pass_count--;
         from = pass + 1;
     }
-    return keep_as_best(packing);
+    keep_if_best(packing);
+    return true;
 }

@@ -13,22 +13,30 @@ struct pmk_item {
     int first_event;
     int part;  /* items of different parts share no PMU */
     int kind;  /* equal for items that can stand in for each other */
+    int shape; /* the same, but for the values of their claims */
     int pass;  /* or PMK_NONE */
     int next;  /* in its pass */
     int cause; /* in a chain of moves, the item that takes its place */
+    int was;   /* and the pass that it came from */
     int best;  /* its pass in the best plan so far */
 };
 
 struct pmk_packing {
     const struct pmk_unit_terms *units;
-    struct pmk_item *items; /* hardest first, and equal ones together */
+    struct pmk_item *items; /* equal ones together */
     int count;
     int *heads; /* the first item of each pass; room for `count` */
     int pass_count;
-    int *queue; /* room for `count` */
-    int *marks; /* the same */
-    long steps; /* how many more trial fits the present step may make */
+    int best_count;                    /* of passes in the best plan so far */
+    int *queue;                        /* room for `count` */
+    int *marks;                        /* the same */
+    const struct pmk_demand **demands; /* the same, for each demand */
+    uint64_t *values;                  /* the same */
+    long steps;                        /* how many more trial fits the present step may make */
 };
+
+/* Numbers the kinds and shapes, once the items are in order. */
+void pmk_mark_kinds(struct pmk_packing *packing);
 
 /* Whether `item` could join the list of items from `first`, once `leaving` is gone. */
 bool pmk_item_fits(struct pmk_packing *packing, int first, int item, int leaving);
@@ -36,12 +44,21 @@ bool pmk_item_fits(struct pmk_packing *packing, int first, int item, int leaving
 /* Orders items as pmk_demand_compare() does demands. */
 int pmk_item_compare(const struct pmk_item *a, const struct pmk_item *b, bool values);
 
-/* Puts each item in the first pass with room. Opens more than `goal` passes only for an item that
- * no chain of moves makes room for. Sets each `best`, and returns the number of passes. */
-int pmk_pack_first_fit(struct pmk_packing *packing, int goal);
+/* The same with the values, and as a total order for pmk_sort(). */
+int pmk_hardest_first(const void *left, const void *right);
 
-/* Tries every way to use at most `goal` passes, while steps last. If one works, sets each `best`
- * and returns its number of passes; otherwise returns 0. */
-int pmk_pack_exactly(struct pmk_packing *packing, int goal);
+/* fewest.c: finds the best plan that it can for items that are hardest first, and may reorder them.
+ * Returns a number of passes that no plan is below. One such number, `least`, is known already. */
+int pmk_pack(struct pmk_packing *packing, int least);
+
+/* Each of these makes a plan, and keeps it in `best` and `best_count` if it has fewer passes. */
+
+/* Puts each item in the first pass with room; with `spread`, in the next of `goal` passes in turn.
+ * Opens more than `goal` passes only for an item that no chain of moves makes room for. */
+void pmk_pack_in_order(struct pmk_packing *packing, int goal, bool spread);
+
+/* Tries every way to use fewer passes than the best, while steps last. Returns whether one works.
+ */
+bool pmk_pack_exactly(struct pmk_packing *packing);
 
 #endif

@@ -1,23 +1,15 @@
-/* Counting gives a lower bound and first fit an upper one. They nearly always meet; if not, a
- * better bound and then a full search close the gap. */
+/* Sorts the events into items, and the items into parts that can be planned apart. */
 #include "plan/passes.h"
 
-#include "plan/bound.h"
 #include "plan/packing.h"
 #include "plan/sort.h"
 
 #include <limits.h>
 
-/* Trial fits that each step may spend on closing the gap. Counting them, rather than time, gives
- * the same plan on every machine. */
-enum { STEPS = 100000, STEPS_PER_ITEM = 100 };
-
 struct work {
     const struct pmk_plan_problem *problem;
     struct pmk_packing packing;
-    const struct pmk_demand **demands; /* room for all, for the bounds */
-    uint64_t *values;                  /* the same */
-    int *parts;                        /* of each unit, as a union-find forest */
+    int *parts; /* of each unit, as a union-find forest */
 };
 
 struct membership {
@@ -79,7 +71,8 @@ static int make_items(const struct pmk_plan_problem *problem, const int *leaders
     int count = 0;
     for (int event = 0; event < problem->count; event++) {
         struct pmk_item item = items[event];
-        pmk_sort(item.demands, item.count, sizeof(struct pmk_demand *), compare_demands);
+        if (item.count > 1)
+            pmk_sort(item.demands, item.count, sizeof(struct pmk_demand *), compare_demands);
         if (item.count > 0)
             items[count++] = item;
     }
@@ -113,102 +106,7 @@ static int compare_items(const void *left, const void *right)
 {
     const struct pmk_item *a = left, *b = right;
     PMK_ORDER_BY(a->part, b->part);
-    int order = pmk_item_compare(a, b, true);
-    return order ? order : a->first_event - b->first_event;
-}
-
-/* The bound for the `count` items listed in the packing's queue. */
-static int count_passes(const struct work *work, int count)
-{
-    const struct pmk_packing *packing = &work->packing;
-    int least = 0;
-    for (int unit = 0; unit < work->problem->unit_count; unit++) {
-        if (work->parts[unit] != packing->items->part)
-            continue;
-        int found = 0;
-        for (int i = 0; i < count; i++) {
-            const struct pmk_item *item = &packing->items[packing->queue[i]];
-            for (int member = 0; member < item->count; member++)
-                if (item->demands[member]->unit == unit)
-                    work->demands[found++] = item->demands[member];
-        }
-        int passes = pmk_least_passes(&packing->units[unit], work->demands, found, work->values);
-        least = passes > least ? passes : least;
-    }
-    return least;
-}
-
-static void list_all(struct pmk_packing *packing)
-{
-    for (int i = 0; i < packing->count; i++)
-        packing->queue[i] = i;
-}
-
-/* Keeps in the queue only the items that cannot share a pass with its first, and counts them. */
-static int keep_rivals(struct pmk_packing *packing, int count)
-{
-    int first = packing->queue[0], kept = 0, kind = PMK_NONE;
-    bool rival = false;
-    packing->items[first].next = PMK_NONE;
-    for (int i = 1; i < count; i++) {
-        int item = packing->queue[i];
-        if (packing->items[item].kind != kind)
-            rival = !pmk_item_fits(packing, first, item, PMK_NONE);
-        kind = packing->items[item].kind;
-        if (rival)
-            packing->queue[kept++] = item;
-    }
-    return kept;
-}
-
-/* Items that exclude each other need a pass each, and those that fit with none of them need more
- * passes besides. This sees what counting misses, such as groups that fill over half a pass. */
-static int count_rivals(struct work *work)
-{
-    struct pmk_packing *packing = &work->packing;
-    list_all(packing);
-    int least = 0, left = packing->count;
-    for (int chosen = 1; left > 0 && packing->steps > 0; chosen++) {
-        const struct pmk_item *last = &packing->items[packing->queue[0]];
-        left = keep_rivals(packing, left);
-        int passes = chosen;
-        if (left > 0 && pmk_item_compare(last, &packing->items[packing->queue[0]], false))
-            passes += count_passes(work, left);
-        least = passes > least ? passes : least;
-    }
-    return least;
-}
-
-static void plan_part(struct work *work, struct pmk_passes *passes)
-{
-    struct pmk_packing *packing = &work->packing;
-    struct pmk_item *items = packing->items;
-    for (int i = 0; i < packing->count; i++) {
-        bool same = i > 0 && !pmk_item_compare(&items[i - 1], &items[i], true);
-        items[i].kind = same ? items[i - 1].kind : i;
-    }
-    list_all(packing);
-    int least = count_passes(work, packing->count);
-    least = least > passes->least ? least : passes->least;
-    long steps = STEPS + (long)STEPS_PER_ITEM * packing->count;
-    packing->steps = steps;
-    int count = pmk_pack_first_fit(packing, least);
-
-    if (count > least) {
-        packing->steps = steps;
-        int rivals = count_rivals(work);
-        least = rivals > least ? rivals : least;
-    }
-    packing->steps = packing->count <= PMK_PROVED_ITEMS ? LONG_MAX : STEPS;
-    while (count > least && packing->steps > 0) {
-        int fewer = pmk_pack_exactly(packing, count - 1);
-        if (fewer)
-            count = fewer;
-        else if (packing->steps > 0)
-            least = count;
-    }
-    passes->least = least;
-    passes->count = count > passes->count ? count : passes->count;
+    return pmk_hardest_first(a, b);
 }
 
 /* Renumbers a part's passes in the order of their first events, and notes each group's. */
@@ -235,15 +133,23 @@ static void number_passes(const struct pmk_packing *packing, int *of)
         of[packing->items[i].first_event] = numbers[packing->items[i].best];
 }
 
+/* An event has only ways that are open to it, so only a resident or an anchor can be in its way. */
+static bool surely_fits(const struct pmk_plan_problem *problem, const struct pmk_item *item)
+{
+    const struct pmk_demand *demand = item->demands[0];
+    return item->count == 1 && !demand->ways->needs && demand->ways->most > 0 &&
+           !problem->units[demand->unit].resident;
+}
+
 static bool take_room(struct work *work, struct pmk_scratch *scratch)
 {
     size_t count = (size_t)work->problem->count;
     struct pmk_packing *packing = &work->packing;
     packing->items = PMK_TAKE(scratch, struct pmk_item, count);
     packing->heads = PMK_TAKE(scratch, int, 3 * count + (size_t)work->problem->unit_count);
-    work->demands = PMK_TAKE(scratch, const struct pmk_demand *, 2 * count);
-    work->values = PMK_TAKE(scratch, uint64_t, count);
-    if (!packing->items || !packing->heads || !work->demands || !work->values)
+    packing->demands = PMK_TAKE(scratch, const struct pmk_demand *, 2 * count);
+    packing->values = PMK_TAKE(scratch, uint64_t, count);
+    if (!packing->items || !packing->heads || !packing->demands || !packing->values)
         return false;
     packing->queue = packing->heads + count;
     packing->marks = packing->queue + count;
@@ -258,21 +164,25 @@ pmk_status pmk_find_passes(const struct pmk_plan_problem *problem, struct pmk_sc
     if (!take_room(&work, scratch))
         return PMK_ERR_NO_MEMORY;
     struct pmk_item *items = work.packing.items;
-    int count = make_items(problem, passes->leaders, items, work.demands + problem->count);
+    int count = make_items(problem, passes->leaders, items, work.packing.demands + problem->count);
     for (int i = 0; i < count; i++) {
         passes->misfit = items[i].first_event;
-        if (!pmk_item_fits(&work.packing, PMK_NONE, i, PMK_NONE))
+        if (!surely_fits(problem, &items[i]) &&
+            !pmk_item_fits(&work.packing, PMK_NONE, i, PMK_NONE))
             return PMK_ERR_NO_FIT;
     }
     find_parts(&work, items, count);
     pmk_sort(items, count, sizeof *items, compare_items);
+    passes->least = 2;
 
     for (int start = 0, end = 0; start < count; start = end) {
         while (end < count && items[end].part == items[start].part)
             end++;
         work.packing.items = items + start;
         work.packing.count = end - start;
-        plan_part(&work, passes);
+        passes->least = pmk_pack(&work.packing, passes->least);
+        if (work.packing.best_count > passes->count)
+            passes->count = work.packing.best_count;
         number_passes(&work.packing, passes->of);
     }
     for (int event = 0; event < problem->count; event++)

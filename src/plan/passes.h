@@ -7,9 +7,6 @@
 
 #include <pmukit/base.h>
 
-/* Up to this many groups and ungrouped events on one PMU, the search runs to its end. */
-enum { PMK_PROVED_ITEMS = 12 };
-
 struct pmk_passes {
     int *of;      /* the pass of each event */
     int *leaders; /* the first event of each event's group */
@@ -22,9 +19,9 @@ struct pmk_passes {
 bool pmk_start_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                       struct pmk_passes *passes);
 
-/* Then spreads them over as many as they need. Passes are numbered in the order of their first
- * events. An event that needs no counter is in the pass of its group, or else in the first. Gives
- * PMK_ERR_NO_FIT or PMK_ERR_NO_MEMORY. */
+/* Then, if they do not fit, spreads them over as many as they need. Passes are numbered in the
+ * order of their first events. An event that needs no counter is in the pass of its group, or else
+ * in the first. Gives PMK_ERR_NO_FIT or PMK_ERR_NO_MEMORY. */
 pmk_status pmk_find_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                            struct pmk_passes *passes);
 

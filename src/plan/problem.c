@@ -25,19 +25,47 @@ static int compare_values(const struct pmk_way *a, const struct pmk_way *b)
     return 0;
 }
 
+void pmk_demand_finish(struct pmk_demand *demand)
+{
+    const struct pmk_way *first = demand->ways;
+    for (int i = 0; i < demand->way_count; i++) {
+        demand->counters |= demand->ways[i].counters;
+        demand->claims |= demand->ways[i].claim_count > 0;
+    }
+    demand->plain = demand->way_count == 1 && !demand->claims && !first->blocks && !first->needs &&
+                    first->most == PMK_NO_LIMIT && !first->retried;
+    demand->rank = (uint64_t)first->most << 40 | (uint64_t)!first->blocks << 32 |
+                   (uint64_t)pmk_bit_count(demand->counters) << 24 |
+                   (uint64_t)!first->claim_count << 16 | (uint64_t)demand->way_count << 8 |
+                   demand->plain;
+}
+
 int pmk_demand_compare(const struct pmk_demand *a, const struct pmk_demand *b, bool values)
 {
     PMK_ORDER_BY(a->unit, b->unit);
-    PMK_ORDER_BY(a->ways->most, b->ways->most);
-    PMK_ORDER_BY(!a->ways->blocks, !b->ways->blocks);
-    if (a->counters != b->counters)
-        PMK_ORDER_BY(pmk_bit_count(a->counters), pmk_bit_count(b->counters));
-    PMK_ORDER_BY(!a->ways->claim_count, !b->ways->claim_count);
-    PMK_ORDER_BY(a->way_count, b->way_count);
+    PMK_ORDER_BY(a->rank, b->rank);
+    if (a->plain) {
+        PMK_ORDER_BY(a->counters, b->counters);
+        PMK_ORDER_BY(a->ways->kernel, b->ways->kernel);
+        return 0;
+    }
     int order = 0;
     for (int i = 0; i < a->way_count && !order; i++)
         order = compare_ways(&a->ways[i], &b->ways[i]);
     for (int i = 0; i < a->way_count && values && !order; i++)
         order = compare_values(&a->ways[i], &b->ways[i]);
     return order;
+}
+
+int pmk_claims_compare(const struct pmk_demand *a, const struct pmk_demand *b)
+{
+    const struct pmk_way *x = a->ways, *y = b->ways;
+    PMK_ORDER_BY(x->most, y->most);
+    PMK_ORDER_BY(y->needs, x->needs);
+    PMK_ORDER_BY(y->claim_count, x->claim_count);
+    for (int i = 0; i < x->claim_count; i++) {
+        PMK_ORDER_BY(x->claims[i].resource, y->claims[i].resource);
+        PMK_ORDER_BY(y->claims[i].value, x->claims[i].value);
+    }
+    return 0;
 }

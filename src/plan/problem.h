@@ -40,9 +40,15 @@ struct pmk_way {
 struct pmk_demand {
     const struct pmk_way *ways; /* the preferred one first */
     uint64_t counters;          /* of all its ways */
+    uint64_t rank;              /* from pmk_demand_finish() */
     int way_count;
     int unit;
+    bool claims; /* some way makes one */
+    bool plain;  /* it has one way, which asks for a counter and nothing else */
 };
+
+/* Fills in what follows from the ways. */
+void pmk_demand_finish(struct pmk_demand *demand);
 
 /* One PMU. */
 struct pmk_unit_terms {
@@ -61,6 +67,9 @@ struct pmk_plan_problem {
 /* A total order in which the harder demand comes first. Without `values`, demands that differ only
  * in the values of their claims are equal. */
 int pmk_demand_compare(const struct pmk_demand *a, const struct pmk_demand *b, bool values);
+
+/* An order in which demands with the same claims are together, and the most claims come first. */
+int pmk_claims_compare(const struct pmk_demand *a, const struct pmk_demand *b);
 
 #define PMK_ORDER_BY(a, b)             \
     do {                               \

@@ -1,0 +1,119 @@
+/* Demands that put different values on a resource never share a pass, so their bounds add up. */
+#include "base/bits.h"
+#include "plan/bound.h"
+
+/* How many resources deep the demands are divided, and into how many classes by each. */
+enum { MAX_DEPTH = 3, MAX_CLASSES = 256 };
+
+struct division {
+    const struct pmk_unit_terms *unit;
+    uint64_t *values;
+};
+
+/* Whether the demand puts one value on the resource, whatever its way. */
+static bool sure_value(const struct pmk_demand *demand, int resource, uint64_t *value)
+{
+    for (int i = 0; i < demand->way_count; i++) {
+        const struct pmk_way *way = &demand->ways[i];
+        const struct pmk_claim *claim = way->claims;
+        int left = way->claim_count;
+        for (; left > 0 && claim->resource != resource; left--)
+            claim++;
+        if (!left || (i > 0 && claim->value != *value))
+            return false;
+        *value = claim->value;
+    }
+    return true;
+}
+
+/* Moves to the front the demands with the first value that any has, and counts them. */
+static int gather_class(const struct pmk_demand **demands, int count, int resource)
+{
+    uint64_t wanted = 0, value = 0;
+    int size = 0;
+    for (int i = 0; i < count; i++) {
+        const struct pmk_demand *demand = demands[i];
+        if (!sure_value(demand, resource, &value) || (size && value != wanted))
+            continue;
+        wanted = value;
+        demands[i] = demands[size];
+        demands[size++] = demand;
+    }
+    return size;
+}
+
+/* An anchor that every way of every demand needs, or 0. */
+static uint64_t common_anchor(const struct pmk_demand **demands, int count)
+{
+    uint64_t anchors = UINT64_MAX;
+    for (int i = 0; i < count; i++)
+        for (int way = 0; way < demands[i]->way_count; way++)
+            anchors &= demands[i]->ways[way].needs;
+    return anchors & -anchors;
+}
+
+/* How many of the demands could take `anchor` in a pass that needs it. */
+static int count_servers(const struct pmk_demand **demands, int count, uint64_t anchor)
+{
+    int servers = 0;
+    for (int i = 0; i < count; i++) {
+        uint64_t served = 0;
+        for (int way = 0; way < demands[i]->way_count; way++)
+            served |= demands[i]->ways[way].serves & demands[i]->ways[way].counters;
+        servers += (served & anchor) != 0;
+    }
+    return servers;
+}
+
+static int divide(const struct division *division, const struct pmk_demand **demands, int count,
+                  uint64_t resources, int depth);
+
+/* A class with more passes than events for its anchor has a leader added to the rest, and those
+ * leaders take the counter from other events. */
+static int divide_by(const struct division *division, const struct pmk_demand **demands, int count,
+                     uint64_t resources, int depth)
+{
+    int sum = 0, added = 0, done = 0, servers = 0;
+    uint64_t anchor = 0;
+    for (int classes = 0; classes < MAX_CLASSES; classes++) {
+        const struct pmk_demand **class = demands + done;
+        int size = gather_class(class, count - done, pmk_lowest_bit(resources));
+        if (!size || (size == count && !common_anchor(class, size)))
+            break;
+        int passes = divide(division, class, size, resources & (resources - 1), depth + 1);
+        uint64_t own = common_anchor(class, size);
+        anchor = anchor ? anchor : own;
+        if (own && own == anchor) {
+            int here = count_servers(class, size, anchor);
+            added += passes > here ? passes - here : 0;
+            servers += here;
+        }
+        sum += passes;
+        done += size;
+    }
+    if (!added || servers != count_servers(demands, count, anchor) || depth > 0)
+        return sum;
+    int crowded = pmk_least_passes_with(division->unit, demands, count, anchor, added);
+    return crowded > sum ? crowded : sum;
+}
+
+static int divide(const struct division *division, const struct pmk_demand **demands, int count,
+                  uint64_t resources, int depth)
+{
+    int least = count == 1 ? 1 : pmk_least_passes(division->unit, demands, count, division->values);
+    for (; resources && depth < MAX_DEPTH && least < count; resources &= resources - 1) {
+        int passes = divide_by(division, demands, count, resources, depth);
+        least = passes > least ? passes : least;
+    }
+    return least;
+}
+
+int pmk_least_passes_by_claims(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+                               int count, uint64_t *values)
+{
+    uint64_t resources = 0;
+    for (int i = 0; i < count; i++)
+        for (int claim = 0; claim < demands[i]->ways->claim_count; claim++)
+            resources |= (uint64_t)1 << demands[i]->ways->claims[claim].resource;
+    return divide(&(struct division){unit, values}, demands, count, resources, 0);
+}

@@ -1,0 +1,144 @@
+/* First fit gives a plan and counting a lower bound, and they nearly always meet. If not, slower
+ * bounds, other orders and at last a full search close the gap. */
+#include "plan/bound.h"
+#include "plan/packing.h"
+#include "plan/sort.h"
+
+#include <limits.h>
+
+/* Up to the first of these numbers of items the full search runs to its end, and past the second
+ * it would find nothing in the time that it has. */
+enum { PROVED_ITEMS = 12, SEARCHED_ITEMS = 64 };
+
+/* Trial fits that each step may spend on closing the gap. Counting them, rather than time, gives
+ * the same plan on every machine. */
+enum { STEPS = 10000, STEPS_PER_ITEM = 25, SEARCH_STEPS = 50000 };
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* The lowest unit above `after` of the `count` items in the queue, or INT_MAX. */
+static int next_unit(const struct pmk_packing *packing, int count, int after)
+{
+    int next = INT_MAX;
+    for (int i = 0; i < count; i++) {
+        const struct pmk_item *item = &packing->items[packing->queue[i]];
+        for (int member = 0; member < item->count; member++)
+            if (item->demands[member]->unit > after && item->demands[member]->unit < next)
+                next = item->demands[member]->unit;
+    }
+    return next;
+}
+
+/* The bound for the `count` items in the queue. */
+static int count_passes(const struct pmk_packing *packing, int count, bool by_claims)
+{
+    int least = 0;
+    for (int unit = -1; (unit = next_unit(packing, count, unit)) != INT_MAX;) {
+        int found = 0;
+        for (int i = 0; i < count; i++) {
+            const struct pmk_item *item = &packing->items[packing->queue[i]];
+            for (int member = 0; member < item->count; member++)
+                if (item->demands[member]->unit == unit)
+                    packing->demands[found++] = item->demands[member];
+        }
+        const struct pmk_unit_terms *terms = &packing->units[unit];
+        least = larger(
+            least, by_claims
+                       ? pmk_least_passes_by_claims(terms, packing->demands, found, packing->values)
+                       : pmk_least_passes(terms, packing->demands, found, packing->values));
+    }
+    return least;
+}
+
+static int list_all(struct pmk_packing *packing)
+{
+    for (int i = 0; i < packing->count; i++)
+        packing->queue[i] = i;
+    return packing->count;
+}
+
+/* Keeps in the queue only the items that cannot share a pass with its first, and counts them. */
+static int keep_rivals(struct pmk_packing *packing, int count)
+{
+    int first = packing->queue[0], kept = 0, kind = PMK_NONE;
+    bool rival = false;
+    packing->items[first].next = PMK_NONE;
+    for (int i = 1; i < count; i++) {
+        int item = packing->queue[i];
+        if (packing->items[item].kind != kind)
+            rival = !pmk_item_fits(packing, first, item, PMK_NONE);
+        kind = packing->items[item].kind;
+        if (rival)
+            packing->queue[kept++] = item;
+    }
+    return kept;
+}
+
+/* Items that exclude each other need a pass each, and those that fit with none of them need more
+ * passes besides. This sees what counting misses, such as groups that fill over half a pass. */
+static int count_rivals(struct pmk_packing *packing)
+{
+    int least = 0, left = list_all(packing);
+    for (int chosen = 1; left > 0 && packing->steps > 0; chosen++) {
+        int shape = packing->items[packing->queue[0]].shape;
+        left = keep_rivals(packing, left);
+        bool changes = left > 0 && packing->items[packing->queue[0]].shape != shape;
+        least = larger(least, chosen + (changes ? count_passes(packing, left, false) : 0));
+    }
+    return least;
+}
+
+/* Whether there is still a gap; if so, gives the next step its allowance. */
+static bool goes_on(struct pmk_packing *packing, int least)
+{
+    packing->steps = STEPS + (long)STEPS_PER_ITEM * packing->count;
+    return packing->best_count > least;
+}
+
+static int by_claims(const void *left, const void *right)
+{
+    const struct pmk_item *a = left, *b = right;
+    int order = pmk_claims_compare(a->demands[0], b->demands[0]);
+    return order ? order : pmk_hardest_first(a, b);
+}
+
+static void reorder(struct pmk_packing *packing, int (*compare)(const void *, const void *))
+{
+    pmk_sort(packing->items, packing->count, sizeof *packing->items, compare);
+    pmk_mark_kinds(packing);
+}
+
+static int search(struct pmk_packing *packing, int least)
+{
+    reorder(packing, pmk_hardest_first);
+    packing->steps = packing->count <= PROVED_ITEMS ? LONG_MAX : SEARCH_STEPS;
+    while (packing->best_count > least && pmk_pack_exactly(packing))
+        ;
+    return packing->steps > 0 ? larger(least, packing->best_count) : least;
+}
+
+int pmk_pack(struct pmk_packing *packing, int least)
+{
+    pmk_mark_kinds(packing);
+    packing->best_count = INT_MAX;
+    pmk_pack_in_order(packing, INT_MAX, false);
+    if (goes_on(packing, least))
+        least = larger(least, count_passes(packing, list_all(packing), false));
+    if (goes_on(packing, least))
+        least = larger(least, count_passes(packing, list_all(packing), true));
+    if (goes_on(packing, least))
+        least = larger(least, count_rivals(packing));
+    if (goes_on(packing, least))
+        pmk_pack_in_order(packing, least, false);
+    if (goes_on(packing, least))
+        pmk_pack_in_order(packing, least, true);
+    if (goes_on(packing, least)) {
+        reorder(packing, by_claims);
+        pmk_pack_in_order(packing, least, false);
+    }
+    return goes_on(packing, least) && packing->count <= SEARCHED_ITEMS ? search(packing, least)
+                                                                       : least;
+}

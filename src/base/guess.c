@@ -54,3 +54,24 @@ void pmk_guess_try(struct pmk_guess *guess, const char *word)
         guess->distance = distance;
     }
 }
+
+void pmk_names_add(struct pmk_names *names, const char *name)
+{
+    enum { MAX_NAMED = 20, ROOM_FOR_COUNT = 32 };
+    if (++names->count > MAX_NAMED || names->left_out ||
+        names->length + strlen(name) + ROOM_FOR_COUNT > sizeof names->buffer) {
+        names->left_out++;
+        return;
+    }
+    struct pmk_text text = {names->buffer, sizeof names->buffer, names->length};
+    pmk_text_addf(&text, "%s%s", names->length ? ", " : "", name);
+    names->length = text.length;
+}
+
+const char *pmk_names_finish(struct pmk_names *names)
+{
+    struct pmk_text text = {names->buffer, sizeof names->buffer, names->length};
+    if (names->left_out)
+        pmk_text_addf(&text, " and %zu more", names->left_out);
+    return names->buffer;
+}

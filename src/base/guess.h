@@ -1,4 +1,4 @@
-/* "Did you mean": the known word that is nearest to a mistyped one. */
+/* Words for a hint: the known one that is nearest to a mistyped one, or a list of them. */
 #ifndef PMK_BASE_GUESS_H
 #define PMK_BASE_GUESS_H
 
@@ -13,5 +13,14 @@ struct pmk_guess {
 
 /* Keeps `word` if it is near, and nearer than the best so far. Letter case does not count. */
 void pmk_guess_try(struct pmk_guess *guess, const char *word);
+
+/* A list of names for a hint, cut short with "and N more". Starts as {0}. */
+struct pmk_names {
+    char buffer[320];
+    size_t length, count, left_out;
+};
+
+void pmk_names_add(struct pmk_names *names, const char *name);
+const char *pmk_names_finish(struct pmk_names *names);
 
 #endif

@@ -98,7 +98,7 @@ bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu);
 void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info);
 void pmk_forget_kernel(struct pmk_candidate *candidate);
 
-/* diagnose.c: why no present PMU has what `input` names. */
+/* diagnose.c and diagnose_event.c: why no present PMU has what `input` names. */
 __attribute__((cold)) pmk_status pmk_check_text(struct pmk_input input, pmk_error *error);
 __attribute__((cold)) pmk_status pmk_explain_pmu(const pmk_context *context, struct pmk_input input,
                                                  struct pmk_word prefix, pmk_error *error);
@@ -106,5 +106,9 @@ __attribute__((cold)) pmk_status pmk_explain_pmu(const pmk_context *context, str
 __attribute__((cold)) pmk_status pmk_explain_event(const pmk_context *context,
                                                    struct pmk_input input, struct pmk_word name,
                                                    struct pmk_unit searched, pmk_error *error);
+/* As pmk_explain(), but it knows which other models have a unit mask that this one lacks. */
+__attribute__((cold)) pmk_status pmk_explain_attribute(const pmk_context *context,
+                                                       const struct pmk_request *request,
+                                                       pmk_error *error);
 
 #endif

@@ -140,7 +140,7 @@ static pmk_status explain(struct search *search, pmk_error *error)
         request->named = event_in(search, search->unit.model);
         request->model = search->unit.model;
         if (request->named && usable_box(search) && !pmk_parse(request))
-            return pmk_explain(request, error);
+            return pmk_explain_attribute(search->context, request, error);
     }
     search->next = 0;
     if (search->named.model && next_unit(search) && !usable_box(search))

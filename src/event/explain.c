@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_QUOTED = 80, LIST_SIZE = 400, ANY_GROUP = -1 };
+enum { MAX_QUOTED = 80, ANY_GROUP = -1 };
 
 static const char *name_of(const struct pmk_request *request, const struct pmk_entry *entry)
 {
@@ -33,33 +33,8 @@ static int quoted_length(const struct pmk_request *request)
     return length < MAX_QUOTED ? (int)length : MAX_QUOTED;
 }
 
-/* A list of names for a hint, cut short with "and N more". */
-struct names {
-    char buffer[LIST_SIZE];
-    size_t length, left_out;
-};
-
-static void add_name(struct names *names, const char *name)
-{
-    if (names->left_out || names->length + strlen(name) + 24 > LIST_SIZE) {
-        names->left_out++;
-        return;
-    }
-    struct pmk_text text = {names->buffer, LIST_SIZE, names->length};
-    pmk_text_addf(&text, "%s%s", names->length ? ", " : "", name);
-    names->length = text.length;
-}
-
-static const char *finish(struct names *names)
-{
-    struct pmk_text text = {names->buffer, LIST_SIZE, names->length};
-    if (names->left_out)
-        pmk_text_addf(&text, " and %zu more", names->left_out);
-    return names->buffer;
-}
-
 /* The unit masks of a group that have all of `uses`. */
-static void add_umasks(struct names *names, const struct pmk_request *request, int group,
+static void add_umasks(struct pmk_names *names, const struct pmk_request *request, int group,
                        uint32_t uses)
 {
     /* Once a unit mask is chosen, those that join no other are no way out. */
@@ -70,7 +45,7 @@ static void add_umasks(struct names *names, const struct pmk_request *request, i
         bool in_group =
             group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
         if (in_group && (umask->uses & uses) == uses && (uses || !(umask->flags & unwanted)))
-            add_name(names, name_of(request, umask));
+            pmk_names_add(names, name_of(request, umask));
     }
 }
 
@@ -88,13 +63,27 @@ static const char *nearest_attribute(const struct pmk_request *request, bool has
     return dotted.best && dotted.length > guess.length ? dotted.best : guess.best;
 }
 
+/* perf and the manuals call a modifier by the name of its field, as in cmask=2. */
+static const char *modifier_for_field(const struct pmk_request *request)
+{
+    const struct pmk_field *field =
+        pmk_find_field(request->model, quoted(request), request->problem.span.length);
+    for (uint32_t rest = field ? request->accepted : 0; rest; rest &= rest - 1) {
+        const struct pmk_modifier *it = pmk_modifier(request->model, pmk_lowest_bit(rest));
+        if (it->mask == field->mask && it->code == field->code)
+            return it->name;
+    }
+    return NULL;
+}
+
 static void explain_unknown(const struct pmk_request *request, pmk_status status, pmk_error *error)
 {
     struct pmk_span span = request->problem.span;
     bool has_value = request->input.bytes[span.start + span.length] == '=';
-    const char *nearest = nearest_attribute(request, has_value);
+    const char *by_field = modifier_for_field(request);
+    const char *nearest = by_field ? by_field : nearest_attribute(request, has_value);
     /* Modifiers have short names, and unit masks rarely do. */
-    bool modifier = has_value || span.length <= 2 || !request->event->umask_count;
+    bool modifier = by_field || has_value || span.length <= 2 || !request->event->umask_count;
     if (!span.length) {
         pmk_error_set(error, status, (struct pmk_span){span.start - 1, 1}, 0,
                       "a unit mask or modifier is missing after '%c'", quoted(request)[-1]);
@@ -102,19 +91,20 @@ static void explain_unknown(const struct pmk_request *request, pmk_status status
         return;
     }
     pmk_error_set(error, status, span, 0, "%s has no %s \"%.*s\"", event_name(request),
-                  !modifier                       ? "unit mask"
-                  : has_value || span.length <= 2 ? "modifier"
-                                                  : "unit mask or modifier",
+                  !modifier                                   ? "unit mask"
+                  : by_field || has_value || span.length <= 2 ? "modifier"
+                                                              : "unit mask or modifier",
                   quoted_length(request), quoted(request));
-    struct names names = {0};
+    struct pmk_names names = {0};
     for (uint32_t rest = modifier ? request->accepted : 0; rest; rest &= rest - 1)
-        add_name(&names, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
+        pmk_names_add(&names, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
     if (!modifier)
         add_umasks(&names, request, ANY_GROUP, 0);
     if (nearest)
         pmk_hint(error, "did you mean %s?", nearest);
     else if (names.length)
-        pmk_hint(error, "its %s are %s", modifier ? "modifiers" : "unit masks", finish(&names));
+        pmk_hint(error, "its %s are %s", modifier ? "modifiers" : "unit masks",
+                 pmk_names_finish(&names));
 }
 
 static void explain_conflict(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -130,7 +120,7 @@ static void explain_missing_umask(const struct pmk_request *request, pmk_status 
                                   pmk_error *error)
 {
     const struct pmk_problem *problem = &request->problem;
-    struct names names = {0};
+    struct pmk_names names = {0};
     add_umasks(&names, request, problem->id, 0);
     if (problem->umask)
         pmk_error_set(error, status, problem->span, 0, "unit mask %s of %s needs another beside it",
@@ -139,7 +129,7 @@ static void explain_missing_umask(const struct pmk_request *request, pmk_status 
         pmk_error_set(error, status, problem->span, 0, "%s needs %s unit mask", event_name(request),
                       request->groups ? "one more" : "a");
     if (names.length)
-        pmk_hint(error, "add one of %s", finish(&names));
+        pmk_hint(error, "add one of %s", pmk_names_finish(&names));
 }
 
 static void explain_value(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -161,15 +151,45 @@ static void explain_value(const struct pmk_request *request, pmk_status status, 
 static void explain_unused(const struct pmk_request *request, pmk_status status, pmk_error *error)
 {
     const struct pmk_problem *problem = &request->problem;
-    struct names names = {0};
+    struct pmk_names names = {0};
     add_umasks(&names, request, ANY_GROUP, 1U << problem->id);
     pmk_error_set(error, status, problem->span, 0,
                   "modifier %s has no effect on this unit mask of %s",
                   pmk_modifier(request->model, problem->id)->name, event_name(request));
     if (names.length)
-        pmk_hint(error, "it applies to %s", finish(&names));
+        pmk_hint(error, "it applies to %s", pmk_names_finish(&names));
     else
         pmk_hint(error, "remove it");
+}
+
+static const struct pmk_step *step_that_sets(const struct pmk_request *request,
+                                             const struct pmk_entry *alias, int id)
+{
+    const struct pmk_step *steps = pmk_at(request->model, alias->steps);
+    for (int i = 0; alias->flags & PMK_RULE_ALIAS && i < alias->step_count; i++)
+        if (steps[i].is_modifier && steps[i].id == (uint32_t)id)
+            return &steps[i];
+    return NULL;
+}
+
+static void explain_repeat(const struct pmk_request *request, pmk_status status, pmk_error *error)
+{
+    const struct pmk_problem *problem = &request->problem;
+    const char *name = pmk_modifier(request->model, problem->id)->name;
+    for (size_t i = 0; i <= request->count; i++) {
+        const struct pmk_entry *alias = i ? request->umasks[i - 1].typed : request->named;
+        const struct pmk_step *step = alias ? step_that_sets(request, alias, problem->id) : NULL;
+        if (!step)
+            continue;
+        pmk_error_set(error, status, problem->span, 0, "%s already sets %s=%" PRIu32,
+                      name_of(request, alias), name, step->value);
+        pmk_hint(error, "it stands for %s; write that out to change %s",
+                 (const char *)pmk_at(request->model, pmk_detail(request->model, alias)->alias_of),
+                 name);
+        return;
+    }
+    pmk_error_set(error, status, problem->span, 0, "%s already has another value", name);
+    pmk_hint(error, "give it once");
 }
 
 static void explain_modifier(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -185,14 +205,10 @@ static void explain_modifier(const struct pmk_request *request, pmk_status statu
                      modifier->min, modifier->max);
         else
             pmk_hint(error, "Linux offers no way to set that filter: choose another event");
-    } else if (problem->kind == PMK_PROBLEM_FIXED) {
+    } else {
         pmk_error_set(error, status, problem->span, 0,
                       "this event already sets %s to another value", modifier->name);
         pmk_hint(error, "remove it, or choose a unit mask that leaves %s free", modifier->name);
-    } else {
-        pmk_error_set(error, status, problem->span, 0, "%s already has another value",
-                      modifier->name);
-        pmk_hint(error, "give it once; an alias may bring its own");
     }
 }
 
@@ -244,6 +260,7 @@ pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error)
     case PMK_PROBLEM_PERF_RANGE:
         return say(explain_value, PMK_ERR_VALUE, request, error);
     case PMK_PROBLEM_REPEATED:
+        return say(explain_repeat, PMK_ERR_ALREADY_SET, request, error);
     case PMK_PROBLEM_FIXED:
         return say(explain_modifier, PMK_ERR_ALREADY_SET, request, error);
     case PMK_PROBLEM_NEEDS_MODIFIER:

@@ -27,3 +27,8 @@ if(NOT APPLE AND NOT WIN32)
   target_link_options(pmukit_cli PRIVATE LINKER:--gc-sections)
 endif()
 install(TARGETS pmukit_cli)
+install(FILES ${PROJECT_SOURCE_DIR}/completion/pmukit.bash RENAME pmukit
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+set(PMUKIT_ZSH_DIR ${CMAKE_INSTALL_DATADIR}/zsh/site-functions CACHE STRING
+    "Where zsh's completion goes (Debian's packages use share/zsh/vendor-completions)")
+install(FILES ${PROJECT_SOURCE_DIR}/completion/_pmukit DESTINATION ${PMUKIT_ZSH_DIR})

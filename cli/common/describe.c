@@ -9,6 +9,14 @@ pmk_pmu_info cli_pmu_info(const pmk_context *context, int pmu)
     return info;
 }
 
+int cli_chosen_pmu(const struct cli *cli)
+{
+    for (int n = 0, pmu; (pmu = pmk_pmu_present(cli->context, n)) >= 0; n++)
+        if (cli_pmu_info(cli->context, pmu).kind != PMK_KIND_OS)
+            return pmu;
+    return pmk_pmu_present(cli->context, 0);
+}
+
 const char *cli_kind_name(pmk_pmu_kind kind)
 {
     return kind == PMK_KIND_CORE ? "core" : kind == PMK_KIND_UNCORE ? "uncore" : "os";
@@ -64,6 +72,7 @@ static const struct {
     {PMK_EVENT_EXPERIMENTAL, "experimental"},
     {PMK_EVENT_SYNONYM, "synonym"},
     {PMK_EVENT_VENDOR, "vendor"},
+    {PMK_EVENT_TRACEPOINT, "tracepoint"},
 };
 
 void cli_add_flags(struct pmk_text *text, uint32_t flags)

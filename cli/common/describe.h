@@ -15,6 +15,9 @@ void cli_print_row(const char *label, enum cli_style style, const char *value);
 /* `pmu` is a number that the library gave. */
 pmk_pmu_info cli_pmu_info(const pmk_context *context, int pmu);
 
+/* The PMU that --pmu picked, which may have been given by a prefix. */
+int cli_chosen_pmu(const struct cli *cli);
+
 const char *cli_kind_name(pmk_pmu_kind kind);
 
 /* A number, or null if only an absent PMU's kernel could tell. */

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { LINE_SIZE = 512 };
+enum { LINE_SIZE = PMK_MAX_NAME };
 
 const struct cli_perf_flag cli_perf_flags[] = {
     {PMK_PERF_EXCLUDE_USER, "exclude_user"},
@@ -32,7 +32,7 @@ static void add_value(struct pmk_text *text, const pmk_field_info *field)
 
 static void print_field(const pmk_field_info *field)
 {
-    enum { BITS_COLUMN = 32, TEXT_COLUMN = 44 };
+    enum { BITS_COLUMN = 34, TEXT_COLUMN = 46 };
     enum cli_style style = field->value ? CLI_PLAIN : CLI_DIM;
     char line[LINE_SIZE];
     size_t column = cli_pad(stdout, 0, 4, 0) + cli_put(stdout, style, field->name);
@@ -116,6 +116,8 @@ void cli_print_encoding(const pmk_context *context, const pmk_encoding *encoding
     text = pmk_text_start(line, sizeof line);
     add_attr(&text, &encoding->perf);
     cli_print_row("perf_event_attr", CLI_PLAIN, line);
+    if (pmk_perf_string(context, encoding, line, sizeof line) == PMK_OK)
+        cli_print_row("perf -e", CLI_PLAIN, line);
 }
 
 static json_t *perf_json(const pmk_pmu_info *pmu, const pmk_perf *perf)
@@ -159,9 +161,12 @@ json_t *cli_json_encoding(const pmk_context *context, const pmk_encoding *encodi
     json_t *codes = json_array();
     for (uint32_t i = 0; i < encoding->code_count; i++)
         json_array_append_new(codes, cli_json_hex(encoding->codes[i]));
+    json_t *perf = perf_json(&pmu, &encoding->perf);
+    char string[PMK_MAX_NAME];
+    bool has_string = pmk_perf_string(context, encoding, string, sizeof string) == PMK_OK;
+    json_object_set_new(perf, "string", cli_json_text(has_string ? string : NULL));
     return json_pack("{so so so so so sf so so}", "event", cli_json_text(encoding->name), "pmu",
-                     cli_json_text(pmu.name), "codes", codes, "perf",
-                     perf_json(&pmu, &encoding->perf), "registers",
+                     cli_json_text(pmu.name), "codes", codes, "perf", perf, "registers",
                      registers_json(context, encoding), "scale", encoding->scale, "unit",
                      cli_json_text(encoding->unit), "flags", cli_json_flags(encoding->flags));
 }

@@ -120,7 +120,7 @@ static int show_all(const struct cli *cli, const struct cli_events *names)
     for (size_t i = 0; i < names->count && !ferror(stdout); i++)
         show(cli->context, &names->items[i], &report);
     if (!names->count)
-        show_pmu(&report, pmk_pmu_present(cli->context, 0));
+        show_pmu(&report, cli_chosen_pmu(cli));
     if (cli->json)
         cli_json_array_end(&report.array);
     return CLI_OK;

@@ -18,15 +18,18 @@ static void offer(const struct completion *it, const char *word, const char *suf
     puts(suffix);
 }
 
-static void offer_events(const struct completion *it, int number)
+static void offer_events(const struct completion *it, int number, bool after_prefix)
 {
     pmk_pmu_info pmu = cli_pmu_info(it->context, number);
     pmk_event_info event = {.size = sizeof event};
     for (int i = 0; !pmk_event_get(it->context, number, i, PMK_DIALECT_NATIVE, &event); i++) {
         char name[PMK_MAX_NAME];
         struct pmk_text text = pmk_text_start(name, sizeof name);
-        cli_add_event_name(&text, &pmu, event.name);
-        offer(it, name, "");
+        if (pmu.flags & PMK_PMU_FROM_KERNEL && !after_prefix)
+            pmk_text_addf(&text, "%s/%s/", pmu.name, event.name);
+        else
+            cli_add_event_name(&text, &pmu, event.name);
+        offer(it, name, event.flags & PMK_EVENT_NEEDS_UMASK ? ":" : "");
     }
 }
 
@@ -35,9 +38,10 @@ static void offer_first_word(const struct completion *it)
 {
     struct list_pmus pmus = list_choose_pmus(it->context, false);
     for (size_t i = 0; i < pmus.count; i += list_box_count(it->context, &pmus, i)) {
-        offer_events(it, pmus.items[i]);
-        if (*it->last)
-            offer(it, cli_pmu_info(it->context, pmus.items[i]).model, "::");
+        offer_events(it, pmus.items[i], false);
+        pmk_pmu_info pmu = cli_pmu_info(it->context, pmus.items[i]);
+        if (*it->last && !(pmu.flags & PMK_PMU_FROM_KERNEL))
+            offer(it, pmu.model, "::");
     }
     free(pmus.items);
 }
@@ -83,7 +87,7 @@ void list_complete(const pmk_context *context, const char *start)
         char *name = cli_copy(string, (size_t)(prefix_end - string));
         int pmu;
         if (pmk_pmu_find(context, name, &pmu, NULL) == PMK_OK)
-            offer_events(&it, pmu);
+            offer_events(&it, pmu, true);
         free(name);
     } else {
         offer_first_word(&it);

@@ -21,7 +21,7 @@ struct listing {
     struct cli_json_array array;
     size_t printed, hidden;
     struct list_names names;
-    pmk_pmu_info pmu; /* the one at hand */
+    pmk_pmu_info pmu; /* the one at hand, under the name that all its boxes share */
     size_t boxes;
 };
 
@@ -67,18 +67,17 @@ static void print_json(struct listing *it, const struct list_name *name, const c
     cli_json_array_add(
         &it->array,
         json_pack("{so so so so so so so so}", "name", cli_json_text(spelled), "pmu",
-                  cli_json_text(it->boxes > 1 ? it->pmu.model : it->pmu.name), "event",
-                  cli_json_text(name->event), "umask", cli_json_text(name->umask), "description",
-                  cli_json_text(name->description), "flags", cli_json_flags(name->flags), "needs",
-                  cli_json_text(what_it_needs(name)), "synonym_of",
-                  cli_json_text(name->listed ? listed : NULL)));
+                  cli_json_text(it->pmu.name), "event", cli_json_text(name->event), "umask",
+                  cli_json_text(name->umask), "description", cli_json_text(name->description),
+                  "flags", cli_json_flags(name->flags), "needs", cli_json_text(what_it_needs(name)),
+                  "synonym_of", cli_json_text(name->listed ? listed : NULL)));
 }
 
 static void print_heading(const struct listing *it)
 {
     if (it->printed)
         putchar('\n');
-    cli_put(stdout, CLI_BOLD, it->boxes > 1 ? it->pmu.model : it->pmu.name);
+    cli_put(stdout, CLI_BOLD, it->pmu.name);
     fputs(": ", stdout);
     cli_put(stdout, CLI_PLAIN, it->pmu.title);
     if (it->boxes > 1)
@@ -114,8 +113,8 @@ static void print_line(const struct listing *it, const struct list_name *name, c
 /* With its PMU where the bare name would not be found, so that `encode` takes it as it is. */
 static void print_name(const struct listing *it, const char *spelled)
 {
-    if (!(it->pmu.flags & PMK_PMU_PRESENT) || it->pmu.flags & PMK_PMU_FROM_KERNEL) {
-        cli_put(stdout, CLI_PLAIN, it->boxes > 1 ? it->pmu.model : it->pmu.name);
+    if (!(it->pmu.flags & PMK_PMU_PRESENT)) {
+        cli_put(stdout, CLI_PLAIN, it->pmu.name);
         fputs("::", stdout);
     }
     cli_put(stdout, CLI_PLAIN, spelled);
@@ -164,11 +163,12 @@ static void list_model(struct listing *it, int pmu, bool in_scope)
 }
 
 /* A subset of the core PMU, or an old name for it, would show its events a second time. */
-static bool is_in_scope(const struct listing *it, size_t place)
+static bool is_in_scope(const struct listing *it, int pmu, bool first)
 {
     if (cli_option(it->cli, "pmu") && !cli_option(it->cli, "all-pmus"))
-        return place == 0;
-    return place == 0 || !(it->hidden_flags & PMK_EVENT_SYNONYM) ||
+        return pmu == cli_chosen_pmu(it->cli) ||
+               (it->pmu.kind == PMK_KIND_OS && cli_option(it->cli, "tracepoints"));
+    return first || !(it->hidden_flags & PMK_EVENT_SYNONYM) ||
            !(it->pmu.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_DEPRECATED));
 }
 
@@ -195,7 +195,8 @@ static int say_none(const struct listing *it)
         pmk_hint(&error, "--all shows %lu that are experimental or synonyms",
                  (unsigned long)it->hidden);
     else if (!cli_option(it->cli, "all-pmus"))
-        pmk_hint(&error, "--all-pmus searches the other models too");
+        pmk_hint(&error, "--all-pmus searches the other models too%s",
+                 has(it->cli, "tracepoints") ? "" : ", and --tracepoints the kernel's");
     return cli_report(&error, NULL);
 }
 
@@ -211,9 +212,10 @@ static int list_events(struct listing *it)
     }
     struct list_pmus pmus = list_choose_pmus(cli->context, absent_too);
     for (size_t i = 0; i < pmus.count && !ferror(stdout); i += it->boxes) {
-        it->pmu = cli_pmu_info(cli->context, pmus.items[i]);
+        char name[PMK_MAX_NAME];
         it->boxes = list_box_count(cli->context, &pmus, i);
-        list_model(it, pmus.items[i], is_in_scope(it, i));
+        it->pmu = list_unit_info(cli->context, pmus.items[i], it->boxes, name);
+        list_model(it, pmus.items[i], is_in_scope(it, pmus.items[i], i == 0));
     }
     free(pmus.items);
     if (cli->json)
@@ -249,10 +251,23 @@ static int run_for_pmus(const struct cli *cli)
                               has(cli, "all-pmus") ? "" : "; --all adds those of other machines");
 }
 
+/* What the kernel does not show is no reason to keep back the rest. */
+static void ask_kernel(const struct cli *cli)
+{
+    pmk_error error;
+    bool one_model = cli_option(cli, "pmu") && !cli_option(cli, "tracepoints");
+    bool tracepoints = has(cli, "tracepoints") && !cli_option(cli, "pmus");
+    uint32_t what =
+        (cli_option(cli, "pmu") ? 0 : PMK_SCAN_PMUS) | (tracepoints ? PMK_SCAN_TRACEPOINTS : 0);
+    if (!one_model && pmk_kernel_scan(cli->context, what, &error) != PMK_OK && tracepoints)
+        cli_warn("%s%s%s", error.message, *error.hint ? "; " : "", error.hint);
+}
+
 static int run(struct cli *cli)
 {
     if (cli_open_context(cli) != CLI_OK)
         return CLI_FAILED;
+    ask_kernel(cli);
     const char *start = cli_option(cli, "complete");
     if (start) {
         list_complete(cli->context, start);
@@ -266,6 +281,7 @@ static const struct cli_option options[] = {
     {"names", 'n', NULL, "print the names alone"},
     {"synonyms", 0, NULL, "add the second names of events"},
     {"experimental", 0, NULL, "add the events that the vendor has not validated"},
+    {"tracepoints", 0, NULL, "add the kernel's tracepoints"},
     {"all", 'a', NULL, "add all of those; with --pmus, the PMUs that the machine lacks"},
     {"all-pmus", 0, NULL, "search every model, not only the machine's"},
     {"complete", 0, "START", "print the ways to go on from START, for a shell"},

@@ -10,15 +10,17 @@ struct list_pmus {
     size_t count, capacity;
 };
 
-void list_add_pmu(struct list_pmus *pmus, int pmu);
-
 /* The machine's PMUs in the order in which names are looked up, then, if asked, all the others. */
 struct list_pmus list_choose_pmus(const pmk_context *context, bool absent_too);
 
 /* How many PMUs from number `first` on are boxes of one model. */
 size_t list_box_count(const pmk_context *context, const struct list_pmus *pmus, size_t first);
 
-/* Each gives the number of things that it printed. */
+/* A PMU's info, under the name for all of its `boxes`, which may be written in `name`. */
+pmk_pmu_info list_unit_info(const pmk_context *context, int pmu, size_t boxes,
+                            char name[PMK_MAX_NAME]);
+
+/* Gives the number that it printed. */
 size_t list_print_pmus(const struct cli *cli, const struct list_pmus *pmus);
 
 /* names.c: a PMU's names. */

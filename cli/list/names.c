@@ -23,7 +23,12 @@ struct reader {
 void list_spell(char buffer[PMK_MAX_NAME], const pmk_pmu_info *pmu, const struct list_name *name)
 {
     struct pmk_text text = pmk_text_start(buffer, PMK_MAX_NAME);
-    cli_add_event_name(&text, pmu, name->event);
+    if (pmu->flags & PMK_PMU_FROM_KERNEL)
+        pmk_text_addf(&text, "%s/%s/", pmu->name, name->event);
+    else if (name->flags & PMK_EVENT_TRACEPOINT)
+        pmk_text_add(&text, name->event);
+    else
+        cli_add_event_name(&text, pmu, name->event);
     if (name->umask) {
         pmk_text_add(&text, name->flags & PMK_EVENT_VENDOR ? "." : ":");
         pmk_text_add(&text, name->umask);
@@ -36,7 +41,7 @@ static enum rank rank_of(const struct reader *reader, uint32_t flags, bool is_al
         return NEVER_LISTED;
     if (flags & PMK_EVENT_DEPRECATED)
         return LAST_RESORT;
-    if (flags & PMK_EVENT_VENDOR || reader->pmu.flags & PMK_PMU_FROM_KERNEL)
+    if (flags & PMK_EVENT_VENDOR)
         return ALWAYS_LISTED;
     /* The kernel's generic events are known by perf's names, which are the aliases. */
     if (reader->pmu.kind == PMK_KIND_OS)
@@ -66,7 +71,7 @@ static void add_name(struct reader *reader, struct list_name name, enum rank ran
     struct list_names *names = reader->names;
     pmk_encoding it;
     /* The kernel's own names are all different, and encoding one would read a file. */
-    bool compared = !(reader->pmu.flags & PMK_PMU_FROM_KERNEL);
+    bool compared = !(reader->pmu.flags & PMK_PMU_FROM_KERNEL || name.flags & PMK_EVENT_TRACEPOINT);
     name.status = compared ? encode(reader, &name, &it) : PMK_OK;
     if (compared && name.status == PMK_OK) {
         reader->keys = cli_grow(reader->keys, &reader->key_capacity, reader->key_count + 1,

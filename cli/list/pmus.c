@@ -1,7 +1,7 @@
 /* Which PMUs to list, and the list of the PMUs themselves. */
 #include "list/list.h"
 
-void list_add_pmu(struct list_pmus *pmus, int pmu)
+static void add_pmu(struct list_pmus *pmus, int pmu)
 {
     pmus->items = cli_grow(pmus->items, &pmus->capacity, pmus->count + 1, sizeof *pmus->items);
     pmus->items[pmus->count++] = pmu;
@@ -11,23 +11,45 @@ struct list_pmus list_choose_pmus(const pmk_context *context, bool absent_too)
 {
     struct list_pmus pmus = {0};
     for (int n = 0, pmu; (pmu = pmk_pmu_present(context, n)) >= 0; n++)
-        if (!(cli_pmu_info(context, pmu).flags & PMK_PMU_FROM_KERNEL))
-            list_add_pmu(&pmus, pmu);
+        add_pmu(&pmus, pmu);
     for (int pmu = 0; pmu < pmk_pmu_count(context); pmu++) {
         uint32_t flags = cli_pmu_info(context, pmu).flags;
         if (flags & PMK_PMU_FROM_KERNEL || (absent_too && !(flags & PMK_PMU_PRESENT)))
-            list_add_pmu(&pmus, pmu);
+            add_pmu(&pmus, pmu);
     }
     return pmus;
 }
 
+/* In sysfs, boxes share a name up to a last "_N". */
+static size_t unit_length(const pmk_pmu_info *pmu)
+{
+    const char *tail = pmu->flags & PMK_PMU_FROM_KERNEL ? strrchr(pmu->model, '_') : NULL;
+    bool numbered = tail && tail[1] && !tail[1 + strspn(tail + 1, "0123456789")];
+    return numbered && pmu->kind == PMK_KIND_UNCORE ? (size_t)(tail - pmu->model)
+                                                    : strlen(pmu->model);
+}
+
 size_t list_box_count(const pmk_context *context, const struct list_pmus *pmus, size_t first)
 {
-    const char *model = cli_pmu_info(context, pmus->items[first]).model;
-    size_t end = first + 1;
-    while (end < pmus->count && !strcmp(cli_pmu_info(context, pmus->items[end]).model, model))
-        end++;
+    pmk_pmu_info pmu = cli_pmu_info(context, pmus->items[first]);
+    size_t end = first + 1, length = unit_length(&pmu);
+    for (; end < pmus->count; end++) {
+        pmk_pmu_info next = cli_pmu_info(context, pmus->items[end]);
+        if (unit_length(&next) != length || strncmp(next.model, pmu.model, length) != 0)
+            break;
+    }
     return end - first;
+}
+
+pmk_pmu_info list_unit_info(const pmk_context *context, int pmu, size_t boxes,
+                            char name[PMK_MAX_NAME])
+{
+    pmk_pmu_info info = cli_pmu_info(context, pmu);
+    if (boxes > 1) {
+        snprintf(name, PMK_MAX_NAME, "%.*s", (int)unit_length(&info), info.model);
+        info.name = name;
+    }
+    return info;
 }
 
 static bool is_wanted(const struct cli *cli, const pmk_pmu_info *pmu)
@@ -47,7 +69,7 @@ static void print_row(const pmk_pmu_info *pmu, size_t boxes, bool first)
                 "PMU                       HERE  ARCH     KIND    BOXES  EVENTS  TITLE");
         putchar('\n');
     }
-    cli_pad(stdout, cli_put(stdout, CLI_CYAN, boxes > 1 ? pmu->model : pmu->name), NAME_WIDTH, 1);
+    cli_pad(stdout, cli_put(stdout, CLI_CYAN, pmu->name), NAME_WIDTH, 1);
     printf("%-6s", pmu->flags & PMK_PMU_PRESENT ? "yes" : "no");
     cli_pad(stdout, cli_put(stdout, CLI_PLAIN, pmu->arch), 9, 1);
     printf("%-8s%5lu%8d  ", cli_kind_name(pmu->kind), (unsigned long)boxes, pmu->event_count);
@@ -72,6 +94,8 @@ size_t list_print_pmus(const struct cli *cli, const struct list_pmus *pmus)
             putchar('\n');
         } else {
             size_t boxes = list_box_count(cli->context, pmus, i);
+            char name[PMK_MAX_NAME];
+            pmu = list_unit_info(cli->context, pmus->items[i], boxes, name);
             print_row(&pmu, boxes, !printed);
             i += boxes - 1;
         }

@@ -55,7 +55,7 @@ void pmk_guess_try(struct pmk_guess *guess, const char *word)
     }
 }
 
-void pmk_names_add(struct pmk_names *names, const char *name)
+void pmk_name_list_add(struct pmk_name_list *names, const char *name)
 {
     enum { MAX_NAMED = 20, ROOM_FOR_COUNT = 32 };
     if (++names->count > MAX_NAMED || names->left_out ||
@@ -68,7 +68,7 @@ void pmk_names_add(struct pmk_names *names, const char *name)
     names->length = text.length;
 }
 
-const char *pmk_names_finish(struct pmk_names *names)
+const char *pmk_name_list_finish(struct pmk_name_list *names)
 {
     struct pmk_text text = {names->buffer, sizeof names->buffer, names->length};
     if (names->left_out)

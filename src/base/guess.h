@@ -15,12 +15,12 @@ struct pmk_guess {
 void pmk_guess_try(struct pmk_guess *guess, const char *word);
 
 /* A list of names for a hint, cut short with "and N more". Starts as {0}. */
-struct pmk_names {
+struct pmk_name_list {
     char buffer[320];
     size_t length, count, left_out;
 };
 
-void pmk_names_add(struct pmk_names *names, const char *name);
-const char *pmk_names_finish(struct pmk_names *names);
+void pmk_name_list_add(struct pmk_name_list *names, const char *name);
+const char *pmk_name_list_finish(struct pmk_name_list *names);
 
 #endif

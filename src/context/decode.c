@@ -1,14 +1,11 @@
 /* The calls of <pmukit/decode.h>: picks the PMUs to search, and keeps the best matches. */
-#include "context/context.h"
+#include "context/decode.h"
 
 #include "base/sized.h"
+#include "context/kernel.h"
 #include "event/decode.h"
 
 #include <inttypes.h>
-#include <pmukit/decode.h>
-
-/* perf_event_attr.type. Those from the last on are given out as PMUs register. */
-enum { TYPE_RAW = 4, TYPE_DYNAMIC = 6 };
 
 /* Above a match's own cost: its PMU's rank, and above that the bits that it leaves. */
 enum { COST_RANK = PMK_COST_LIMIT, COST_LEFTOVER = 4 * COST_RANK };
@@ -22,6 +19,7 @@ struct search {
     struct pmk_unit box;   /* the one at hand */
     int64_t type;          /* its type */
     struct pmk_unit first; /* the first box that was searched */
+    enum pmk_effort effort;
     pmk_decoding *best;
     size_t capacity, count;
 };
@@ -63,6 +61,8 @@ static void take_match(void *state, struct pmk_trial *trial, uint32_t cost)
     uint32_t left = 0;
     for (int i = 0; i < PMK_MAX_CODES; i++)
         left += (uint32_t)pmk_bit_count(it.leftover[i]);
+    if (left && search->effort != PMK_BY_NEAREST)
+        return;
     it.cost = cost + COST_RANK * rank_of(search->box.model) + COST_LEFTOVER * left;
     it.flags =
         (left ? PMK_DECODING_PARTIAL : 0) | (trial->request.has_number ? PMK_DECODING_UNNAMED : 0);
@@ -80,12 +80,12 @@ static int64_t type_of(const pmk_context *context, int pmu)
     return pmk_ask_kernel(context, pmk_candidate_of(context, pmu), pmu, &spare)->type;
 }
 
-static bool has_hardware(const pmk_context *context)
+static size_t hardware_count(const pmk_context *context)
 {
+    size_t count = 0;
     for (size_t i = 0; i < context->candidate_count; i++)
-        if (context->candidates[i].unit.model->kind != PMK_KIND_OS)
-            return true;
-    return false;
+        count += context->candidates[i].unit.model->kind != PMK_KIND_OS;
+    return count;
 }
 
 static bool some_core_is_raw(const pmk_context *context)
@@ -93,7 +93,7 @@ static bool some_core_is_raw(const pmk_context *context)
     for (size_t i = 0; i < context->candidate_count; i++) {
         const struct pmk_unit *unit = &context->candidates[i].unit;
         if (unit->model->kind == PMK_KIND_CORE && !rank_of(unit->model) &&
-            type_of(context, unit->first_pmu) == TYPE_RAW)
+            type_of(context, unit->first_pmu) == PMK_TYPE_RAW)
             return true;
     }
     return false;
@@ -108,17 +108,18 @@ static bool is_meant(const struct search *search)
         return false;
     /* Any small number is one of the kernel's events, so without a type that is a last resort. */
     if (model->kind == PMK_KIND_OS)
-        return search->perf ? type != PMK_TYPE_UNKNOWN && type != TYPE_RAW && type < TYPE_DYNAMIC
-                            : search->named.model || !has_hardware(search->context);
+        return search->perf
+                   ? type != PMK_TYPE_UNKNOWN && type != PMK_TYPE_RAW && type < PMK_TYPE_DYNAMIC
+                   : search->named.model || !hardware_count(search->context);
     if (type == PMK_TYPE_UNKNOWN || type == search->type)
         return true;
     /* The kernel offers a raw event to each core PMU, unless one has that very type. */
-    if (type == TYPE_RAW)
+    if (type == PMK_TYPE_RAW)
         return model->kind == PMK_KIND_CORE &&
                (search->named.model || !some_core_is_raw(search->context));
     /* A type from another machine says nothing against the only PMU that there is to search. */
-    return type >= TYPE_DYNAMIC && search->type == PMK_TYPE_UNKNOWN &&
-           (search->named.model || search->box.model == search->context->candidates[0].unit.model);
+    return type >= PMK_TYPE_DYNAMIC && search->type == PMK_TYPE_UNKNOWN &&
+           (search->named.model || hardware_count(search->context) == 1);
 }
 
 static void aim(const struct search *search, const struct pmk_model *model,
@@ -132,7 +133,7 @@ static void aim(const struct search *search, const struct pmk_model *model,
 
 /* The boxes of a unit have the same events, so the first that can be meant answers for all. */
 static void search_unit(struct search *search, struct pmk_unit unit,
-                        const struct pmk_candidate *candidate, enum pmk_effort effort)
+                        const struct pmk_candidate *candidate)
 {
     for (uint32_t box = 0; box < unit.box_count; box++) {
         if (candidate && !pmk_box_is_present(search->context, candidate, box))
@@ -143,7 +144,7 @@ static void search_unit(struct search *search, struct pmk_unit unit,
             continue;
         struct pmk_target target;
         aim(search, unit.model, &target);
-        pmk_find_matches(&target, effort, take_match, search);
+        pmk_find_matches(&target, search->effort, take_match, search);
         if (!search->first.model)
             search->first = search->box;
         return;
@@ -152,14 +153,15 @@ static void search_unit(struct search *search, struct pmk_unit unit,
 
 static void search_all(struct search *search, enum pmk_effort effort)
 {
+    search->effort = effort;
     if (search->named.model) {
-        search_unit(search, search->named, NULL, effort);
+        search_unit(search, search->named, NULL);
         return;
     }
     for (size_t i = 0; i < search->context->candidate_count; i++) {
         const struct pmk_candidate *candidate = &search->context->candidates[i];
         if (!search->count || rank_of(candidate->unit.model) != 1)
-            search_unit(search, candidate->unit, candidate, effort);
+            search_unit(search, candidate->unit, candidate);
     }
 }
 
@@ -201,15 +203,19 @@ static void hint_at_select(const struct search *search, pmk_error *error)
 /* The nearest match is looked for only to word the message. */
 static pmk_status refuse(struct search *search, pmk_error *error)
 {
-    if (!search->first.model && search->perf && search->perf->type != PMK_TYPE_UNKNOWN) {
-        pmk_error_set(error, PMK_ERR_UNKNOWN_PMU, (struct pmk_span){0}, 0,
-                      "no PMU with named events has the type %" PRId64 " here", search->perf->type);
+    int64_t type = search->perf ? search->perf->type : PMK_TYPE_UNKNOWN;
+    if (!search->first.model && type >= PMK_TYPE_RAW && type != PMK_TYPE_BREAKPOINT) {
+        pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0,
+                      "no PMU of type %" PRId64 " has a name for these bits here", type);
         pmk_hint(error, "types differ between machines; --pmu NAME says which PMU it is");
-        return PMK_ERR_UNKNOWN_PMU;
+        return PMK_ERR_UNKNOWN_EVENT;
     }
     pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0,
                   "no event string gives these bits");
-    if (!error || !search->first.model)
+    if (type == PMK_TYPE_TRACEPOINT)
+        pmk_hint(error, "a tracepoint's number holds on one running kernel, and its name is in "
+                        "tracefs; \"pmukit host\" says whether that can be read");
+    if (!error || !search->first.model || type == PMK_TYPE_TRACEPOINT)
         return PMK_ERR_UNKNOWN_EVENT;
     pmk_decoding nearest;
     struct search again = *search;
@@ -221,6 +227,23 @@ static pmk_status refuse(struct search *search, pmk_error *error)
     else
         hint_at_select(&again, error);
     return PMK_ERR_UNKNOWN_EVENT;
+}
+
+/* A table's name is best, then the kernel's, then a number. `of_sysfs` is the one PMU to search if
+ * only the kernel describes it, else -1. */
+static void find(struct search *search, int of_sysfs, bool nearest)
+{
+    pmk_decoding it = {0};
+    if (of_sysfs < 0)
+        search_all(search, PMK_BY_NAMES);
+    if (!search->count && search->perf &&
+        (!search->named.model || search->named.model->kind == PMK_KIND_OS) &&
+        pmk_decode_by_kernel(search->context, search->perf, of_sysfs, &it.encoding))
+        keep(search, &it);
+    if (!search->count && of_sysfs < 0)
+        search_all(search, PMK_BY_NUMBER);
+    if (!search->count && of_sysfs < 0 && nearest)
+        search_all(search, PMK_BY_NEAREST);
 }
 
 static pmk_status decode(struct search *search, const pmk_decode_options *given, size_t *count,
@@ -235,17 +258,12 @@ static pmk_status decode(struct search *search, const pmk_decode_options *given,
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer, or no room for a result");
     if (options.flags & ~(uint32_t)PMK_DECODE_NEAREST)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "an unknown flag");
-    if (options.pmu) {
-        int pmu;
-        if ((status = pmk_pmu_find(search->context, options.pmu, &pmu, error)))
-            return status;
+    int pmu = -1;
+    if (options.pmu && (status = pmk_pmu_find(search->context, options.pmu, &pmu, error)))
+        return status;
+    if (options.pmu)
         search->named = pmk_unit_named_string(search->context, options.pmu);
-    }
-    /* No table has a field in config3, so no string is exact with it. */
-    int first = search->perf && search->perf->config3 ? PMK_BY_NEAREST : PMK_BY_NAMES;
-    int last = options.flags & PMK_DECODE_NEAREST ? PMK_BY_NEAREST : PMK_BY_NUMBER;
-    for (int effort = first; effort <= last && !search->count; effort++)
-        search_all(search, (enum pmk_effort)effort);
+    find(search, search->named.model ? -1 : pmu, options.flags & PMK_DECODE_NEAREST);
     if (!search->count)
         return refuse(search, error);
     *count = search->count;

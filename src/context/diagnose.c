@@ -100,20 +100,20 @@ static void hint_at_pmus(const pmk_context *context, struct pmk_input input, str
 {
     enum { SHORTEST_TITLE_WORD = 4 };
     struct pmk_guess guess = {.typed = input.bytes, .length = prefix.length};
-    struct pmk_names titled = {0};
+    struct pmk_name_list titled = {0};
     for (struct pmk_unit unit = {0}; (unit = pmk_next_unit(context, unit)).model;) {
         const struct pmk_model *model = unit.model;
         for (uint32_t box = 0; box <= unit.box_count; box++)
             pmk_guess_try(&guess, box ? pmk_unit_box_name(&unit, box - 1) : pmk_model_name(model));
         if (model->kind == PMK_KIND_CORE && prefix.length >= SHORTEST_TITLE_WORD &&
             title_holds(pmk_at(model, model->title), input.bytes, prefix.length))
-            pmk_names_add(&titled, pmk_model_name(model));
+            pmk_name_list_add(&titled, pmk_model_name(model));
     }
     if (names_an_event(context, input, prefix))
         pmk_hint(error, "that is an event; one colon joins it to a unit mask");
     else if (titled.length)
         pmk_hint(error, "did you mean %s%s?", titled.count > 1 ? "one of " : "",
-                 pmk_names_finish(&titled));
+                 pmk_name_list_finish(&titled));
     else if (guess.best)
         pmk_hint(error, "did you mean %s?", guess.best);
     else

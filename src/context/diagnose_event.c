@@ -20,6 +20,16 @@ static const struct pmk_model *searched_model(const struct miss *miss, size_t n)
     return n < miss->context->candidate_count ? miss->context->candidates[n].unit.model : NULL;
 }
 
+/* The model that a message calls this machine's: the first of the hardware's, if there is one. */
+static const struct pmk_model *main_model(const struct miss *miss)
+{
+    const struct pmk_model *model;
+    for (size_t n = 0; (model = searched_model(miss, n)); n++)
+        if (miss->only || model->kind != PMK_KIND_OS)
+            break;
+    return model;
+}
+
 /* 0 if the model lacks the event, 2 if it knows all the attributes too, else 1. */
 static int fit_of(const struct miss *miss, const struct pmk_model *model)
 {
@@ -33,16 +43,16 @@ static int fit_of(const struct miss *miss, const struct pmk_model *model)
 }
 
 /* The models that fit this well, those of the searched model's architecture first. */
-static void list_owners(const struct miss *miss, int fit, struct pmk_names *owners)
+static void list_owners(const struct miss *miss, int fit, struct pmk_name_list *owners)
 {
-    const struct pmk_model *here = searched_model(miss, 0);
+    const struct pmk_model *here = main_model(miss);
     const char *arch = here ? pmk_at(here, here->arch) : "";
     for (int foreign = 0; foreign <= 1; foreign++) {
         for (struct pmk_unit unit = {0}; (unit = pmk_next_unit(miss->context, unit)).model;) {
             const struct pmk_model *model = unit.model;
             if ((strcmp(pmk_at(model, model->arch), arch) != 0) == foreign &&
                 !(model->traits & PMK_TRAIT_DEPRECATED) && fit_of(miss, model) == fit)
-                pmk_names_add(owners, pmk_model_name(model));
+                pmk_name_list_add(owners, pmk_model_name(model));
         }
     }
 }
@@ -60,7 +70,7 @@ static const char *nearest_event(const struct miss *miss)
 
 /* Finds the unit masks that the name is, alone or joined to its event by an underscore. */
 static void list_umasks_meant(const struct miss *miss, const struct pmk_model *model,
-                              struct pmk_names *meant)
+                              struct pmk_name_list *meant)
 {
     const char *typed = miss->input.bytes + miss->name.start;
     for (uint32_t i = 0; i < model->event_count; i++) {
@@ -76,7 +86,7 @@ static void list_umasks_meant(const struct miss *miss, const struct pmk_model *m
             char both[2 * PMK_MAX_NAME_LENGTH + 2];
             struct pmk_text text = pmk_text_start(both, sizeof both);
             pmk_text_addf(&text, "%s:%s", name, umask);
-            pmk_names_add(meant, both);
+            pmk_name_list_add(meant, both);
         }
     }
 }
@@ -85,7 +95,7 @@ static pmk_status explain_unknown(const struct miss *miss, pmk_error *error)
 {
     const char *typed = miss->input.bytes + miss->name.start, *nearest = nearest_event(miss);
     struct pmk_word shown = {.length = strcspn(typed, ":.")};
-    struct pmk_names meant = {0};
+    struct pmk_name_list meant = {0};
     const struct pmk_model *model;
     uint64_t number;
     for (size_t n = 0; !meant.length && (model = searched_model(miss, n)); n++)
@@ -101,7 +111,7 @@ static pmk_status explain_unknown(const struct miss *miss, pmk_error *error)
                         "\"pmukit decode\" finds its name");
     else if (meant.length)
         pmk_hint(error, "did you mean %s%s?", meant.count > 1 ? "one of " : "",
-                 pmk_names_finish(&meant));
+                 pmk_name_list_finish(&meant));
     else if (nearest)
         pmk_hint(error, "did you mean %s?", nearest);
     else
@@ -134,24 +144,22 @@ pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
     for (size_t n = 0; (model = searched_model(&miss, n)); n++)
         if (!(model->traits & PMK_TRAIT_RAW_CODES) && fit_of(&miss, model))
             return explain_absent(&miss, model, error);
-    struct pmk_names owners = {0};
+    struct pmk_name_list owners = {0};
     for (int fit = 2; fit && !owners.length; fit--)
         list_owners(&miss, fit, &owners);
     if (!owners.length)
         return explain_unknown(&miss, error);
-    model = searched_model(&miss, 0);
+    model = main_model(&miss);
     pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(name), 0,
                   "%.*s is an event of other models, not of %s", pmk_quoted_length(name),
-                  input.bytes + name.start,
-                  model && (miss.only || model->kind != PMK_KIND_OS) ? pmk_model_name(model)
-                                                                     : "this machine");
+                  input.bytes + name.start, model ? pmk_model_name(model) : "this machine");
     const char *nearest = nearest_event(&miss);
     if (nearest)
-        pmk_hint(error, "it exists on %s; here, did you mean %s?", pmk_names_finish(&owners),
+        pmk_hint(error, "it exists on %s; here, did you mean %s?", pmk_name_list_finish(&owners),
                  nearest);
     else
         pmk_hint(error, "it exists on %s; --pmu encodes for one of those",
-                 pmk_names_finish(&owners));
+                 pmk_name_list_finish(&owners));
     return PMK_ERR_OTHER_MODEL;
 }
 
@@ -164,13 +172,13 @@ pmk_status pmk_explain_attribute(const pmk_context *context, const struct pmk_re
         return status;
     struct miss miss = {context, request->input,
                         pmk_scan_part(request->input, request->span.start, 0), request->model};
-    struct pmk_names owners = {0};
+    struct pmk_name_list owners = {0};
     list_owners(&miss, 2, &owners);
     if (!owners.length)
         return status;
     char hint[sizeof error->hint];
     memcpy(hint, error->hint, sizeof hint);
-    pmk_hint(error, "it exists on %s, but not on %s%s%s", pmk_names_finish(&owners),
+    pmk_hint(error, "it exists on %s, but not on %s%s%s", pmk_name_list_finish(&owners),
              pmk_model_name(request->model), *hint ? "; here, " : "", hint);
     return status;
 }

@@ -34,7 +34,7 @@ static int quoted_length(const struct pmk_request *request)
 }
 
 /* The unit masks of a group that have all of `uses`. */
-static void add_umasks(struct pmk_names *names, const struct pmk_request *request, int group,
+static void add_umasks(struct pmk_name_list *names, const struct pmk_request *request, int group,
                        uint32_t uses)
 {
     /* Once a unit mask is chosen, those that join no other are no way out. */
@@ -45,7 +45,7 @@ static void add_umasks(struct pmk_names *names, const struct pmk_request *reques
         bool in_group =
             group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
         if (in_group && (umask->uses & uses) == uses && (uses || !(umask->flags & unwanted)))
-            pmk_names_add(names, name_of(request, umask));
+            pmk_name_list_add(names, name_of(request, umask));
     }
 }
 
@@ -95,16 +95,16 @@ static void explain_unknown(const struct pmk_request *request, pmk_status status
                   : by_field || has_value || span.length <= 2 ? "modifier"
                                                               : "unit mask or modifier",
                   quoted_length(request), quoted(request));
-    struct pmk_names names = {0};
+    struct pmk_name_list names = {0};
     for (uint32_t rest = modifier ? request->accepted : 0; rest; rest &= rest - 1)
-        pmk_names_add(&names, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
+        pmk_name_list_add(&names, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
     if (!modifier)
         add_umasks(&names, request, ANY_GROUP, 0);
     if (nearest)
         pmk_hint(error, "did you mean %s?", nearest);
     else if (names.length)
         pmk_hint(error, "its %s are %s", modifier ? "modifiers" : "unit masks",
-                 pmk_names_finish(&names));
+                 pmk_name_list_finish(&names));
 }
 
 static void explain_conflict(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -120,7 +120,7 @@ static void explain_missing_umask(const struct pmk_request *request, pmk_status 
                                   pmk_error *error)
 {
     const struct pmk_problem *problem = &request->problem;
-    struct pmk_names names = {0};
+    struct pmk_name_list names = {0};
     add_umasks(&names, request, problem->id, 0);
     if (problem->umask)
         pmk_error_set(error, status, problem->span, 0, "unit mask %s of %s needs another beside it",
@@ -129,7 +129,7 @@ static void explain_missing_umask(const struct pmk_request *request, pmk_status 
         pmk_error_set(error, status, problem->span, 0, "%s needs %s unit mask", event_name(request),
                       request->groups ? "one more" : "a");
     if (names.length)
-        pmk_hint(error, "add one of %s", pmk_names_finish(&names));
+        pmk_hint(error, "add one of %s", pmk_name_list_finish(&names));
 }
 
 static void explain_value(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -151,13 +151,13 @@ static void explain_value(const struct pmk_request *request, pmk_status status, 
 static void explain_unused(const struct pmk_request *request, pmk_status status, pmk_error *error)
 {
     const struct pmk_problem *problem = &request->problem;
-    struct pmk_names names = {0};
+    struct pmk_name_list names = {0};
     add_umasks(&names, request, ANY_GROUP, 1U << problem->id);
     pmk_error_set(error, status, problem->span, 0,
                   "modifier %s has no effect on this unit mask of %s",
                   pmk_modifier(request->model, problem->id)->name, event_name(request));
     if (names.length)
-        pmk_hint(error, "it applies to %s", pmk_names_finish(&names));
+        pmk_hint(error, "it applies to %s", pmk_name_list_finish(&names));
     else
         pmk_hint(error, "remove it");
 }

@@ -1,0 +1,135 @@
+/* Writes each string that the kernel's names allow, and keeps the one that encodes to the input. */
+#include "context/decode.h"
+
+#include "context/spelling.h"
+
+#include <inttypes.h>
+#include <pmukit/host.h>
+
+struct search {
+    const pmk_context *context;
+    const pmk_perf *perf;
+    pmk_encoding *result;
+};
+
+static bool encodes(const struct search *search, const char *text)
+{
+    const pmk_perf *perf = search->perf;
+    pmk_encoding it;
+    if (pmk_encode(search->context, text, NULL, &it, NULL) ||
+        (perf->type != PMK_TYPE_UNKNOWN && it.perf.type != perf->type) ||
+        it.perf.config != perf->config || it.perf.config1 != perf->config1 ||
+        it.perf.config2 != perf->config2 || it.perf.config3 != perf->config3)
+        return false;
+    *search->result = it;
+    return true;
+}
+
+/* `event` is a whole string, or with `device` what goes between its slashes. A PMU that filters
+ * nothing refuses the letters, so they are tried once the event is known to be the one. */
+static bool try_event(const struct search *search, const char *device, const char *event)
+{
+    const pmk_perf *perf = search->perf;
+    char string[PMK_MAX_NAME];
+    struct pmk_text text = pmk_text_start(string, sizeof string);
+    if (device)
+        pmk_text_addf(&text, "%s/", device);
+    pmk_text_add(&text, event);
+    size_t length = text.length;
+    pmk_text_add(&text, device ? "/" : "");
+    if (!pmk_text_fits(&text) || !encodes(search, string))
+        return false;
+    if (search->result->perf.flags == perf->flags && !perf->period && !perf->precise)
+        return true;
+    text.length = length;
+    if (perf->period)
+        pmk_text_addf(&text, "%s%s=%" PRIu64, device ? "," : ":",
+                      perf->flags & PMK_PERF_FREQ ? "freq" : "period", perf->period);
+    pmk_text_add(&text, device ? "/" : ":");
+    pmk_write_letters(&text, perf, device && !search->result->perf.flags ? PMK_PERF_LEVELS : 0);
+    encodes(search, string);
+    return true;
+}
+
+static bool try_tracepoints(const struct search *search)
+{
+    const struct pmk_unit *generic = pmk_generic_unit(search->context);
+    pmk_event_info subsystem = {.size = sizeof subsystem};
+    pmk_umask_info it = {.size = sizeof it};
+    if (!generic || pmk_kernel_scan(search->context, PMK_SCAN_TRACEPOINTS, NULL))
+        return false;
+    for (int event = (int)generic->model->event_count;
+         !pmk_event_get(search->context, generic->first_pmu, event, PMK_DIALECT_NATIVE, &subsystem);
+         event++) {
+        for (int n = 0; !pmk_umask_get(search->context, generic->first_pmu, event, n, &it); n++) {
+            if (it.code != search->perf->config)
+                continue;
+            char name[PMK_MAX_NAME];
+            struct pmk_text text = pmk_text_start(name, sizeof name);
+            pmk_text_addf(&text, "%s:%s", subsystem.name, it.name);
+            if (try_event(search, NULL, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The first PMU of sysfs that has this type, or NULL. */
+static const struct pmk_kernel_pmu *pmu_of_type(const pmk_context *context, int64_t type)
+{
+    const struct pmk_kernel_pmu *it;
+    pmk_kernel_scan(context, PMK_SCAN_PMUS, NULL);
+    for (int n = 0; (it = pmk_list_at(&context->kernel_pmus, n)); n++)
+        if (it->sysfs.type == type)
+            break;
+    return it;
+}
+
+static bool try_sysfs_events(const struct search *search, const struct pmk_kernel_pmu *pmu)
+{
+    for (size_t i = 0; pmu && i < pmu->sysfs.event_names.count; i++)
+        if (try_event(search, pmu->node.name, pmu->sysfs.event_names.items[i]))
+            return true;
+    return false;
+}
+
+/* On a hybrid CPU, the upper half of `config` is the type of one core PMU. */
+static bool try_generic(const struct search *search)
+{
+    const pmk_perf *perf = search->perf;
+    const struct pmk_kernel_pmu *core =
+        perf->config >> 32 ? pmu_of_type(search->context, (int64_t)(perf->config >> 32)) : NULL;
+    char name[PMK_MAX_NAME];
+    struct pmk_text text = pmk_text_start(name, sizeof name);
+    return pmk_write_generic(&text, perf->type, perf->config & UINT32_MAX) &&
+           try_event(search, core ? core->node.name : NULL, name);
+}
+
+static bool try_breakpoint(const struct search *search)
+{
+    char name[PMK_MAX_NAME];
+    struct pmk_text text = pmk_text_start(name, sizeof name);
+    return pmk_write_breakpoint(&text, search->perf) && try_event(search, NULL, name);
+}
+
+bool pmk_decode_by_kernel(const pmk_context *context, const pmk_perf *perf, int only,
+                          pmk_encoding *encoding)
+{
+    struct search search = {context, perf, encoding};
+    if (only >= 0)
+        return try_sysfs_events(&search, pmk_kernel_pmu_at(context, only));
+    switch (perf->type) {
+    case PMK_TYPE_UNKNOWN:
+        return false;
+    case PMK_TYPE_HARDWARE:
+    case PMK_TYPE_SOFTWARE:
+    case PMK_TYPE_CACHE:
+        return try_generic(&search);
+    case PMK_TYPE_TRACEPOINT:
+        return try_tracepoints(&search);
+    case PMK_TYPE_BREAKPOINT:
+        return try_breakpoint(&search);
+    default:
+        return try_sysfs_events(&search, pmu_of_type(context, perf->type));
+    }
+}

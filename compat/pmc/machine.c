@@ -4,6 +4,7 @@
 #include "base/bits.h"
 
 #include <errno.h>
+#include <pmukit/host.h>
 #include <string.h>
 
 enum { CYCLE_TYPE = 1, PROGRAMMABLE_TYPE = 2, COUNTERS_OF_UNKNOWN_CPU = 4 };
@@ -48,6 +49,21 @@ static const struct pmk_pmc_class *class_of(const char *model)
     return NULL;
 }
 
+/* The CPU's own word comes first, since a guest may have fewer than the model. */
+static int generic_counter_count(const pmk_context *context)
+{
+    pmk_host_info host = {.size = sizeof host};
+    pmk_pmu_info core = {.size = sizeof core};
+    int count = 0;
+    if (pmk_host_get(context, &host) == PMK_OK && host.counters > 0)
+        count = host.counters + (host.fixed_counters > 0 ? host.fixed_counters : 0);
+    else if (pmk_pmu_get(context, pmk_pmu_present(context, 0), &core) == PMK_OK)
+        count = core.counters + core.fixed_counters;
+    if (count > PMK_PMC_MAX_COUNTERS)
+        return PMK_PMC_MAX_COUNTERS;
+    return count > 0 ? count : COUNTERS_OF_UNKNOWN_CPU;
+}
+
 int pmk_pmc_identify(struct pmk_pmc_machine *machine)
 {
     pmk_context *context;
@@ -66,12 +82,7 @@ int pmk_pmc_identify(struct pmk_pmc_machine *machine)
             machine->counter_count = 1 + info.counters;
             return 0;
         }
-        if (n == 0)
-            machine->counter_count = info.counters + info.fixed_counters;
     }
-    if (!machine->counter_count)
-        machine->counter_count = COUNTERS_OF_UNKNOWN_CPU;
-    if (machine->counter_count > PMK_PMC_MAX_COUNTERS)
-        machine->counter_count = PMK_PMC_MAX_COUNTERS;
+    machine->counter_count = generic_counter_count(context);
     return 0;
 }

@@ -91,13 +91,15 @@ static void pass_null(void)
     report(pmc_get_accumulated_counter_value(0, NULL), 0);
 }
 
-static void touch(uint64_t pages)
+/* Faults on the same page each time, so that a sanitizer's shadow memory adds no faults. */
+static void touch(uint64_t faults)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    for (; pages; pages--) {
-        volatile char *fresh =
-            mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        *fresh = 1;
+    static char *page;
+    if (!page)
+        page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (; faults; faults--) {
+        *(volatile char *)page = 1;
+        madvise(page, 1, MADV_DONTNEED);
     }
 }
 

@@ -79,6 +79,35 @@ def test_names_and_numbers_are_netbsds(name):
         assert int(encoding["codes"][0], 16) == rest | mask << 8 | clocks.get(select, select)
 
 
+def registers(*arguments):
+    (only_pass,) = pmukit_json("plan", *arguments)["passes"]
+    return [{it["name"]: int(it["value"], 16) for it in event["registers"]} for event in only_pass]
+
+
+def test_plan_joins_events_in_one_control_register():
+    assert registers("--pmu", "i586", "ins-executed:u", "branch:k")[0] == {"CESR": 0x520096}
+    xscale = registers("--pmu", "i80200", "dcache-miss", "itlb-miss", "clock-div-64")
+    assert xscale == [{"PMNC": 0x30B009}] * 3
+
+
+@pytest.mark.parametrize("model, address", [("k7", 0xC0010000), ("i686", 0x186)])
+def test_plan_names_the_event_select(model, address):
+    (event,) = pmukit_json("plan", "--pmu", model, "ins-retired")["passes"][0]
+    select = event["registers"][0]
+    assert (int(select["address"], 16), select["value"]) == (address, "0x5300c0")
+
+
+def test_plan_shares_counters_with_the_cpus_own_names():
+    def passes(cpuid, *events):
+        return len(pmukit_json("plan", "--cpuid", cpuid, *events)["passes"])
+
+    four = ["ins-retired", "ops-retired", "l1cache-miss", "branch-retired"]
+    assert passes(K7, *four) == 1
+    assert passes(K7, *four, "CPU_CLK_UNHALTED") == 2
+    assert passes(PENTIUM_III, "fpu-flops", "fpu-mul") == 1
+    assert passes(PENTIUM_III, "fpu-div", "fpu-mul") == 2
+
+
 def test_a_cpu_has_only_its_part_of_the_class():
     assert pmukit("encode", "--cpuid", PENTIUM_III, "ins-pref-miss-t1").returncode == 0
     assert pmukit("encode", "--cpuid", "GenuineIntel-6-1-9", "ins-pref-miss-t1").returncode == 1

@@ -25,6 +25,6 @@
 #define PMK_EMBED(symbol, path)                                                     \
     __asm__(PMK_EMBED_ENTER ".balign 64\n" PMK_QUOTE(__USER_LABEL_PREFIX__) #symbol \
             ":\n.incbin \"" path "\"\n.byte 0\n" PMK_EMBED_LEAVE);                  \
-    extern PMK_EMBED_LINKAGE const char symbol[]
+    extern PMK_EMBED_LINKAGE const char(symbol)[]
 
 #endif

@@ -7,6 +7,8 @@
 
 /* Spreadsheets and scripts put quotes around names. */
 static const char padding[] = " \"'";
+/* They also save a row with tabs or semicolons. */
+static const char commas[] = ",;\t";
 
 struct reader {
     struct cli_events *events;
@@ -47,7 +49,7 @@ static size_t read_word(struct reader *reader)
     for (; *end && *end != '\n' && !(*end == '#' && reader->place.file); end++) {
         if (*end == '/' && (in_terms || !starts_length(word, end)))
             in_terms = !in_terms;
-        else if (!in_terms && strchr(",{}", *end))
+        else if (!in_terms && (strchr(commas, *end) || strchr("{}", *end)))
             break;
     }
     reader->at = end;
@@ -133,7 +135,7 @@ static int read_next(struct reader *reader)
     } else if (c == '\n') {
         reader->line = ++reader->at;
         reader->place.line += reader->place.file != NULL;
-    } else if (c == ',' || strchr(padding, c)) {
+    } else if (strchr(commas, c) || strchr(padding, c)) {
         reader->at++;
     } else {
         return read_event(reader);

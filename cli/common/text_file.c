@@ -77,13 +77,13 @@ static const char *plain_form(uint32_t character)
         uint16_t first, last;
         char text[4];
     } forms[] = {
-        {'\t', '\t', " "},      {'\v', '\f', " "},      {'\r', '\r', "\n"},
-        {0x85, 0x85, "\n"},     {0xa0, 0xa0, " "},      {0xad, 0xad, ""},
-        {0x2000, 0x200a, " "},  {0x200b, 0x200f, ""},   {0x2010, 0x2015, "-"},
-        {0x2018, 0x2019, "'"},  {0x201c, 0x201d, "\""}, {0x2028, 0x2029, "\n"},
-        {0x202f, 0x202f, " "},  {0x2060, 0x2060, ""},   {0x2212, 0x2212, "-"},
-        {0x3000, 0x3000, " "},  {0xfb00, 0xfb00, "ff"}, {0xfb01, 0xfb01, "fi"},
-        {0xfb02, 0xfb02, "fl"}, {0xfeff, 0xfeff, ""},
+        {'\v', '\f', " "},      {'\r', '\r', "\n"},     {0x85, 0x85, "\n"},
+        {0xa0, 0xa0, " "},      {0xad, 0xad, ""},       {0x2000, 0x200a, " "},
+        {0x200b, 0x200f, ""},   {0x2010, 0x2015, "-"},  {0x2018, 0x2019, "'"},
+        {0x201c, 0x201d, "\""}, {0x2028, 0x2029, "\n"}, {0x202f, 0x202f, " "},
+        {0x2060, 0x2060, ""},   {0x2212, 0x2212, "-"},  {0x3000, 0x3000, " "},
+        {0xfb00, 0xfb00, "ff"}, {0xfb01, 0xfb01, "fi"}, {0xfb02, 0xfb02, "fl"},
+        {0xfeff, 0xfeff, ""},
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms && character >= forms[i].first; i++)
         if (character <= forms[i].last)
@@ -105,6 +105,9 @@ static char *make_plain(struct source source)
         /* DOS editors end a file with Ctrl-Z. */
         if ((character == '\n' && previous == '\r') || (character == 0x1a && !source.length))
             continue;
+        /* The full-width forms of East Asian keyboards. */
+        if (character >= 0xff01 && character <= 0xff5e)
+            character -= 0xff01 - '!';
         text = cli_grow(text, &capacity, used + CLI_UTF8_MAX + 1, 1);
         const char *form = plain_form(character);
         if (form && *form == '"' && source.keep_quotes)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Enough for JSON's arrays, and for an attr as perf and strace print it. */
-static const char separators[] = " \n,[]{}()\"'=:";
+static const char separators[] = " \t\n,;[]{}()\"'=:";
 
 struct token {
     const char *text;
@@ -224,7 +224,7 @@ static int read_text(const struct cli *cli, const char *text, struct decode_inpu
         return read_codes(text, input);
     if (key_of(first, &unused) >= 0 || has_word(text, "size"))
         return read_attr(cli, text, input);
-    size_t length = strcspn(first.text, " \n\"'");
+    size_t length = strcspn(first.text, " \t\n\"'");
     if (token_at(first.text + length).length)
         return cli_usage_error("decode takes one event: its register values, the fields of its "
                                "perf_event_attr, or one string such as r1a8");

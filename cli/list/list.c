@@ -191,9 +191,13 @@ static int say_none(const struct listing *it)
 {
     pmk_error error;
     pmk_error_set(&error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0, "no event matches");
+    int pmu, event;
     if (it->hidden)
         pmk_hint(&error, "--all shows %lu that are experimental or synonyms",
                  (unsigned long)it->hidden);
+    else if (it->cli->argument_count == 1 &&
+             pmk_event_find(it->cli->context, it->cli->arguments[0], &pmu, &event, NULL) == PMK_OK)
+        pmk_hint(&error, "it is a valid string all the same, which `pmukit info` describes");
     else if (!cli_option(it->cli, "all-pmus"))
         pmk_hint(&error, "--all-pmus searches the other models too%s",
                  has(it->cli, "tracepoints") ? "" : ", and --tracepoints the kernel's");

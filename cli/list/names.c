@@ -107,7 +107,7 @@ static void add_event(struct reader *reader, int pmu, int number)
         uint32_t flags =
             umask.flags | (umask.flags & PMK_EVENT_VENDOR ? 0 : event.flags & inherited);
         /* An alias for a whole event shows that event's unit masks again. */
-        if (event.alias_of)
+        if (event.alias_of && !(flags & PMK_EVENT_VENDOR))
             flags |= PMK_EVENT_SYNONYM;
         add_name(reader,
                  (struct list_name){event.name, umask.name, umask.description, event.description,

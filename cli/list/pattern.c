@@ -60,8 +60,8 @@ static bool word_matches(const char *word, size_t length, const char *const *tex
 
 bool list_matches(const char *pattern, const char *const *texts)
 {
-    for (const char *word = pattern; *(word += strspn(word, " "));) {
-        size_t length = strcspn(word, " ");
+    for (const char *word = pattern; *(word += strspn(word, " \t\n"));) {
+        size_t length = strcspn(word, " \t\n");
         if (!word_matches(word, length, texts))
             return false;
         word += length;

@@ -67,6 +67,17 @@ static inline const struct pmk_entry *pmk_real_event(const struct pmk_model *mod
     return event->flags & PMK_RULE_ALIAS ? pmk_entry(model, event->first_umask) : event;
 }
 
+/* A unit mask's flags after `event`, which may be an alias. It is the vendor's name only after the
+ * event's name that the vendor uses. */
+static inline uint32_t pmk_umask_flags(const struct pmk_entry *event, const struct pmk_entry *umask)
+{
+    uint32_t published = event->flags & PMK_RULE_ALIAS ? event->flags & PMK_PUBLISHED_BY_ALIAS
+                                                       : PMK_PUBLISHED_BY_EVENT;
+    return umask->flags & PMK_EVENT_VENDOR && !(umask->flags & published)
+               ? (umask->flags & ~(uint32_t)PMK_EVENT_VENDOR) | PMK_EVENT_SYNONYM
+               : umask->flags;
+}
+
 /* A set of counters as pmk_encoding has it. */
 static inline uint64_t pmk_widen_counters(uint32_t packed)
 {

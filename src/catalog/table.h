@@ -178,6 +178,9 @@ enum {
     PMK_RULE_DOTTED = 1 << 24 /* an event with dots in a unit mask's name */
 };
 
+/* Under which name of its event the vendor publishes a unit mask. That alias has the flag too. */
+enum { PMK_PUBLISHED_BY_EVENT = 1 << 29, PMK_PUBLISHED_BY_ALIAS = 1 << 30 };
+
 /* An event or a unit mask. An alias has the bits of what it stands for. */
 struct pmk_entry {
     uint64_t bits[PMK_WORDS];

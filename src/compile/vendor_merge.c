@@ -289,6 +289,12 @@ bool pmk_merge_name(struct pmk_draft *draft, const struct pmk_draft_entry *vendo
         event->record.modifiers |= 1U << PMK_MOD_PRECISE;
         event->record.flags |= PMK_EVENT_PRECISE;
     }
-    return dot ? merge_umask(draft, event->target ? event->target : event, dot + 1, vendor)
-               : merge_bare_name(draft, event, vendor);
+    if (!dot)
+        return merge_bare_name(draft, event, vendor);
+    struct pmk_draft_entry *real = event->target ? event->target : event;
+    bool changed = merge_umask(draft, real, dot + 1, vendor);
+    struct pmk_draft_entry *umask = pmk_map_get(&real->umask_names, dot + 1);
+    umask->record.flags |= real == event ? PMK_PUBLISHED_BY_EVENT : PMK_PUBLISHED_BY_ALIAS;
+    event->record.flags |= real == event ? 0 : PMK_PUBLISHED_BY_ALIAS;
+    return changed;
 }

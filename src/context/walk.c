@@ -140,7 +140,7 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
         .description = pmk_at(it.model, detail->description),
         .alias_of = pmk_string_or_null(it.model, detail->alias_of),
         .code = detail->code,
-        .flags = entry->flags & PMK_PUBLIC_FLAGS,
+        .flags = pmk_umask_flags(it.named, entry) & PMK_PUBLIC_FLAGS,
         .group = entry->flags & PMK_RULE_WHOLE ? -1 : entry->group,
     };
     return pmk_sized_write(info, &ours, sizeof ours);

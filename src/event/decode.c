@@ -76,6 +76,22 @@ static bool event_fits(const struct pmk_target *target, const struct pmk_entry *
            pmk_view_within(pmk_view_of(target, event->bits, registers), target->wanted);
 }
 
+/* The event, or the alias under which the vendor publishes this unit mask of it. */
+static const struct pmk_entry *heading_for(const struct pmk_model *model,
+                                           const struct pmk_entry *event,
+                                           const struct pmk_entry *umask)
+{
+    bool by_alias =
+        umask->flags & PMK_PUBLISHED_BY_ALIAS && !(umask->flags & PMK_PUBLISHED_BY_EVENT);
+    for (uint32_t i = 0; by_alias && i < model->event_count; i++) {
+        const struct pmk_entry *it = pmk_entry(model, i);
+        if (it->flags & PMK_PUBLISHED_BY_ALIAS && it != event &&
+            pmk_real_event(model, it) == event && !it->step_count)
+            return it;
+    }
+    return event;
+}
+
 /* Each unit mask alone, and only if none will do, several. */
 static void try_umasks(struct search *search)
 {
@@ -96,10 +112,12 @@ static void try_umasks(struct search *search)
         may_join |= !(umask->flags & PMK_RULE_WHOLE);
         if (umask->flags & PMK_RULE_WHOLE && !nearest && !pmk_view_within(needed, view))
             continue;
+        attempt->event = heading_for(target->model, event, umask);
         attempt->umasks[0] = umask;
         attempt->count = 1;
         exact |= try_attempt(search);
     }
+    attempt->event = event;
     if (!exact && may_join && pmk_cover(target, nearest, attempt, &search->trial))
         try_attempt(search);
 }

@@ -101,9 +101,12 @@ static void set_perf_modifiers(const struct pmk_target *target, struct settings 
 static uint32_t required_modifiers(const struct pmk_request *request)
 {
     uint32_t required = 0;
-    for (size_t i = 0; i < request->count; i++)
-    required |= request->umasks[i].umask->requires;
-    return request->umask_flags & PMK_RULE_WHOLE ? required : (required | request->event->requires);
+    for (size_t i = 0; i <= request->count; i++) {
+        const struct pmk_entry *entry = i ? request->umasks[i - 1].umask : request->event;
+        bool applies = i || !(request->umask_flags & PMK_RULE_WHOLE);
+        required |= applies ? (entry->requires) : 0;
+    }
+    return required;
 }
 
 /* Sets each modifier whose field is not yet as wanted. `missing` loses what they give. */

@@ -142,3 +142,4 @@ def test_experimental_events_come_on_request():
 
 def test_the_vendors_name_is_the_one_listed():
     assert names("--pmu", "skl", "L2_RQSTS:DEMAND_RFO_MISS") == ["L2_RQSTS:RFO_MISS"]
+    assert names("--pmu", "skl", "CPU_CLK_*.THREAD_P") == ["CPU_CLK_UNHALTED:THREAD_P"]

@@ -20,6 +20,7 @@ def refused(*arguments, **options):
     [
         ("core", "0x2d300a0", "RS_UOPS_DISPATCHED:i=1:c=2:u=1:k=1"),
         ("skl", "0x513f24", "L2_RQSTS:MISS:u=1:k=0"),
+        ("skl", "0x53003c", "CPU_CLK_UNHALTED:THREAD_P:u=1:k=1"),
         ("skl", "0x1d3010e", "UOPS_ISSUED:STALL_CYCLES:u=1:k=1"),
         ("skl", "0x7d3010e", "UOPS_ISSUED:ANY:i=1:c=7:u=1:k=1"),
         ("skl", "0x5301cd 50", "MEM_TRANS_RETIRED:LOAD_LATENCY:ldlat=50:u=1:k=1"),

@@ -15,6 +15,22 @@ static void warn_if_no_cpu(const struct import_models *models)
     }
 }
 
+static void warn_if_one_core_type(const struct import_models *models)
+{
+    const struct import_model *core = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < models->count; i++) {
+        if (models->items[i].kernel_pmu) {
+            core = &models->items[i];
+            count++;
+        }
+    }
+    if (count == 1 && core->cpus.count && !core->cpus.items[0].is_known)
+        cli_warn("%s is one core type of a hybrid CPU, whose others will have no events: import "
+                 "their files together",
+                 core->name);
+}
+
 static int run(struct cli *cli)
 {
     const char *folder = cli_option(cli, "text");
@@ -37,8 +53,10 @@ static int run(struct cli *cli)
     if (status == CLI_OK)
         status =
             folder ? import_write_data(&inputs, &models, folder) : import_write_pack(cli, &models);
-    if (status == CLI_OK && !folder)
+    if (status == CLI_OK && !folder) {
         warn_if_no_cpu(&models);
+        warn_if_one_core_type(&models);
+    }
     import_free_models(&models);
     for (size_t i = 0; i < inputs.count; i++)
         import_free_input(&inputs.items[i]);

@@ -171,7 +171,10 @@ struct import_model {
         size_t count, capacity;
     } names;
     struct {
-        char **items; /* from import_cpus_words() */
+        struct import_identity {
+            char *words;   /* from import_cpus_words() */
+            bool is_known; /* the built-in data has this core type of this hybrid CPU */
+        } * items;
         size_t count, capacity;
     } cpus;
 };
@@ -186,6 +189,7 @@ struct import_target {
     char *core;       /* the core model, or NULL */
     char *uncore;     /* what the uncore models' names start with, or NULL */
     const char *cpus; /* a pattern that picks the input's identities for them */
+    bool by_identity; /* it is the built-in core of some of the input's CPUs, and for no others */
 };
 
 struct import_targets {
@@ -225,9 +229,9 @@ const struct import_rule *import_next_source(const struct import_rule *previous,
 
 /* ---- writer.c ---- */
 
-/* Adds the `cpu` lines and `vendor` blocks of these models. */
+/* Adds the `cpu` lines and `vendor` blocks of these models. Only a pack has the descriptions. */
 void import_write_models(struct import_text *text, const struct import_models *models,
-                         bool with_descriptions);
+                         bool for_pack);
 void import_write_quoted(struct import_text *text, const char *string);
 
 /* ---- The two products ---- */

@@ -91,7 +91,8 @@ static int add_inputs(struct search *search, struct import_inputs *inputs)
     struct import_paths paths = {0};
     int status = import_list_json(search->root, true, &paths);
     for (size_t i = 0; i < paths.count && status == CLI_OK; i++)
-        status = add_input(search, paths.items[i], inputs);
+        if (!IMPORT_RULE("skip", paths.items[i]))
+            status = add_input(search, paths.items[i], inputs);
     import_free_paths(&paths);
     return status;
 }

@@ -29,7 +29,9 @@ static bool is_placeholder(struct import_entry *entry)
     bool has_alternatives =
         import_number_at(entry, "EventCode", 1) != import_number(entry, "EventCode") ||
         import_number_at(entry, "UMask", 1) != import_number(entry, "UMask");
-    return has_alternatives && !import_number(entry, "MSRValue");
+    const char *name = entry->event.name;
+    return (has_alternatives || (name && IMPORT_RULE("placeholder", name))) &&
+           !import_number(entry, "MSRValue");
 }
 
 static void read_flags(struct import_entry *entry)

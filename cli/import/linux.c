@@ -67,7 +67,9 @@ static bool read_event(struct import_entry *entry, void *standard)
         {"sliceid", "SliceId"},   {"threadmask", "ThreadMask"},
     };
     inherit_standard_event(entry, standard);
-    if (import_has(entry, "MetricExpr") || import_has(entry, "MetricName"))
+    /* The lists also hold metrics, and each unit's number of counters. */
+    if (import_has(entry, "MetricExpr") || import_has(entry, "MetricName") ||
+        import_has(entry, "CountersNumGeneric"))
         return false;
     import_take_name(entry, "EventName");
     /* Linux leaves a code of 0 out of Intel's fixed and uncore events. */

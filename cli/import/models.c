@@ -13,8 +13,13 @@ static void add_cpus(struct import_model *model, const struct placing *placing)
     for (size_t i = 0; i < placing->input->cpus.count; i++) {
         const struct import_cpus *cpus = &placing->input->cpus.items[i];
         char *first = import_first_cpu(cpus);
-        if (pmk_matches(placing->target->cpus, first))
-            *IMPORT_ADD(&model->cpus) = import_cpus_words(cpus);
+        char *known = model->unit ? NULL : import_built_in_core(cpus, model->kernel_pmu);
+        bool is_same = known && strcmp(known, model->name) == 0;
+        if (pmk_matches(placing->target->cpus, first) &&
+            (is_same || !known || !placing->target->by_identity))
+            *IMPORT_ADD(&model->cpus) =
+                (struct import_identity){import_cpus_words(cpus), is_same && model->kernel_pmu};
+        free(known);
         free(first);
     }
 }
@@ -135,6 +140,24 @@ static bool same_fields(const struct import_event *a, const struct import_event 
     return same;
 }
 
+/* Two encodings for a name are a fault in one CPU's files. Where CPUs share a model, neither is
+ * right for all, so `usable` is cleared. */
+static int check_namesakes(const struct import_name *first, const struct import_name *other,
+                           bool *usable)
+{
+    const struct import_input *a = first->input, *b = other->input;
+    if (!*usable || same_fields(first->event, other->event))
+        return CLI_OK;
+    *usable = false;
+    const char *key = a->format == IMPORT_ARM ? "name" : "EventName";
+    if (!a->family || !b->family || strcmp(a->family, b->family) == 0)
+        return cli_fail("%s: event %s: %s: %s has the same name with other bits", b->path,
+                        first->event->name, key, a == b ? "an earlier event" : a->path);
+    cli_warn("%s: event %s is left out: %s: %s has the same name with other bits", b->path,
+             first->event->name, key, a->path);
+    return CLI_OK;
+}
+
 /* Of the lines for one name, the first stays, but one that is not experimental before any. */
 static int sort_names(struct import_model *model)
 {
@@ -142,18 +165,19 @@ static int sort_names(struct import_model *model)
     qsort(names, model->names.count, sizeof *names, compare_names);
     size_t kept = 0;
     int status = CLI_OK;
-    for (size_t i = 0; i < model->names.count; i++) {
-        const struct import_name *first = kept ? &names[kept - 1] : NULL;
-        if (!first || !pmk_same_name(first->event->name, names[i].event->name)) {
-            names[kept++] = names[i];
-            continue;
+    for (size_t first = 0, end = 1; first < model->names.count; first = end++) {
+        bool usable = status == CLI_OK;
+        for (; end < model->names.count &&
+               pmk_same_name(names[first].event->name, names[end].event->name);
+             end++) {
+            status =
+                status == CLI_OK ? check_namesakes(&names[first], &names[end], &usable) : status;
+            free(names[end].terms);
         }
-        if (status == CLI_OK && !same_fields(first->event, names[i].event))
-            status = cli_fail(
-                "%s: event %s: %s: %s has the same name with other bits", names[i].input->path,
-                first->event->name, first->input->format == IMPORT_ARM ? "name" : "EventName",
-                first->input == names[i].input ? "an earlier event" : first->input->path);
-        free(names[i].terms);
+        if (usable)
+            names[kept++] = names[first];
+        else
+            free(names[first].terms);
     }
     model->names.count = kept;
     return status;
@@ -215,7 +239,7 @@ void import_free_models(struct import_models *models)
         for (size_t j = 0; j < model->names.count; j++)
             free(model->names.items[j].terms);
         for (size_t j = 0; j < model->cpus.count; j++)
-            free(model->cpus.items[j]);
+            free(model->cpus.items[j].words);
         free(model->names.items);
         free(model->cpus.items);
         free(model->name);

@@ -43,6 +43,14 @@ char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pm
     return name;
 }
 
+static bool is_hybrid_uncore(const char *prefix)
+{
+    for (const struct import_rule *rule = NULL; (rule = import_next_rule(rule, "source", 0, NULL));)
+        if (strcmp(rule->word[2], "-") == 0 && strcmp(rule->word[3], prefix) == 0)
+            return true;
+    return false;
+}
+
 /* The uncore models of a built-in core keep their names. */
 static char *uncore_prefix(const char *core)
 {
@@ -50,6 +58,11 @@ static char *uncore_prefix(const char *core)
     while ((rule = import_next_rule(rule, "source", 0, NULL)))
         if (pmk_same_name(rule->word[2], core) && strcmp(rule->word[3], "-") != 0)
             return copy_word(rule->word[3]);
+    /* The core types of a hybrid, such as mtl_rwc and mtl_cmt, share mtl_unc_. */
+    char *shared = import_format("%.*s_unc_", (int)strcspn(core, "_"), core);
+    if (is_hybrid_uncore(shared))
+        return shared;
+    free(shared);
     return import_format("%s_unc_", core);
 }
 
@@ -74,8 +87,24 @@ static void add_new_target(struct import_targets *targets, const struct import_i
 {
     /* The core types of a hybrid are told apart as Linux tells them: NAME_core and NAME_atom. */
     const char *type = input->kernel_pmu ? strchr(input->kernel_pmu, '_') : "";
-    *IMPORT_ADD(targets) =
-        (struct import_target){import_format("%s%s", family, type), uncore_prefix(family), "*"};
+    *IMPORT_ADD(targets) = (struct import_target){import_format("%s%s", family, type),
+                                                  uncore_prefix(family), "*", false};
+}
+
+/* Linux's copies of Intel's uncore files have lost the filters, so they do not replace ours. */
+static void add_built_in_target(struct import_targets *targets, const struct import_input *input,
+                                const struct import_cpus *cpus)
+{
+    char *core = import_built_in_core(cpus, input->kernel_pmu);
+    bool is_new = core != NULL;
+    for (size_t i = 0; is_new && i < targets->count; i++)
+        is_new = strcmp(targets->items[i].core, core) != 0;
+    bool is_copy = input->format == IMPORT_LINUX && strcmp(cpus->vendor, "GenuineIntel") == 0;
+    if (is_new)
+        *IMPORT_ADD(targets) =
+            (struct import_target){core, is_copy ? NULL : uncore_prefix(core), "*", true};
+    else
+        free(core);
 }
 
 static struct import_targets default_targets(const struct import_input *input, bool built_in_only)
@@ -85,13 +114,12 @@ static struct import_targets default_targets(const struct import_input *input, b
         if (built_in_only || strcmp(rule->word[2], "-") != 0 || strcmp(rule->word[3], "-") != 0)
             *IMPORT_ADD(&targets) =
                 (struct import_target){copy_word(rule->word[2]), copy_word(rule->word[3]),
-                                       rule->word[4] ? rule->word[4] : "*"};
+                                       rule->word[4] ? rule->word[4] : "*", false};
     if (targets.count || built_in_only || !input->cpus.count)
         return targets;
-    char *core = import_built_in_core(input->cpus.items, input->kernel_pmu);
-    if (core) {
-        *IMPORT_ADD(&targets) = (struct import_target){core, uncore_prefix(core), "*"};
-    } else {
+    for (size_t i = 0; i < input->cpus.count; i++)
+        add_built_in_target(&targets, input, &input->cpus.items[i]);
+    if (!targets.count) {
         char *family = family_name(input);
         add_new_target(&targets, input, family);
         free(family);

@@ -79,13 +79,28 @@ static char rank_of(const struct import_model *model)
     return (char)(model->unit ? 'z' : rank);
 }
 
-static void write_cpus(struct import_text *text, const struct import_models *all)
+static bool has_new_core_type(const struct import_models *all, const char *cpus)
+{
+    for (const struct import_model *model = all->items; model < all->items + all->count; model++)
+        for (size_t j = 0; !model->unit && j < model->cpus.count; j++)
+            if (!model->cpus.items[j].is_known && strcmp(model->cpus.items[j].words, cpus) == 0)
+                return true;
+    return false;
+}
+
+/* A pack's line would hide the core types that it leaves out, so a known hybrid gets none. */
+static void write_cpus(struct import_text *text, const struct import_models *all, bool for_pack)
 {
     struct lines lines = {0};
-    for (const struct import_model *model = all->items; model < all->items + all->count; model++)
-        for (size_t j = 0; j < model->cpus.count; j++)
-            *IMPORT_ADD(&lines) = (struct line){import_format("%s", model->cpus.items[j]),
-                                                import_format("%c%s", rank_of(model), model->name)};
+    for (const struct import_model *model = all->items; model < all->items + all->count; model++) {
+        for (size_t j = 0; j < model->cpus.count; j++) {
+            const struct import_identity *cpus = &model->cpus.items[j];
+            if (!for_pack || !cpus->is_known || has_new_core_type(all, cpus->words))
+                *IMPORT_ADD(&lines) =
+                    (struct line){import_format("%s", cpus->words),
+                                  import_format("%c%s", rank_of(model), model->name)};
+        }
+    }
     join_equal_lines(&lines);
     for (size_t i = 0; i < lines.count; i++)
         import_add(text, "%scpu %s :%s\n", i ? "" : "\n", lines.items[i].text,
@@ -104,16 +119,14 @@ static char *name_line(const struct import_name *name, bool with_description)
     return line.bytes;
 }
 
-void import_write_models(struct import_text *text, const struct import_models *all,
-                         bool with_descriptions)
+void import_write_models(struct import_text *text, const struct import_models *all, bool for_pack)
 {
-    write_cpus(text, all);
+    write_cpus(text, all, for_pack);
     struct lines lines = {0};
     for (const struct import_model *model = all->items; model < all->items + all->count; model++)
         for (size_t j = 0; j < model->names.count; j++)
-            *IMPORT_ADD(&lines) =
-                (struct line){name_line(&model->names.items[j], with_descriptions),
-                              import_format(" %s", model->name)};
+            *IMPORT_ADD(&lines) = (struct line){name_line(&model->names.items[j], for_pack),
+                                                import_format(" %s", model->name)};
     join_equal_lines(&lines);
     if (lines.count)
         qsort(lines.items, lines.count, sizeof *lines.items, by_models);

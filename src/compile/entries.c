@@ -91,7 +91,11 @@ static bool read_field_term(const struct pmk_draft *draft, const struct pmk_line
     if (!named)
         return false;
     const struct pmk_field *field = &named->record;
-    uint64_t value = pmk_line_number(draft->source, line, term->value, pmk_field_max(field->mask));
+    uint64_t value = pmk_line_number(draft->source, line, term->value, UINT64_MAX);
+    if (value > pmk_field_max(field->mask))
+        pmk_fault(draft->source, line, "\"%s=%s\" is too large: the field has %d bit%s", term->key,
+                  term->value, pmk_bit_count(field->mask),
+                  pmk_bit_count(field->mask) > 1 ? "s" : "");
     record->bits[field->code] |= pmk_field_put(field->mask, value);
     record->registers |= 1U << field->owner;
     if (pmk_same_name(term->key, "event"))

@@ -76,7 +76,7 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
     }
     const struct pmk_rule *allow = pmk_next_rule(schedule, PMK_ON_ALLOW, NULL, words);
     uint64_t ruled = allow ? allow->counters : PMK_GENERAL, listed = vendor_list(maker);
-    way->named_fixed = listed && !(listed & PMK_GENERAL);
+    way->named_fixed = !(listed & PMK_GENERAL);
     /* Vendors name a fixed counter's event apart from the same code on a general counter. */
     if (pmk_has_rules(schedule, PMK_ON_FIXED))
         listed &= PMK_GENERAL;
@@ -200,7 +200,7 @@ pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *enco
     struct maker maker;
     maker.site = site;
     maker.schedule = site->schedule;
-    maker.encoding = encoding;
+    maker.encoding = encoding && pmk_is_own(encoding, site->pmu) ? encoding : NULL;
     maker.scratch = scratch;
     maker.refusal = NULL;
     maker.out_of_memory = false;

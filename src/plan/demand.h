@@ -9,8 +9,8 @@
 /* Works out which counters the site has. */
 void pmk_site_prepare(struct pmk_site *site, uint64_t unavailable);
 
-/* Lists the ways in which an event can count. `encoding` is NULL for an event that the site did
- * not encode, of which only `words` are known. If there is no way, gives PMK_ERR_NO_FIT, and sets
+/* Lists the ways in which an event can count. `encoding` may be NULL; of one that the site did
+ * not make, only `words` are used. If there is no way, gives PMK_ERR_NO_FIT, and sets
  * `refusal` to the schedule's reason or to NULL. Leaves `unit` to the caller. */
 pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *encoding,
                            const struct pmk_words *words, struct pmk_scratch *scratch,

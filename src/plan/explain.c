@@ -74,6 +74,16 @@ static void add_limit(struct pmk_text *text, const struct pmk_plan_request *requ
     pmk_text_add(text, " general counters");
 }
 
+/* Whether equal settings would not have helped. */
+static bool is_exclusive(const struct pmk_conflict *conflict)
+{
+    const struct pmk_way *way = conflict->members[0]->ways;
+    for (int i = 0; i < way->claim_count; i++)
+        if (way->claims[i].exclusive && conflict->resources >> way->claims[i].resource & 1)
+            return true;
+    return false;
+}
+
 static void add_cause(struct pmk_text *text, const struct pmk_plan_request *request,
                       const struct pmk_plan_problem *problem, const struct pmk_conflict *conflict)
 {
@@ -89,7 +99,7 @@ static void add_cause(struct pmk_text *text, const struct pmk_plan_request *requ
         add_limit(text, request, (int)(conflict->culprit - problem->demands), conflict->most);
         break;
     case PMK_CAUSE_RESOURCES:
-        pmk_text_add(text, "need different settings of ");
+        pmk_text_add(text, is_exclusive(conflict) ? "compete for " : "need different settings of ");
         add_resources(text, &request->sites[conflict->members[0]->unit], conflict->resources);
         break;
     case PMK_CAUSE_ANCHORS:
@@ -111,6 +121,37 @@ static void mark(const struct pmk_plan_request *request, int event, bool first)
     request->options.conflict[event] = 1;
 }
 
+/* The counters that are set aside, and that the event would have had a use for. */
+static uint64_t missed_counters(const struct pmk_plan_request *request, int event)
+{
+    const struct pmk_site *site = &request->sites[request->site_of[event]];
+    struct pmk_site whole = *site;
+    whole.counters |= site->unavailable | site->held;
+    struct pmk_words words;
+    struct pmk_demand demand;
+    const char *refusal;
+    pmk_read_words(site, &request->events[event], &words);
+    if (pmk_make_demand(&whole, &request->events[event], &words, request->scratch, &demand,
+                        &refusal))
+        return 0;
+    uint64_t wanted = demand.counters;
+    for (int i = 0; i < demand.way_count; i++)
+        wanted |= demand.ways[i].needs | demand.ways[i].blocks;
+    return wanted & ~site->counters;
+}
+
+static bool is_due_to_watchdog(const struct pmk_plan_request *request,
+                               const struct pmk_plan_problem *problem,
+                               const struct pmk_conflict *conflict)
+{
+    uint64_t held = request->sites[conflict->members[0]->unit].held;
+    bool found = conflict->resident;
+    for (int i = 0; i < conflict->count && held && conflict->cause == PMK_CAUSE_COUNTERS; i++)
+        found |=
+            (missed_counters(request, (int)(conflict->members[i] - problem->demands)) & held) != 0;
+    return found;
+}
+
 #define FREE_THE_WATCHDOG "to free that counter, as root: sysctl kernel.nmi_watchdog=0"
 
 pmk_status pmk_refuse_event(const struct pmk_plan_request *request, int event, const char *reason,
@@ -122,14 +163,15 @@ pmk_status pmk_refuse_event(const struct pmk_plan_request *request, int event, c
     struct pmk_text text = pmk_text_start(buffer, sizeof buffer);
     add_name(&text, request, event);
     pmk_text_addf(&text, " can use no counter of %s", site->name);
-    if (reason) {
+    uint64_t missed = missed_counters(request, event);
+    if (reason && !missed) {
         pmk_text_addf(&text, ": %s", reason);
-    } else if (site->unavailable) {
+    } else if (missed) {
         pmk_text_add(&text, " without ");
-        add_counters(&text, site->unavailable);
+        add_counters(&text, missed);
     }
     pmk_error_set(error, PMK_ERR_NO_FIT, (struct pmk_span){0, 0}, 0, "%s", buffer);
-    if (!reason && site->held)
+    if (missed & site->held)
         pmk_hint(error, "the NMI watchdog holds a fixed counter; " FREE_THE_WATCHDOG);
     return PMK_ERR_NO_FIT;
 }
@@ -167,11 +209,12 @@ pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
         pmk_text_add(&text, " events ");
     }
     add_cause(&text, request, problem, conflict);
-    if (conflict->resident)
+    bool watchdog = is_due_to_watchdog(request, problem, conflict);
+    if (watchdog)
         pmk_text_add(&text, ", while the NMI watchdog holds one counter");
     add_names(&text, request, problem, conflict);
     pmk_error_set(error, PMK_ERR_NO_FIT, (struct pmk_span){0, 0}, 0, "%s", buffer);
-    if (conflict->resident)
+    if (watchdog)
         pmk_hint(error, FREE_THE_WATCHDOG);
     else if (conflict->count > 1)
         pmk_hint(error, "%s",

@@ -1,6 +1,8 @@
 /* First fit gives a plan and counting a lower bound, and they nearly always meet. If not, slower
  * bounds, other orders and at last a full search close the gap. */
+#include "base/bits.h"
 #include "plan/bound.h"
+#include "plan/fit.h"
 #include "plan/packing.h"
 #include "plan/sort.h"
 
@@ -58,6 +60,30 @@ static int list_all(struct pmk_packing *packing)
     for (int i = 0; i < packing->count; i++)
         packing->queue[i] = i;
     return packing->count;
+}
+
+/* A pass has room for only so many groups that each need `size` general counters or more. */
+static int count_large_groups(const struct pmk_packing *packing, int unit)
+{
+    int of_size[PMK_FIT_ROOM + 1] = {0}, least = 0;
+    uint64_t counters = 0;
+    for (const struct pmk_item *item = packing->items; item < packing->items + packing->count;
+         item++) {
+        int size = 0;
+        for (int i = 0; i < item->count; i++) {
+            if (item->demands[i]->unit != unit || item->demands[i]->counters & ~PMK_GENERAL)
+                continue;
+            counters |= item->demands[i]->counters;
+            size++;
+        }
+        of_size[size]++;
+    }
+    for (int size = pmk_bit_count(counters), groups = 0; size > 1; size--) {
+        int room = pmk_bit_count(counters) / size;
+        groups += of_size[size];
+        least = larger(least, (groups + room - 1) / room);
+    }
+    return least;
 }
 
 /* Keeps in the queue only the items that cannot share a pass with its first, and counts them. */
@@ -131,6 +157,8 @@ int pmk_pack(struct pmk_packing *packing, int least)
         least = larger(least, count_passes(packing, list_all(packing), true));
     if (goes_on(packing, least))
         least = larger(least, count_rivals(packing));
+    if (goes_on(packing, least))
+        least = larger(least, count_large_groups(packing, packing->items->demands[0]->unit));
     if (goes_on(packing, least))
         pmk_pack_in_order(packing, least, false);
     if (goes_on(packing, least))

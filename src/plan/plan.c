@@ -43,27 +43,29 @@ static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_
     return PMK_OK;
 }
 
+static pmk_status make_demand(const struct pmk_plan_request *request, int event,
+                              struct pmk_demand *demand, pmk_error *error)
+{
+    const struct pmk_site *site = &request->sites[request->site_of[event]];
+    const pmk_encoding *encoding = &request->events[event];
+    struct pmk_words words;
+    const char *refusal;
+    pmk_read_words(site, encoding, &words);
+    pmk_status status = pmk_make_demand(site, encoding, &words, request->scratch, demand, &refusal);
+    return status == PMK_ERR_NO_FIT ? pmk_refuse_event(request, event, refusal, error) : status;
+}
+
 static pmk_status make_demands(const struct pmk_plan_request *request, struct pmk_demand *demands,
                                pmk_error *error)
 {
-    for (int event = 0; event < request->count; event++) {
-        const pmk_encoding *encoding = &request->events[event];
-        const struct pmk_site *site = &request->sites[request->site_of[event]];
+    pmk_status status = PMK_OK;
+    for (int event = 0; event < request->count && !status; event++) {
         demands[event] = (struct pmk_demand){0};
-        if (site->counts) {
-            struct pmk_words words;
-            const char *refusal;
-            pmk_read_words(site, encoding, &words);
-            pmk_status status =
-                pmk_make_demand(site, pmk_is_own(encoding, site->pmu) ? encoding : NULL, &words,
-                                request->scratch, &demands[event], &refusal);
-            if (status)
-                return status == PMK_ERR_NO_FIT ? pmk_refuse_event(request, event, refusal, error)
-                                                : status;
-        }
+        if (request->sites[request->site_of[event]].counts)
+            status = make_demand(request, event, &demands[event], error);
         demands[event].unit = request->site_of[event];
     }
-    return PMK_OK;
+    return status;
 }
 
 /* Refuses with the smallest conflict on any PMU, among the events of the group that `leader` leads

@@ -32,7 +32,7 @@ struct pmk_way {
     uint8_t claim_count;
     uint8_t most;     /* general counters that its pass may use */
     bool retried;     /* Linux tries its next counter if a later event does not fit */
-    bool named_fixed; /* of events with one code, it is the one to have the fixed counter */
+    bool named_fixed; /* its name is not a general counter's, so it has first call on a fixed one */
     uint8_t variant;  /* for the caller: which of the event's codes this is */
 };
 

@@ -1,0 +1,210 @@
+"""pmukit plan: what it prints, what it takes from the machine, and what it refuses."""
+
+import shlex
+
+import pytest
+from hosts import machines
+from support import BUILD, pmukit, pmukit_json, run
+
+LOADS = [f"MEM_LOAD_RETIRED.{name}" for name in "L1_HIT L2_HIT L3_HIT L1_MISS L2_MISS".split()]
+OFFCORE = [f"OCR.DEMAND_{name}.ANY_RESPONSE" for name in ("DATA_RD", "RFO", "CODE_RD")]
+
+
+def passes(*arguments):
+    return pmukit_json("plan", *arguments)["passes"]
+
+
+def names(placements):
+    return [placement["event"] for placement in placements]
+
+
+def registers(placement):
+    return {int(r["address"], 16): int(r["value"], 16) for r in placement["registers"]}
+
+
+def refusal(*arguments, status=1, **options):
+    result = pmukit("plan", *arguments, **options)
+    assert (result.returncode, result.stdout) == (status, "")
+    return result.stderr
+
+
+@pytest.mark.parametrize(
+    ("pmu", "event", "counter", "expected"),
+    [
+        ("skl", "L2_RQSTS.MISS:u", 0, {0x186: 0x513F24, 0x38F: 1}),
+        ("skl", "cycles:k", 33, {0x38D: 0x90, 0x38F: 1 << 33}),
+        ("skl", "r1c2", 0, {0x186: 0x5301C2, 0x38F: 1}),
+        ("hsw", "L1D_PEND_MISS.PENDING", 2, {0x188: 0x530148, 0x38F: 4}),
+        ("skl", "FRONTEND_RETIRED.DSB_MISS", 0, {0x186: 0x5301C6, 0x38F: 1, 0x3F7: 0x11}),
+        ("lnl_lnc", "L1D_PENDING.LOAD", 2, {0x1909: 0x530148, 0x38F: 4}),
+        ("p6", "MUL", 1, {0x187: 0x130012, 0x186: 0x400000}),
+        ("amd64_k8_revf", "RETIRED_INSTRUCTIONS", 0, {0xC0010000: 0x5300C0}),
+        (
+            "amd64_fam19h_zen3",
+            "RETIRED_SSE_AVX_FLOPS:MULT_FLOPS",
+            0,
+            {0xC0010200: 0x530203, 0xC0010202: 0xF004000FF},
+        ),
+        ("netburst", "instr_retired:NBOGUSNTAG", 12, {0x3B8: 0x400020F, 0x36C: 0x39000}),
+        ("arm_n1", "INST_RETIRED:u", 0, {0xDF60: 0x80000008, 0xDCE1: 1}),
+        ("arm_ac57", "CPU_CYCLES", 32, {0xDF7F: 0, 0xDCE1: 1 << 31}),
+        ("power9", "PM_1FLOP_CMPL", 4, {798: 5 << 48 | 0x50, 785: 1 << 30}),
+        ("ultra3", "Instr_cnt:u", 0, {16: 0x14}),
+        ("mips_74k", "INSTRUCTIONS", 0, {0: 0x2A}),
+        ("skx_unc_cha2", "UNC_CHA_CLOCKTICKS", 0, {0xE21: 0x400000}),
+        ("icx_unc_cha20", "UNC_CHA_CLOCKTICKS", 0, {0xF27: 0x400000}),
+        ("icx_unc_cha35", "UNC_CHA_CLOCKTICKS", 0, {0xB6F: 0x400000}),
+    ],
+)
+def test_registers(pmu, event, counter, expected):
+    [[placement]] = passes("--bare", "--pmu", pmu, event)
+    assert (placement["counter"], registers(placement)) == (counter, expected)
+
+
+def test_a_second_offcore_event_moves_to_the_other_register():
+    [[first, second]] = passes("--pmu", "spr", *OFFCORE[:2])
+    assert (registers(first)[0x1A6], registers(second)[0x1A7]) == (0x10001, 0x3F3FFC0002)
+    assert registers(second)[0x186 + second["counter"]] & 0xFFFF == 0x012B
+    assert (first["rewritten"], second["rewritten"]) == (False, True)
+    assert len(passes("--pmu", "spr", *OFFCORE)) == 2
+
+
+def test_a_metric_gets_a_slots_leader():
+    [[leader, metric]] = passes("--pmu", "spr", "TOPDOWN_M:RETIRING:u")
+    assert (leader["added"], leader["leader"], leader["counter"]) == (True, True, 35)
+    assert metric["counter"] == 48
+    assert pmukit_json("encode", "--pmu", "spr", leader["event"])[0]["perf"]["config"] == "0x400"
+
+
+def test_the_name_for_a_fixed_counter_gets_it():
+    [placed] = passes("--pmu", "skl", "CPU_CLK_UNHALTED.THREAD_P", "CPU_CLK_UNHALTED.THREAD")
+    assert [p["event"] for p in placed if p["fixed"]] == ["CPU_CLK_UNHALTED.THREAD"]
+
+
+def test_groups_stay_together():
+    a, b, c, d, e = LOADS
+    result = pmukit_json("plan", "--pmu", "spr", f"{{{a},{b},{c}}}", f"{{{d},{e},task-clock}}")
+    assert [set(names(p)) for p in result["passes"]] == [{a, b, c}, {d, e, "task-clock"}]
+    assert (result["least_passes"], result["proved_least"]) == (2, True)
+
+
+def test_a_plan_that_is_not_proved_least_says_so():
+    """Of eight counters, a 6 goes with nothing, and the rest go in twos. No bound sees both."""
+    groups = ["{" + ",".join(["branches"] * size) + "}" for size in [6, 3, 3, 3, 4] * 15]
+    arguments = ["--pmu", "skl", "--smt", "off", *groups]
+    result = pmukit_json("plan", *arguments)
+    assert len(result["passes"]) == 45 > result["least_passes"]
+    assert not result["proved_least"]
+    assert "45 passes, not proved to be the fewest" in pmukit("plan", *arguments).stdout
+
+
+def test_the_table_has_counters_by_passes():
+    lines = pmukit("plan", "--pmu", "hsw", *["L1D_PEND_MISS.PENDING"] * 2, "cycles").stdout
+    assert [line.split() for line in lines.splitlines()] == [
+        ["hsw"],
+        ["counter", "pass", "1", "pass", "2"],
+        ["2", "L1D_PEND_MISS.PENDING", "L1D_PEND_MISS.PENDING"],
+        ["fixed", "1", "cycles", "-"],
+        [],
+        "2 passes, the fewest possible".split(),
+    ]
+
+
+def test_boxes_share_a_table():
+    text = pmukit("plan", "--host", machines.folder("skylake-x"), "UNC_M_CAS_COUNT.RD").stdout
+    assert text.startswith("skx_unc_imc0 to skx_unc_imc5\n")
+
+
+@pytest.mark.parametrize(("smt", "expected"), [(1, 2), (0, 1)])
+def test_smt_halves_the_counters(tmp_path, smt, expected):
+    host = machines.write(machines.intel(0x55, 4, smt=smt), tmp_path)
+    assert len(passes("--host", host, *["branches"] * 8)) == expected
+    assert len(passes("--host", host, "--smt", "off", *["branches"] * 8)) == 1
+
+
+@pytest.mark.parametrize(("machine", "room"), [("zen4", 0), ("skylake-x", 1)])
+def test_the_watchdog_holds_a_counter(tmp_path, machine, room):
+    files = machines.MACHINES[machine]() | {"proc/sys/kernel/nmi_watchdog": 1}
+    host = ["--host", machines.write(files, tmp_path)]
+    events = ["cycles"] + ["branches"] * (5 - room)
+    assert len(passes(*host, *events)) == 2
+    assert len(passes(*host, "--watchdog", "off", *events)) == 1
+    assert len(passes(*host, "--bare", *events)) == 1
+    message = refusal(*host, "--one-pass", *events)
+    assert "nmi_watchdog=0" in message
+
+
+def test_unavailable_counters():
+    [placed] = passes("--pmu", "skl", "--unavailable", "0-1, f1", "cycles", "branches")
+    assert {p["counter"] for p in placed} == {2, 3}
+    message = refusal("--pmu", "skl", "--unavailable", "1,fixed2", "ref-cycles")
+    assert "can use no counter of skl without fixed counter 2" in message
+
+
+def test_architectural_events_share_the_core():
+    events = ["ix86arch::LLC_MISSES"] * 3 + ["LONGEST_LAT_CACHE.MISS"] * 2
+    assert len(passes("--cpuid", "GenuineIntel-6-55-4", *events)) == 2
+
+
+def test_each_core_type_has_its_own_group():
+    [placed] = passes("--host", machines.folder("alder-lake"), "cycles", "branches")
+    assert [(p["pmu"], p["leader"]) for p in placed] == [
+        (pmu, leads) for pmu in ("adl_glc", "adl_grt") for leads in (True, False)
+    ]
+
+
+def test_perf_lines_encode_to_the_plan():
+    host = ["--host", machines.folder("sapphire-rapids")]
+    events = [*OFFCORE, *LOADS, "topdown-retiring", "UOPS_ISSUED.ANY:u"]
+    lines = pmukit("plan", *host, "--perf", *events).stdout.splitlines()
+    result = pmukit_json("plan", *host, "--perf", *events)
+    assert [shlex.split(line) for line in lines] == [
+        ["perf", "stat", "-e", argument] for argument in result["perf"]
+    ]
+    for argument, placed in zip(result["perf"], result["passes"], strict=True):
+        [again] = passes(*host, "--one-pass", argument)
+        assert [p["registers"] for p in again] == [p["registers"] for p in placed]
+
+
+@pytest.mark.parametrize(
+    ("pmu", "events", "reason"),
+    [
+        ("spr", ["UOPS_ISSUED.ANY", *LOADS], "these five events can use only counters 0-3"),
+        ("spr", [*OFFCORE, *LOADS], "these three events need different settings of MSR_OFFCORE"),
+        ("skl", ["FRONTEND_RETIRED.DSB_MISS", "branches"], "DSB_MISS must count alone"),
+        ("amd64_fam19h_zen3", ["r3", "r3", "r3", "rc2"], "some take a pair"),
+        ("netburst", ["instr_retired:NBOGUSNTAG"] * 3, "compete for MSR_CRU_ESCR0"),
+        ("ultra3", ["Cycle_cnt:u", "Instr_cnt:k"], "different settings of the privilege levels"),
+    ],
+)
+def test_one_pass_names_the_conflict(pmu, events, reason):
+    assert reason in refusal("--bare", "--pmu", pmu, "--one-pass", *events)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "reason"),
+    [
+        (["cycles", "NO_SUCH_EVENT"], 1, 'no event is named "NO_SUCH_EVENT"'),
+        ([], 2, "at least one event"),
+        (["{}"], 1, "empty"),
+        (["{" + ",".join(LOADS) + "}"], 1, "a group can never fit"),
+        (["ref-cycles:pp"], 1, "cannot sample precisely"),
+        (["--unavailable", "0-99", "cycles"], 2, "--unavailable takes"),
+        (["--unavailable", "", "cycles"], 2, "--unavailable takes"),
+        (["--smt", "maybe", "cycles"], 2, "on or off"),
+        (["--perf", "--bare", "cycles"], 2, "--bare"),
+    ],
+)
+def test_refusals(arguments, status, reason):
+    assert reason in refusal("--pmu", "skl", *arguments, status=status)
+
+
+def test_the_limit():
+    assert "at most 10000 events" in refusal("--pmu", "skl", "-", input="branches\n" * 10001)
+    result = pmukit("plan", "--pmu", "skl", "-", input="branches\n" * 10000)
+    assert result.stdout.endswith("2500 passes, the fewest possible\n")
+
+
+def test_the_example_prints_registers():
+    result = run(BUILD / "examples" / "plan", "hsw", "L1D_PEND_MISS.PENDING")
+    assert "IA32_PERFEVTSEL2 (0x188) = 0x530148" in result.stdout

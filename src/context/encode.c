@@ -199,7 +199,7 @@ static bool next_sibling(struct search *search)
     return (search->box < search->unit.box_count && usable_box(search)) || next_of_kind(search);
 }
 
-/* A name that needs a unit mask on one core type may be a whole event on another. */
+/* One core type may lack a unit mask that another has, and read it as a modifier: L2_LINES_IN.E. */
 __attribute__((cold)) static pmk_status try_other_cores(struct search *search, pmk_error *error)
 {
     struct search other = *search;

@@ -5,24 +5,10 @@
 
 #include <stdlib.h>
 
-enum { TEXT_COLUMN = 42 };
-
 struct pattern {
     char *text;        /* made plain */
     const char *words; /* what follows a PMU's prefix */
     int pmu;           /* that the prefix names, or -1 */
-};
-
-struct listing {
-    const struct cli *cli;
-    struct pattern *patterns; /* one for each argument */
-    uint32_t hidden_flags;
-    bool names_only;
-    struct cli_json_array array;
-    size_t printed, hidden;
-    struct list_names names;
-    pmk_pmu_info pmu; /* the one at hand, under the name that all its boxes share */
-    size_t boxes;
 };
 
 static bool has(const struct cli *cli, const char *option)
@@ -52,99 +38,6 @@ static void mark_matches(const struct listing *it, const char *words)
     }
 }
 
-static const char *what_it_needs(const struct list_name *name)
-{
-    return name->status == PMK_OK                   ? NULL
-           : name->status == PMK_ERR_NEEDS_MODIFIER ? "modifier"
-                                                    : "umask";
-}
-
-static void print_json(struct listing *it, const struct list_name *name, const char *spelled)
-{
-    char listed[PMK_MAX_NAME];
-    if (name->listed)
-        list_spell(listed, &it->pmu, name->listed);
-    cli_json_array_add(
-        &it->array,
-        json_pack("{so so so so so so so so}", "name", cli_json_text(spelled), "pmu",
-                  cli_json_text(it->pmu.name), "event", cli_json_text(name->event), "umask",
-                  cli_json_text(name->umask), "description", cli_json_text(name->description),
-                  "flags", cli_json_flags(name->flags), "needs", cli_json_text(what_it_needs(name)),
-                  "synonym_of", cli_json_text(name->listed ? listed : NULL)));
-}
-
-static void print_heading(const struct listing *it)
-{
-    if (it->printed)
-        putchar('\n');
-    cli_put(stdout, CLI_BOLD, it->pmu.name);
-    fputs(": ", stdout);
-    cli_put(stdout, CLI_PLAIN, it->pmu.title);
-    if (it->boxes > 1)
-        printf(" (%lu boxes)", (unsigned long)it->boxes);
-    putchar('\n');
-}
-
-static void print_line(const struct listing *it, const struct list_name *name, const char *spelled)
-{
-    const uint32_t told = PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL;
-    char line[4 * PMK_MAX_NAME], listed[PMK_MAX_NAME];
-    struct pmk_text text = pmk_text_start(line, sizeof line);
-    if (name->listed) {
-        list_spell(listed, &it->pmu, name->listed);
-        pmk_text_addf(&text, "= %s", listed);
-    } else {
-        pmk_text_add(&text, name->description);
-    }
-    if (name->flags & told) {
-        pmk_text_add(&text, " [");
-        cli_add_flags(&text, name->flags & told);
-        pmk_text_add(&text, "]");
-    }
-    if (name->status != PMK_OK)
-        pmk_text_add(&text, name->status == PMK_ERR_NEEDS_MODIFIER ? " [needs a modifier]"
-                                                                   : " [needs another unit mask]");
-    size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, spelled);
-    if (text.length)
-        column = cli_pad(stdout, column, TEXT_COLUMN, 2);
-    cli_put_wrapped(line, column, TEXT_COLUMN);
-}
-
-/* With its PMU where the bare name would not be found, so that `encode` takes it as it is. */
-static void print_name(const struct listing *it, const char *spelled)
-{
-    if (!(it->pmu.flags & PMK_PMU_PRESENT)) {
-        cli_put(stdout, CLI_PLAIN, it->pmu.name);
-        fputs("::", stdout);
-    }
-    cli_put(stdout, CLI_PLAIN, spelled);
-    putchar('\n');
-}
-
-static void print_wanted(struct listing *it)
-{
-    size_t before = it->printed;
-    for (size_t i = 0; i < it->names.count && !ferror(stdout); i++) {
-        const struct list_name *name = &it->names.items[i];
-        if (!name->wanted || name->flags & it->hidden_flags) {
-            it->hidden += name->wanted;
-            continue;
-        }
-        char spelled[PMK_MAX_NAME];
-        list_spell(spelled, &it->pmu, name);
-        if (it->cli->json) {
-            print_json(it, name, spelled);
-        } else if (it->names_only) {
-            print_name(it, spelled);
-        } else {
-            if (it->printed == before)
-                print_heading(it);
-            print_line(it, name, spelled);
-        }
-        it->printed++;
-    }
-}
-
 /* `in_scope` is false for a PMU that is listed only if a prefix names it. */
 static void list_model(struct listing *it, int pmu, bool in_scope)
 {
@@ -159,7 +52,7 @@ static void list_model(struct listing *it, int pmu, bool in_scope)
         mark_matches(it, pattern->words);
     }
     if (loaded)
-        print_wanted(it);
+        list_print_wanted(it);
 }
 
 /* A subset of the core PMU, or an old name for it, would show its events a second time. */

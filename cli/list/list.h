@@ -43,6 +43,22 @@ void list_read_names(const pmk_context *context, int pmu, struct list_names *nam
 
 void list_spell(char buffer[PMK_MAX_NAME], const pmk_pmu_info *pmu, const struct list_name *name);
 
+/* One run through the PMUs. */
+struct listing {
+    const struct cli *cli;
+    struct pattern *patterns; /* one for each argument */
+    uint32_t hidden_flags;
+    bool names_only;
+    struct cli_json_array array;
+    size_t printed, hidden;
+    struct list_names names;
+    pmk_pmu_info pmu; /* the one at hand, under the name that all its boxes share */
+    size_t boxes;
+};
+
+/* print.c: prints the wanted names of the PMU at hand, and counts them. */
+void list_print_wanted(struct listing *it);
+
 /* pattern.c. Letter case does not count, and '.' is as good as ':'. */
 bool list_starts_with(const char *text, const char *start);
 

@@ -66,9 +66,10 @@ enum {
 struct pmk_model {
     uint64_t always[PMK_WORDS];
     uint64_t level_bits[PMK_LEVEL_COUNT]; /* in code 0, for each PMK_LEVEL_* */
-    uint64_t inverted[2];                 /* level bits that exclude: natively, and for libpfm4 */
-    uint64_t select_mask;                 /* the `event` field, in code 0 */
-    uint64_t scale;                       /* the bits of a double */
+    uint64_t pfm4_level_bits[PMK_LEVEL_COUNT];
+    uint64_t inverted[2]; /* level bits that exclude: natively, and for libpfm4 */
+    uint64_t select_mask; /* the `event` field, in code 0 */
+    uint64_t scale;       /* the bits of a double */
     uint32_t name, title, arch, known_as, unit;
     uint32_t traits, levels;
     uint32_t first_box, box_count;
@@ -88,7 +89,7 @@ struct pmk_model {
     uint8_t code_registers[PMK_WORDS]; /* the visible registers that can be each code */
 };
 #define PMK_MODEL_SHAPE          \
-    "888888888888"               \
+    "88888888888888888"          \
     "44444444444444444444444444" \
     "222"                        \
     "1111111111"
@@ -140,11 +141,12 @@ enum pmk_modifier_id {
 
 enum {
     PMK_MOD_BOOLEAN = 1 << 0,
-    PMK_MOD_ENABLES = 1 << 1,   /* `also` is set even by the value 0 */
-    PMK_MOD_GUEST = 1 << 2,     /* asks for virtual machines alone */
-    PMK_MOD_QUIET = 1 << 3,     /* libpfm4 leaves it out of the qualified string */
-    PMK_MOD_LOUD = 1 << 4,      /* libpfm4 shows it even in a layer that does not offer it */
-    PMK_MOD_UNSETTABLE = 1 << 5 /* a filter that events require, and that nothing can set */
+    PMK_MOD_ENABLES = 1 << 1,    /* `also` is set even by the value 0 */
+    PMK_MOD_GUEST = 1 << 2,      /* asks for virtual machines alone */
+    PMK_MOD_QUIET = 1 << 3,      /* libpfm4 leaves it out of the qualified string */
+    PMK_MOD_LOUD = 1 << 4,       /* libpfm4 shows it even in a layer that does not offer it */
+    PMK_MOD_UNSETTABLE = 1 << 5, /* a filter that events require, and that nothing can set */
+    PMK_MOD_IF_GIVEN = 1 << 6    /* libpfm4 shows it only if the string has it */
 };
 
 struct pmk_modifier {
@@ -175,7 +177,8 @@ enum {
     PMK_RULE_ONLY_WITH_GROUP_0 = 1 << 21,
     PMK_RULE_NEEDS_GROUP = 1 << 22,
     PMK_RULE_ONE_GROUP = 1 << 23,
-    PMK_RULE_DOTTED = 1 << 24 /* an event with dots in a unit mask's name */
+    PMK_RULE_DOTTED = 1 << 24,  /* an event with dots in a unit mask's name */
+    PMK_RULE_NOT_BARE = 1 << 25 /* an event that needs a unit mask, of whichever group */
 };
 
 /* Under which name of its event the vendor publishes a unit mask. That alias has the flag too. */

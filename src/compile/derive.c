@@ -82,7 +82,7 @@ static unsigned finish_event(const struct pmk_draft *draft, struct pmk_draft_ent
         record->groups = record->needed_groups = 1;
         record->raw_field = PMK_NO_FIELD;
     }
-    if (record->needed_groups & ~defaults)
+    if (record->needed_groups & ~defaults || record->flags & PMK_RULE_NOT_BARE)
         record->flags |= PMK_EVENT_NEEDS_UMASK;
     if (!event->has_code)
         event->detail.code = event_code(draft, record);

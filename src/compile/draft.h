@@ -33,6 +33,7 @@ struct pmk_draft_field {
 struct pmk_draft_modifier {
     struct pmk_modifier record;
     const char *label, *description;
+    uint64_t pfm4_mask; /* of a level: the field that libpfm4 sets for it */
     bool inverted, pfm4_inverted, raw_only, conditional;
 };
 

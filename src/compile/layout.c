@@ -15,8 +15,13 @@ static const struct pmk_keyword perf_words[] = {
 };
 
 static const struct pmk_keyword modifier_flags[] = {
-    {"boolean", PMK_MOD_BOOLEAN}, {"guest", PMK_MOD_GUEST},           {"pfm4_quiet", PMK_MOD_QUIET},
-    {"pfm4_loud", PMK_MOD_LOUD},  {"unsettable", PMK_MOD_UNSETTABLE}, {"", 0},
+    {"boolean", PMK_MOD_BOOLEAN},
+    {"guest", PMK_MOD_GUEST},
+    {"pfm4_quiet", PMK_MOD_QUIET},
+    {"pfm4_loud", PMK_MOD_LOUD},
+    {"pfm4_if_given", PMK_MOD_IF_GIVEN},
+    {"unsettable", PMK_MOD_UNSETTABLE},
+    {"", 0},
 };
 
 struct reader {
@@ -206,6 +211,8 @@ static bool read_modifier_value(const struct reader *reader, const struct pmk_te
         const struct pmk_field *field = field_named(reader, term->value, record);
         record->mask = field->mask;
         record->code = (uint8_t)field->code;
+    } else if (pmk_term_sets(term, "pfm4_field")) {
+        it->pfm4_mask = field_named(reader, term->value, record)->mask;
     } else if (pmk_term_sets(term, "implies") || pmk_term_sets(term, "enables")) {
         const struct pmk_field *field = field_named(reader, term->value, record);
         record->also_mask = field->mask;
@@ -241,6 +248,8 @@ static bool read_modifier_flag(const struct pmk_term *term, struct pmk_draft_mod
         it->inverted = it->pfm4_inverted = true;
     else if (pmk_term_is_flag(term, "pfm4_inverted"))
         it->pfm4_inverted = true;
+    else if (pmk_term_is_flag(term, "conditional"))
+        it->conditional = true;
     else if (pmk_term_is_flag(term, "raw_only"))
         it->raw_only = true;
     else

@@ -127,7 +127,9 @@ static void apply_levels(struct pmk_draft *draft)
             continue;
         draft->record.level_bits[pmk_lowest_bit(it->record.level)] |= it->record.mask;
         draft->record.inverted[0] |= it->inverted ? it->record.mask : 0;
-        draft->record.inverted[1] |= it->pfm4_inverted ? it->record.mask : 0;
+        uint64_t pfm4_mask = it->pfm4_mask ? it->pfm4_mask : it->record.mask;
+        draft->record.pfm4_level_bits[pmk_lowest_bit(it->record.level)] |= pfm4_mask;
+        draft->record.inverted[1] |= it->pfm4_inverted ? pfm4_mask : 0;
     }
 }
 

@@ -73,6 +73,9 @@ static inline const struct pmk_entry *event_in(struct search *search, const stru
     search->request.raw_code = 0;
     if (search->request.input.bytes[pmk_word_end(search->name)] == '=')
         return NULL;
+    /* In libpfm4, a model's old name answers only to its prefix. */
+    if (model->traits & PMK_TRAIT_DEPRECATED && search->options.dialect && !search->named.model)
+        return NULL;
     return model->traits & PMK_TRAIT_RAW_CODES
                ? raw_event(search, model)
                : pmk_find_event(model, search->request.input, search->name);

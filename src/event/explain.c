@@ -44,7 +44,8 @@ static void add_umasks(struct pmk_name_list *names, const struct pmk_request *re
         const struct pmk_entry *umask = umask_at(request, i);
         bool in_group =
             group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
-        if (in_group && (umask->uses & uses) == uses && (uses || !(umask->flags & unwanted)))
+        if (in_group && ((umask->uses | umask->requires) & uses) == uses &&
+            (uses || !(umask->flags & unwanted)))
             pmk_name_list_add(names, name_of(request, umask));
     }
 }
@@ -111,8 +112,8 @@ static void explain_conflict(const struct pmk_request *request, pmk_status statu
 {
     const struct pmk_problem *problem = &request->problem;
     pmk_error_set(error, status, problem->span, 0, "unit masks %s and %s of %s exclude each other",
-                  problem->other ? name_of(request, problem->other) : "given as a number",
-                  name_of(request, problem->umask), event_name(request));
+                  name_of(request, problem->other), name_of(request, problem->umask),
+                  event_name(request));
     pmk_hint(error, "keep one, or count them as two events");
 }
 
@@ -221,8 +222,8 @@ static void explain_plainly(const struct pmk_request *request, pmk_status status
     } texts[] = {
         {PMK_PROBLEM_UMASK_WITH_VALUE, "a unit mask takes no value",
          "remove the '=' and what follows"},
-        {PMK_PROBLEM_SECOND_NUMBER, "only one number may stand for the unit masks",
-         "give one, with the bits of both"},
+        {PMK_PROBLEM_SECOND_NUMBER, "a number stands for all of the unit masks",
+         "give names alone, or one number with all the bits"},
         {PMK_PROBLEM_NUMBER_TOO_WIDE, "this number is too wide for the unit mask field",
          "name a unit mask, or give fewer bits"},
         {PMK_PROBLEM_TOO_MANY, "more than 64 different unit masks", "count them as several events"},

@@ -110,6 +110,7 @@ static void add_pfm4_own_modifiers(struct writer *writer)
         int id = pmk_lowest_bit(own);
         const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
         if (modifier->flags & PMK_MOD_QUIET ||
+            (modifier->flags & PMK_MOD_IF_GIVEN && !(request->given >> id & 1)) ||
             !(request->accepted >> id & 1 || modifier->flags & PMK_MOD_LOUD))
             continue;
         bool has_register = (request->registers & modifier->registers) == modifier->registers;

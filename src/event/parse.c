@@ -47,7 +47,9 @@ static inline bool add_umask(struct pmk_request *request, struct pmk_choice choi
     }
     if (request->count == PMK_MAX_UMASKS)
         return reject(request, PMK_PROBLEM_TOO_MANY, choice.span, 0);
-    if (rival || (request->has_number && umask->flags & PMK_RULE_WHOLE))
+    if (request->has_number)
+        return reject(request, PMK_PROBLEM_SECOND_NUMBER, choice.span, 0);
+    if (rival)
         pmk_note(request, (struct pmk_problem){PMK_PROBLEM_CONFLICT, choice.span, 0,
                                                choice.typed ? choice.typed : umask, rival});
     request->umasks[request->count++] = choice;
@@ -174,13 +176,10 @@ static bool read_number(struct pmk_request *request, struct pmk_word word)
         byte_after(request->input, word) == '=' ||
         !pmk_parse_number(bytes, word.length, 0, &number))
         return reject(request, PMK_PROBLEM_UNKNOWN_ATTRIBUTE, pmk_span_of(word), 0);
-    if (request->has_number)
+    if (request->has_number || request->count)
         return reject(request, PMK_PROBLEM_SECOND_NUMBER, pmk_span_of(word), 0);
     if (number > pmk_field_max(pmk_field(model, request->event->raw_field)->mask))
         reject(request, PMK_PROBLEM_NUMBER_TOO_WIDE, pmk_span_of(word), 0);
-    if (request->umask_flags & PMK_RULE_WHOLE)
-        pmk_note(request, (struct pmk_problem){PMK_PROBLEM_CONFLICT, pmk_span_of(word), 0,
-                                               request->umasks[0].umask, NULL});
     request->has_number = true;
     request->number = number;
     return true;

@@ -96,10 +96,10 @@ static void set_field(struct pmk_request *request, int id, uint64_t value, bool 
 {
     const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
     uint64_t wanted = pmk_field_put(modifier->mask, value);
-    uint64_t present = request->bits[modifier->code] & modifier->mask;
-    if ((fixed || present) && present != wanted)
+    uint64_t *bits = &request->bits[modifier->code];
+    if (fixed && (*bits & modifier->mask) != wanted)
         note(request, PMK_PROBLEM_FIXED, id, NULL);
-    request->bits[modifier->code] |= wanted;
+    *bits = (*bits & ~modifier->mask) | wanted;
     if (value || modifier->flags & PMK_MOD_ENABLES) {
         request->bits[modifier->also_code] |= modifier->also_mask;
         request->registers |= modifier->registers;
@@ -121,9 +121,7 @@ static void set_modifiers(struct pmk_request *request, struct demands demands)
 {
     const struct pmk_model *model = request->model;
     uint32_t own = request->given & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
-    uint32_t unused = own & model->conditional & ~demands.uses & ~demands.fixes;
-    if (request->umask_flags & PMK_EVENT_NO_MODIFIERS)
-        unused = own;
+    uint32_t unused = own & model->conditional & ~(demands.uses | demands.fixes | demands.requires);
     if (unused)
         note(request, PMK_PROBLEM_UNUSED_MODIFIER, pmk_lowest_bit(unused), NULL);
     for (uint32_t rest = own & ~unused; rest; rest &= rest - 1) {
@@ -162,10 +160,11 @@ static void set_levels(struct pmk_request *request, uint32_t fallback)
     request->levels = named ? levels : fallback;
     request->register_levels =
         request->dialect >= PMK_DIALECT_PFM4_PERF ? fallback : request->levels;
+    const uint64_t *level_bits = native ? model->level_bits : model->pfm4_level_bits;
     uint64_t bits = model->inverted[!native];
     for (uint32_t rest = request->register_levels & (uint32_t)pmk_low_bits(PMK_LEVEL_COUNT); rest;
          rest &= rest - 1)
-        bits ^= model->level_bits[pmk_lowest_bit(rest)];
+        bits ^= level_bits[pmk_lowest_bit(rest)];
     request->bits[0] |= bits;
 }
 
@@ -203,6 +202,8 @@ bool pmk_resolve(struct pmk_request *request, uint32_t levels)
         check_umasks(request);
     if (request->groups != request->event->groups && !request->has_number)
         add_defaults(request);
+    if (request->event->flags & PMK_RULE_NOT_BARE && !request->count && !request->has_number)
+        note(request, PMK_PROBLEM_NEEDS_UMASK, 0, NULL);
     set_modifiers(request, sum_umasks(request));
     if (request->typed & model->edge && model->cmask && model->traits & PMK_TRAIT_EDGE_NEEDS_CMASK)
         check_edge(request);

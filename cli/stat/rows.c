@@ -70,8 +70,9 @@ uint64_t stat_mean(const struct stat_row *row, uint64_t sum)
 
 double stat_share(const struct stat_row *row)
 {
-    return row->sum.enabled_ns ? 100 * (double)row->sum.running_ns / (double)row->sum.enabled_ns
-                               : 0;
+    if (!row->sum.enabled_ns)
+        return stat_is_counted(row) ? 100 : 0;
+    return 100 * (double)row->sum.running_ns / (double)row->sum.enabled_ns;
 }
 
 bool stat_is_whole(const struct stat_row *row)

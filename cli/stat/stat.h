@@ -39,7 +39,7 @@ bool stat_is_shown(const struct stat_row *row);
 /* "counted", "not counted", "not supported" or "not permitted". */
 const char *stat_state(const struct stat_row *row);
 
-/* These need a row that is counted. Each is a mean over the runs. */
+/* The amounts need a row that is counted. Each is a mean over the runs. */
 double stat_amount(const struct stat_row *row); /* in the row's unit */
 uint64_t stat_mean(const struct stat_row *row, uint64_t sum);
 double stat_share(const struct stat_row *row); /* of the time that it had a counter, in percent */

@@ -62,7 +62,7 @@ void pmk_estimate(pmk_value *value, const struct pmk_slot *const *slots, size_t 
     value->raw = total.raw;
     value->enabled_ns = total.enabled_ns;
     value->running_ns = total.running_ns;
-    value->state = total.running_ns ? PMK_VALUE_COUNTED : PMK_VALUE_NOT_COUNTED;
+    value->state = total.running_ns || total.raw ? PMK_VALUE_COUNTED : PMK_VALUE_NOT_COUNTED;
     if (total.running_ns && total.running_ns < total.enabled_ns)
         value->flags |= PMK_VALUE_SCALED;
 }

@@ -10,15 +10,19 @@
 void pmk_estimate(pmk_value *value, const struct pmk_slot *const *slots, size_t count,
                   uint64_t on_cores_ns);
 
-/* What a slot gained since the last reset. */
+static inline uint64_t pmk_gain(uint64_t now, uint64_t base)
+{
+    return now > base ? now - base : 0;
+}
+
+/* What a slot gained since the last reset. Times can step back: one computed in user space may be
+ * a little ahead of the kernel's next, and some kernels keep a cgroup's badly. */
 static inline struct pmk_reading pmk_slot_gain(const struct pmk_slot *slot)
 {
-    /* A time computed in user space can be a little ahead of the kernel's next one. */
     const struct pmk_reading *now = &slot->now, *base = &slot->base;
-    if (now->running_ns < base->running_ns || now->enabled_ns < base->enabled_ns)
-        return (struct pmk_reading){0};
-    return (struct pmk_reading){now->raw - base->raw, now->enabled_ns - base->enabled_ns,
-                                now->running_ns - base->running_ns};
+    return (struct pmk_reading){pmk_gain(now->raw, base->raw),
+                                pmk_gain(now->enabled_ns, base->enabled_ns),
+                                pmk_gain(now->running_ns, base->running_ns)};
 }
 
 #endif

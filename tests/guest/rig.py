@@ -29,9 +29,14 @@ def _must(*command, **options):
     assert result.returncode == 0, f"{result.stdout}{result.stderr}"
 
 
+def fetch():
+    """Downloads the kernel unless it is there. Gives the reason if that fails."""
+    result = run(HERE / "fetch.sh", FILES, timeout=900)
+    return f"cannot download the guest's kernel: {result.stderr}" if result.returncode else None
+
+
 def build():
     """Makes the guest's file system, and gives its path."""
-    _must(HERE / "fetch.sh", FILES)
     tree = WORK / "build"
     settings = {
         "CMAKE_SYSTEM_NAME": "Linux",

@@ -58,10 +58,10 @@ def test_children(guest):
 
 
 def test_a_full_pass_is_not_scaled(guest):
-    events = f"{EVENT} " * 5 + "CPU_CYCLES:u"
+    events = f"{EVENT} " * 6 + "CPU_CYCLES:u"
     [read] = guest.reads(events, f"start loop={LONG} stop read", flags=ONE_PASS)
     assert {(value["flags"], value["pass"]) for value in read} == {(0, 0)}
-    assert {value["count"] for value in read[:5]} == {read[5]["count"] / 8}
+    assert {value["count"] for value in read[:6]} == {read[6]["count"] / 8}
 
 
 @pytest.mark.parametrize("options", [{"flags": ONE_PASS}, {"group": 1}])
@@ -76,6 +76,15 @@ def test_twelve_events_on_six_counters_are_scaled(guest):
         assert value["flags"] == SCALED
         assert value["running_ns"] == pytest.approx(value["enabled_ns"] / 2, rel=0.1)
         assert value["count"] == pytest.approx(200_000_000, rel=0.01)
+
+
+def test_what_the_kernel_turns_away_goes_to_a_later_pass(guest):
+    # On this core a 64-bit event takes two counters.
+    events = ["armv8_pmuv3/inst_retired,long=1/u"] * 4
+    [read] = guest.reads(" ".join(events), f"start loop={LONG} stop read")
+    assert sorted(value["pass"] for value in read) == [0, 0, 0, 1]
+    counts = guest.stat_counts("--exact", "-e", ",".join(events), "workload", f"loop={LONG}")
+    assert len(set(counts)) == 1 and counts[0] == pytest.approx(2 * LONG, rel=0.01)
 
 
 def test_an_event_with_no_turn_is_not_zero(guest):

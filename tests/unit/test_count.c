@@ -48,6 +48,16 @@ static void each_cpu_is_scaled_by_its_own_times(void **state)
                      PMK_VALUE_NOT_COUNTED);
 }
 
+static void a_count_survives_times_that_step_back(void **state)
+{
+    (void)state;
+    struct pmk_slot erratic = slot(CPU, 50, 0, 0);
+    erratic.base = (struct pmk_reading){8, 1000, 1000};
+    pmk_value value = estimate(erratic, slot(CPU, 0, 0, 0));
+    assert_int_equal(value.state, PMK_VALUE_COUNTED);
+    assert_int_equal(value.count, 42);
+}
+
 static void a_lost_record_is_read_at_every_offset(void **state)
 {
     (void)state;
@@ -88,6 +98,7 @@ int main(void)
         cmocka_unit_test(core_types_add_up_unscaled),
         cmocka_unit_test(core_types_are_scaled_only_for_waiting),
         cmocka_unit_test(each_cpu_is_scaled_by_its_own_times),
+        cmocka_unit_test(a_count_survives_times_that_step_back),
         cmocka_unit_test(a_lost_record_is_read_at_every_offset),
         cmocka_unit_test(a_record_of_a_wrong_size_is_refused),
     };

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_EVENTS = 8, ROUNDS = 501, READS = 1000 };
+enum { MOST_EVENTS = 8, ROUNDS = 4001, READS = 100 };
 
 static void open_bare(int *fds, size_t count)
 {
@@ -60,7 +60,7 @@ static void compare(const pmk_context *context, size_t count)
     int fds[MOST_EVENTS];
     open_bare(fds, count);
 
-    /* In turns, so that both meet the same noise. */
+    /* In short turns, so that both meet the same noise, and few turns lose the CPU. */
     double bare[ROUNDS], ours[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         bare[round] = time_bare(fds[0]);

@@ -82,6 +82,13 @@ static inline const char *pmk_unit_box_name(const struct pmk_unit *unit, uint32_
     return pmk_at(unit->table, pmk_box(unit->table, unit->first_box + box)->name);
 }
 
+/* Whether the model is a part of the core PMU, with no folder of its own in sysfs. */
+static inline bool pmk_is_subset(const struct pmk_model *model)
+{
+    return (model->traits & (PMK_TRAIT_ARCHITECTURAL | PMK_TRAIT_IF_EXPORTED)) ==
+           PMK_TRAIT_ARCHITECTURAL;
+}
+
 /* detect.c: fills in the candidates. */
 pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, pmk_error *error);
 

@@ -103,9 +103,12 @@ static void place_cores(pmk_context *context, const struct pmk_core_type *core_t
             first = candidate;
             first->place = PMK_ONLY_CORE;
         }
-        if (candidate != first)
-            candidate->certain =
-                its_rank ? context->host.assumed : pmk_host_is_imagined(&context->host);
+        /* Nothing says that a CPU which the data does not know has a second kind of core. */
+        bool guessed = candidate->unit.model->traits & PMK_TRAIT_GENERIC;
+        if (pmk_is_subset(candidate->unit.model))
+            candidate->certain = context->host.assumed;
+        else if (candidate != first)
+            candidate->certain = pmk_host_is_imagined(&context->host) && !guessed;
     }
 }
 

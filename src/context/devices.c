@@ -49,7 +49,7 @@ static int box_named(const pmk_context *context, const char *name)
         const struct pmk_candidate *candidate = &context->candidates[i];
         const struct pmk_unit *unit = &candidate->unit;
         bool core = unit->model->kind == PMK_KIND_CORE;
-        if (i && unit->model->traits & PMK_TRAIT_ARCHITECTURAL)
+        if (i && pmk_is_subset(unit->model))
             continue;
         for (uint32_t box = 0; box < unit->box_count; box++) {
             const char *names = pmk_string_or_null(

@@ -74,12 +74,15 @@ static void settle_hybrid(const pmk_context *context, const struct pmk_candidate
 {
     const struct pmk_host *host = &context->host;
     enum pmk_core_place place = candidate ? candidate->place : PMK_NO_CORE;
-    if (place == PMK_ONLY_CORE || (place == PMK_BIGGEST_CORE && !pmk_host_is_imagined(host) &&
-                                   pmk_host_pmu_type(host, "cpu") >= 0))
+    if (place == PMK_ONLY_CORE || !strcmp(answer->name, "cpu") ||
+        (place == PMK_BIGGEST_CORE && !pmk_host_is_imagined(host) &&
+         pmk_host_pmu_type(host, "cpu") >= 0))
         set_plain_cpu(answer);
     else if (!strcmp(answer->name, "cpu_core"))
         answer->type = PMK_TYPE_RAW;
-    answer->present = place == PMK_SMALLER_CORE && !pmk_host_has_core_pmu(host);
+    answer->present = place == PMK_SMALLER_CORE &&
+                      !(candidate->unit.model->traits & PMK_TRAIT_IF_EXPORTED) &&
+                      !pmk_host_has_core_pmu(host);
 }
 
 static void read_kernel(const pmk_context *context, const struct pmk_candidate *candidate, int pmu,
@@ -95,10 +98,11 @@ static void read_kernel(const pmk_context *context, const struct pmk_candidate *
         set_plain_cpu(answer);
     else if (!names)
         answer->type = PMK_TYPE_RAW;
-    else if (!try_names(context, names, answer) && !strncmp(names, "cpu_", 4))
+    else if (!try_names(context, names, answer) && !strncmp(names, "cpu", 3) &&
+             strchr("_,", names[3]))
         settle_hybrid(context, candidate, answer);
     answer->present |= answer->type >= 0;
-    if (unit.model->traits & PMK_TRAIT_ARCHITECTURAL && candidate && !candidate->certain)
+    if (pmk_is_subset(unit.model) && candidate && !candidate->certain)
         answer->present = pmk_host_has_architectural_pmu(&context->host);
 }
 

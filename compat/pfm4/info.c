@@ -15,6 +15,8 @@ static bool is_second_core(const pmk_context *context, int pmu, const pmk_pmu_in
 
 static void describe_pmu(const pmk_context *context, int pmu, int id, pfm_pmu_info_t *out)
 {
+    if (id == PFM_PMU_PERF_EVENT) /* whoever walks its events expects the tracepoints too */
+        pmk_kernel_scan(context, PMK_SCAN_TRACEPOINTS, NULL);
     pmk_pmu_info info = {.size = sizeof info};
     pmk_pmu_get(context, pmu, &info);
     bool present = info.flags & PMK_PMU_PRESENT && !(info.flags & PMK_PMU_DEPRECATED) &&

@@ -52,14 +52,39 @@ static void add_fields(struct writer *writer, const struct pmk_device *device,
     }
 }
 
-static void add_device(struct writer *writer, const struct pmk_device *device,
-                       const pmk_encoding *encoding)
+/* perf applies a scale and a unit only to an event that is given by its name in sysfs. */
+static bool add_scaled_event(struct writer *writer, const pmk_context *context,
+                             const struct pmk_device *device, const pmk_perf *perf)
+{
+    const struct pmk_sysfs_pmu *sysfs = &device->kernel->sysfs;
+    for (size_t i = 0; i < sysfs->event_names.count; i++) {
+        char string[PMK_KERNEL_NAME_SIZE + PMK_FILE_NAME_SIZE + 2];
+        struct pmk_text text = pmk_text_start(string, sizeof string);
+        pmk_encoding it;
+        pmk_text_addf(&text, "%s/%s/", device->name, sysfs->event_names.items[i]);
+        if ((sysfs->events[i].unit || sysfs->events[i].scale != 1) &&
+            !pmk_encode(context, string, NULL, &it, NULL) && it.perf.config == perf->config &&
+            it.perf.config1 == perf->config1 && it.perf.config2 == perf->config2 &&
+            it.perf.config3 == perf->config3) {
+            start_term(writer);
+            pmk_text_add(&writer->text, sysfs->event_names.items[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_device(struct writer *writer, const pmk_context *context,
+                       const struct pmk_device *device, const pmk_encoding *encoding)
 {
     const pmk_perf *perf = &encoding->perf;
     const uint64_t whole[] = {perf->config, perf->config1, perf->config2, perf->config3};
     uint64_t left[PMK_CONFIG_WORDS];
     memcpy(left, whole, sizeof left);
     pmk_text_add(&writer->text, device->name);
+    bool scaled = (encoding->unit && *encoding->unit) || encoding->scale != 1;
+    if (scaled && device->kernel && add_scaled_event(writer, context, device, perf))
+        return;
     struct writer before = *writer;
     if (device->kernel)
         add_fields(writer, device, encoding, left);
@@ -107,7 +132,7 @@ static bool add_event(struct writer *writer, const pmk_context *context,
     } else if (named || perf->type == PMK_TYPE_RAW) {
         if (!named)
             memcpy(device.name, "cpu", sizeof "cpu");
-        add_device(writer, &device, encoding);
+        add_device(writer, context, &device, encoding);
     } else if (perf->type == PMK_TYPE_TRACEPOINT) {
         add_tracepoint(writer, encoding);
     } else if (perf->type == PMK_TYPE_BREAKPOINT) {

@@ -25,7 +25,8 @@ def number(value):
 class Machine:
     """Runs commands in a mount namespace of their own, after `mount ARGUMENTS`."""
 
-    def __init__(self, mount=None, flags="-Urm", cpuid=None):
+    def __init__(self, mount=None, cpuid=None):
+        flags = "-m" if os.geteuid() == 0 else "-Urm"
         script = f'mount {shlex.join(map(str, mount))} && exec "$@"' if mount else None
         self.prefix = ["unshare", flags, "sh", "-c", script, "sh"] if mount else []
         self.options = ["--cpuid", cpuid] if cpuid else []
@@ -94,7 +95,7 @@ def test_the_time_stamp_counter(event):
     "event", ["syscalls:sys_enter_write", "sched:sched_switch:k", "sched:sched_wak*:u"]
 )
 def test_tracepoints(event):
-    Machine(("-t", "tracefs", "nodev", "/sys/kernel/tracing"), "-m").check(event)
+    Machine(("-t", "tracefs", "nodev", "/sys/kernel/tracing")).check(event)
 
 
 @pytest.mark.parametrize(

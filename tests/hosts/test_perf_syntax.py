@@ -55,6 +55,7 @@ def test_another_vendors_sysfs_does_not_describe_a_forced_model():
 def test_scale_unit_and_cpus():
     energy = one("power/energy-pkg/", *on("skylake-x"))
     assert (energy["scale"], energy["unit"], energy["perf"]["cpus"]) == (2**-32, "Joules", "0,16")
+    assert one("RAPL_ENERGY_PKG", *on("skylake-x"))["perf_string"] == "power/energy-pkg/"
     boxes = pmukit_json("encode", *on("alder-lake"), "imc_free_running/data_read/")
     assert [(it["scale"], it["unit"], it["perf"]["type"]) for it in boxes] == [
         (2**-14, "MiB", 23),
@@ -116,7 +117,7 @@ def test_capitals_are_perfs_unless_the_event_has_such_a_unit_mask():
         ("mem:0x1000/x", "value", "x", "length"),
         ("mem:0x1000:wx", "value", "wx", "not on both"),
         ("cycles:u:kpp", "already-set", "kpp", "contradict"),
-        ("L2_RQSTS:upp", "needs-umask", "L2_RQSTS", "MISS"),
+        ("FP_ARITH:upp", "needs-umask", "FP_ARITH", "SCALAR_DOUBLE"),
         ("L2_RQSTS:MISS:S", "unknown-attribute", "S", "L2_RQSTS"),
         ("UNC_M_CAS_COUNT:RD:uk", "unknown-attribute", "uk", "UNC_M_CAS_COUNT"),
     ],

@@ -61,7 +61,7 @@ static void move_back(const struct pmk_model *model, bool may_add, uint64_t *wor
                       pmk_encoding *encoding)
 {
     for (const struct pmk_move *move = pmk_at(model, model->moves[0]); move->mask; move++) {
-        uint64_t word = move->to == PMK_TO_TYPE ? 0 : words[move->to];
+        uint64_t word = words[move->to];
         uint64_t bits = (word >> move->rotation | word << (-move->rotation & 63)) & move->mask;
         if (!bits || !(may_add || encoding->registers & move->registers))
             continue;
@@ -76,7 +76,7 @@ static void move_back(const struct pmk_model *model, bool may_add, uint64_t *wor
 static bool set_registers(const struct pmk_model *model, pmk_encoding *encoding)
 {
     const pmk_perf *perf = &encoding->perf;
-    uint64_t words[] = {perf->config, perf->config1, perf->config2};
+    uint64_t words[PMK_TO_COUNT] = {perf->config, perf->config1, perf->config2};
     encoding->registers |= model->always_registers;
     move_back(model, false, words, encoding);
     move_back(model, true, words, encoding);

@@ -29,17 +29,23 @@ static struct pmk_unit present_namesake(const pmk_context *context, struct pmk_u
     return unit;
 }
 
+/* Tells analyzers that an explanation is never a success. */
+static inline pmk_status refusal(pmk_status status)
+{
+    if (status == PMK_OK)
+        __builtin_unreachable();
+    return status;
+}
+
 static inline pmk_status begin(struct search *search, const char *text, pmk_error *error)
 {
-    if (!search->context || !text)
-        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
     struct pmk_input input = search->request.input =
         (struct pmk_input){text, strnlen(text, PMK_MAX_STRING + 1)};
     if (input.length > PMK_MAX_STRING)
-        return pmk_check_text(input, error);
+        return refusal(pmk_check_text(input, error));
     search->request.dialect = search->options.dialect;
     search->name = pmk_scan_part(input, 0, 0);
-    search->named.model = NULL;
+    search->named = (struct pmk_unit){0};
     search->unit.box_count = search->box = 0;
     search->next = 0;
     search->seen = false;
@@ -50,7 +56,7 @@ static inline pmk_status begin(struct search *search, const char *text, pmk_erro
     search->name = pmk_scan_part(input, search->prefix.length + 2, 0);
     search->named = pmk_unit_named(search->context, input, search->prefix);
     if (!search->named.model)
-        return pmk_explain_pmu(search->context, input, search->prefix, error);
+        return refusal(pmk_explain_pmu(search->context, input, search->prefix, error));
     if (!pmk_candidate_of(search->context, search->named.first_pmu))
         search->named = present_namesake(search->context, search->named);
     return PMK_OK;
@@ -236,7 +242,7 @@ static inline pmk_status find_first(struct search *search, const char *text, pmk
     if (status)
         return status;
     if (!next_match(search))
-        return explain(search, error);
+        return refusal(explain(search, error));
     if (!search->find_only && !pmk_resolve(&search->request, default_levels(&search->options)))
         return try_other_cores(search, error);
     return PMK_OK;
@@ -256,8 +262,6 @@ __attribute__((noinline)) static pmk_status encode_spelled(const struct search *
                                                            const char *text, pmk_encoding *encoding,
                                                            pmk_error *error)
 {
-    if (!search->context || !text)
-        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
     pmk_encoding first;
     size_t count;
     pmk_status status =
@@ -273,8 +277,10 @@ __attribute__((noinline)) static pmk_status encode_spelled(const struct search *
 pmk_status pmk_encode(const pmk_context *context, const char *text,
                       const pmk_encode_options *options, pmk_encoding *encoding, pmk_error *error)
 {
+    if (!context || !text || !encoding)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
     struct search search;
-    search.context = encoding ? context : NULL;
+    search.context = context;
     search.find_only = false;
     pmk_status status = read_options(&search, options, error);
     if (status)

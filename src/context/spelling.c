@@ -181,7 +181,7 @@ pmk_status pmk_encode_spelled(const pmk_context *context, const char *text,
 pmk_status pmk_find_spelled(const pmk_context *context, const char *text, int *pmu, int *event,
                             pmk_error *error)
 {
-    pmk_encoding found;
+    pmk_encoding found = {0};
     struct pmk_job job = {
         .context = context,
         .text = text,

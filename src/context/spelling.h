@@ -110,7 +110,8 @@ struct pmk_device {
 
 static inline bool pmk_is_core_device(const struct pmk_device *device)
 {
-    return device->model ? device->model->kind == PMK_KIND_CORE : pmk_is_core_pmu(device->kernel);
+    return device->model ? device->model->kind == PMK_KIND_CORE
+                         : device->kernel && pmk_is_core_pmu(device->kernel);
 }
 
 /* devices.c. Each calls `visit` until it fails, and sets `count` to the number of calls. */

@@ -145,4 +145,4 @@ def test_perf_reads_our_string_for_it_as_the_same_event(event):
     (encoding,) = machine.encode(event)
     on_cpu = encoding["perf"]["kernel_pmu"] in (None, "cpu")
     ignored = ["exclude_hv"] * (encoding["pmu"] == "skx") + ["exclude_guest"] * (not on_cpu)
-    machine.check(event, encoding["perf_string"], ignored)
+    machine.check(event, encoding["perf"]["string"], ignored)

@@ -55,7 +55,7 @@ def test_another_vendors_sysfs_does_not_describe_a_forced_model():
 def test_scale_unit_and_cpus():
     energy = one("power/energy-pkg/", *on("skylake-x"))
     assert (energy["scale"], energy["unit"], energy["perf"]["cpus"]) == (2**-32, "Joules", "0,16")
-    assert one("RAPL_ENERGY_PKG", *on("skylake-x"))["perf_string"] == "power/energy-pkg/"
+    assert one("RAPL_ENERGY_PKG", *on("skylake-x"))["perf"]["string"] == "power/energy-pkg/"
     boxes = pmukit_json("encode", *on("alder-lake"), "imc_free_running/data_read/")
     assert [(it["scale"], it["unit"], it["perf"]["type"]) for it in boxes] == [
         (2**-14, "MiB", 23),

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("perf"), reason="needs perf")
 FIELDS = """type config config1 config2 bp_type precise_ip pinned exclusive exclude_user
     exclude_kernel exclude_hv exclude_idle exclude_host exclude_guest""".split()
 DEVICES = "/sys/bus/event_source/devices"
+TRACEFS = "/sys/kernel/tracing"
 
 
 def number(value):
@@ -95,7 +96,8 @@ def test_the_time_stamp_counter(event):
     "event", ["syscalls:sys_enter_write", "sched:sched_switch:k", "sched:sched_wak*:u"]
 )
 def test_tracepoints(event):
-    Machine(("-t", "tracefs", "nodev", "/sys/kernel/tracing")).check(event)
+    mounted = os.path.exists(f"{TRACEFS}/events")
+    Machine(None if mounted else ("-t", "tracefs", "nodev", TRACEFS)).check(event)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 /* For every name of every model, and for seeded mixes of attributes: the qualified string parses
- * back, and decoding the codes or the perf_event_attr gives a string with the same bits. */
+ * back, and decoding the codes or the perf_event_attr gives a string with the same bits.
+ * REPORT_ALL=1 prints every fault, and every name that does not encode. */
 #include "unit.h"
 
 #include "base/text.h"
@@ -15,6 +16,7 @@ struct run {
     int number;
     uint64_t seed;
     size_t checked, failed;
+    size_t refused; /* names that no one attribute completes */
 };
 
 static uint64_t below(struct run *run, uint64_t limit)
@@ -121,6 +123,11 @@ static void check_name(struct run *run, int number, const pmk_event_info *event,
         if (check(run, buffer, 0))
             return;
     }
+    if (umask < 0 && event->umask_count)
+        return;
+    run->refused++;
+    if (getenv("REPORT_ALL"))
+        print_message("refused: %s\n", buffer);
 }
 
 static void check_names(struct run *run, int number, const pmk_event_info *event)
@@ -162,7 +169,8 @@ static void for_each_event(void (*visit)(struct run *, int, const pmk_event_info
         for (int i = 0; !pmk_event_get(run.context, run.number, i, PMK_DIALECT_NATIVE, &event); i++)
             visit(&run, i, &event);
     }
-    print_message("%zu strings, %zu faults\n", run.checked, run.failed);
+    print_message("%zu strings, %zu faults; %zu names do not encode\n", run.checked, run.failed,
+                  run.refused);
     pmk_context_free(run.context);
     assert_int_equal(run.failed, 0);
     assert_true(run.checked >= LEAST_NAMES);

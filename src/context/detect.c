@@ -212,6 +212,12 @@ pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, 
     size_t earlier_warnings = context->warning_count;
     for (size_t i = 0; i < context->host.core_type_count && !status; i++)
         status = detect_core_type(context, &context->host.core_types[i], error);
+    const struct pmk_host *host = &context->host;
+    if (!host->core_type_count && (host->root || host->cpuinfo) &&
+        !pmk_host_probe(host, "/proc/cpuinfo"))
+        status = pmk_warn(context, error,
+                          "the given cpuinfo names no CPU that pmukit can identify, so there are "
+                          "only the kernel's events; --cpuid names one");
     if (!status && options->pmu) {
         status = force(context, options->pmu, error);
         while (context->warning_count > earlier_warnings)

@@ -63,6 +63,11 @@ def test_cpuinfo_alone_is_a_machine_however_it_was_saved(tmp_path):
     assert "\033" not in pmukit("host", "--host", tmp_path).stdout
 
 
+def test_a_cpuinfo_that_names_no_cpu_is_reported(tmp_path):
+    machines.write({"proc/cpuinfo": ""}, tmp_path)
+    assert "names no CPU" in pmukit("encode", "--host", tmp_path, "cycles").stderr
+
+
 def test_arm_is_identified_without_proc(tmp_path):
     path = "sys/devices/system/cpu/cpu0/regs/identification/midr_el1"
     machines.write({path: "0x00000000413fd0c1"}, tmp_path)

@@ -1,10 +1,3 @@
-find_path(JANSSON_INCLUDE_DIR jansson.h)
-find_library(JANSSON_LIBRARY jansson)
-if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
-  message(FATAL_ERROR "The command needs Jansson (Debian: libjansson-dev). "
-                      "-DPMUKIT_CLI=OFF builds the libraries alone.")
-endif()
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 # A subcommand is NAME.c or NAME/*.c, and defines `const struct cli_command cli_NAME`.

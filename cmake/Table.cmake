@@ -11,6 +11,7 @@ if(CMAKE_CROSSCOMPILING)
   set(tablec ${PROJECT_BINARY_DIR}/tools/pmukit-tablec)
   get_target_property(tablec_sources pmukit_compiler SOURCES)
   file(GLOB tablec_headers ${PROJECT_SOURCE_DIR}/src/*/*.h)
+  separate_arguments(build_cc NATIVE_COMMAND ${build_cc})
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
   add_custom_command(
     OUTPUT ${tablec} DEPENDS ${tablec_main} ${tablec_sources} ${tablec_headers} VERBATIM

@@ -34,5 +34,6 @@ set(PMUKIT_ENGINE pmukit_engine pmukit_compiler)
 set(PMUKIT_ENGINE ${PMUKIT_ENGINE} PARENT_SCOPE)
 
 pmukit_add_library(pmukit SOVERSION 0 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpmukit.map
-                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS pmukit_count ${PMUKIT_ENGINE})
+                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS pmukit_count ${PMUKIT_ENGINE}
+                   DESCRIPTION "Encodes, plans and counts the events of CPU performance counters")
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/pmukit TYPE INCLUDE)

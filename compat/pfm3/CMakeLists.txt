@@ -5,7 +5,8 @@ target_include_directories(pfm3_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
 target_compile_options(pfm3_objects PRIVATE -fvisibility=hidden -fno-semantic-interposition)
 
 pmukit_add_library(pfm3 SOVERSION 3 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpfm3.map
-                   INCLUDES ${CMAKE_CURRENT_SOURCE_DIR} OBJECTS pfm3_objects ${PMUKIT_ENGINE})
+                   INCLUDES ${CMAKE_CURRENT_SOURCE_DIR} OBJECTS pfm3_objects ${PMUKIT_ENGINE}
+                   DESCRIPTION "libpfm 3's interface, from pmukit" VERSION 3.10 INCLUDE_SUBDIR /pfm3)
 install(DIRECTORY perfmon DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pfm3)
 
 # Built programs ask for libpfm.so.3, but -lpfm means libpfm4. So the link for -lpfm3 is made here.

@@ -6,6 +6,7 @@
 
 #include <pmukit/plan.h>
 
+#define PFMLIB_BESIDE_LIBPFM4 /* see common_names.c */
 #pragma GCC visibility push(default)
 #include "perfmon/pfmlib.h"
 #include "perfmon/pfmlib_amd64.h"

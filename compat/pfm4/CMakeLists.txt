@@ -16,5 +16,6 @@ target_compile_options(pfm4_objects PRIVATE -fvisibility=hidden -fno-semantic-in
 set_source_files_properties(ids.c PROPERTIES COMPILE_DEFINITIONS "PFM4_SPARE_IDS=${spare_ids}")
 
 pmukit_add_library(pfm SOVERSION 4 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpfm.map INCLUDES ${includes}
-                   OBJECTS pfm4_objects ${PMUKIT_ENGINE})
+                   OBJECTS pfm4_objects ${PMUKIT_ENGINE}
+                   DESCRIPTION "libpfm4's interface, from pmukit" VERSION 4.13.0)
 install(DIRECTORY include/perfmon ${CMAKE_CURRENT_BINARY_DIR}/include/perfmon TYPE INCLUDE)

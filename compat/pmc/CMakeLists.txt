@@ -12,7 +12,8 @@ set_source_files_properties(equivalents.c PROPERTIES OBJECT_DEPENDS ${equivalent
                             COMPILE_DEFINITIONS "EQUIVALENTS_PATH=\"${equivalents}\"")
 
 pmukit_add_library(pmc SOVERSION 1 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpmc.map
-                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS pmc_objects pmukit_count ${PMUKIT_ENGINE})
+                   INCLUDES ${PROJECT_SOURCE_DIR}/include OBJECTS pmc_objects pmukit_count ${PMUKIT_ENGINE}
+                   DESCRIPTION "NetBSD's pmc(3) interface, from pmukit")
 target_link_libraries(pmc PRIVATE Threads::Threads)
-target_link_libraries(pmc_static INTERFACE Threads::Threads)
+target_link_libraries(pmc_static INTERFACE ${CMAKE_THREAD_LIBS_INIT})
 install(FILES ${PROJECT_SOURCE_DIR}/include/pmc.h TYPE INCLUDE)

@@ -15,6 +15,15 @@
 extern "C" {
 #endif
 
+/* libpfm4 has these four names too. To link both static libraries into one program, compile the
+ * files that use libpfm 3 with -DPFMLIB_BESIDE_LIBPFM4, and give libpfm.a before libpfm3.a. */
+#ifdef PFMLIB_BESIDE_LIBPFM4
+#define pfm_find_event pfm3_find_event
+#define pfm_get_version pfm3_get_version
+#define pfm_initialize pfm3_initialize
+#define pfm_strerror pfm3_strerror
+#endif
+
 #define PFMLIB_VERSION 0x3000a
 #define PFMLIB_MAJ_VERSION(v) ((v) >> 16)
 #define PFMLIB_MIN_VERSION(v) ((v)&0xffff)

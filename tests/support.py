@@ -15,6 +15,12 @@ SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the ../shared folder")
 
 
+def build_setting(name):
+    """The value of one of CMake's variables in the build under test, or ""."""
+    lines = (BUILD / "CMakeCache.txt").read_text().splitlines()
+    return next((line.partition("=")[2] for line in lines if line.startswith(f"{name}:")), "")
+
+
 def environment(**extra):
     """This process's environment, less whatever would steer pmukit, plus `extra`."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("PMUKIT_", "LIBPFM_"))}

@@ -40,12 +40,14 @@ compile = MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(J
 refresh_loader = if [ -z "$(DESTDIR)$(cross)" ] && [ "$$(id -u) $$(uname)" = "0 Linux" ]; then \
 	PATH="$$PATH:/sbin" $(LDCONFIG) || true; fi
 
-.PHONY: all test install uninstall clean settings
+.PHONY: all configure test install uninstall abi-baselines dist clean settings
 .NOTPARALLEL:
 
-all: settings
-	@$(configure)
+all: configure
 	@$(compile)
+
+configure: settings
+	@$(configure)
 
 test: settings
 	@$(configure) -DPMUKIT_TESTS=ON
@@ -60,6 +62,15 @@ install: all
 uninstall: all
 	@cmake -DBUILD="$(BUILD)" -DDESTDIR="$(DESTDIR)" -P cmake/Uninstall.cmake
 	@$(refresh_loader)
+
+abi-baselines: all
+	python3 tests/abi/baseline.py "$(BUILD)"
+
+# The source archive that rpmbuild takes.
+dist: name = pmukit-$(shell sed -n 's/^.define PMK_VERSION "\(.*\)"/\1/p' include/pmukit/base.h)
+dist:
+	@mkdir -p "$(BUILD)"
+	git archive --prefix=$(name)/ -o "$(BUILD)/$(name).tar.gz" HEAD
 
 clean:
 	rm -rf "$(BUILD)"

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(client LANGUAGES C)
+
+find_package(pmukit 0.1 REQUIRED COMPONENTS pfm pfm3 pmc)
+foreach(library pmukit pfm pfm3 pmc)
+  foreach(target ${library} ${library}_static)
+    add_executable(${target} main.c ${library}.c)
+    target_link_libraries(${target} PRIVATE pmukit::${target})
+  endforeach()
+endforeach()

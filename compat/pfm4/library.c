@@ -3,9 +3,14 @@
 
 #include "host/host.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#define sched_yield SwitchToThread /* MinGW's own would need another DLL */
+#else
+#include <sched.h>
+#endif
 
 _Atomic(const struct pmk_pfm4 *) pmk_pfm4_state;
 static struct pmk_pfm4 state;

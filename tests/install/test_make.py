@@ -120,3 +120,9 @@ def test_compat_leaves_out_the_three_libraries(project, tmp_path):
         commands = json.loads((tmp_path / "build/compile_commands.json").read_text())
         sources = [command["file"].removeprefix(f"{ROOT}/").split("/") for command in commands]
         assert {source[1] for source in sources if source[0] == "compat"} == folders
+
+
+def test_the_packages_have_the_version_of_the_header():
+    version = build_setting("CMAKE_PROJECT_VERSION")
+    assert (ROOT / "debian/changelog").read_text().startswith(f"pmukit ({version}) ")
+    assert ["Version:", version] in map(str.split, (ROOT / "pmukit.spec").read_text().splitlines())

@@ -10,7 +10,7 @@ foreach(name ${names})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
 
-if(TARGET pfm)
+if(TARGET pfm AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(perf_examples)
 endif()
 

@@ -1,9 +1,19 @@
-/* mapfile.csv: which CPUs a file (Intel's map) or a folder (Linux's) is for. Its columns are the
- * CPUs, a version, the file, the kind of file and, in Intel's, three about a hybrid's core type. */
+/* mapfile.csv: which CPUs a file (Intel's map) or a folder (Linux's) is for. A header names
+ * the columns; without one they are in the order of `headings`. */
 #include "common/text_file.h"
 #include "import/reader.h"
 
-enum { CPUS, VERSION, FILE_NAME, TYPE, CORE_TYPE, NATIVE_MODEL, ROLE, COLUMNS };
+enum { CPUS, VERSION, FILE_NAME, TYPE, CORE_TYPE, NATIVE_MODEL, ROLE, COLUMNS, MAX_CELLS = 32 };
+
+static const char *const headings[COLUMNS] = {
+    "Family-model", "Version",         "Filename",       "EventType",
+    "Core Type",    "Native Model ID", "Core Role Name",
+};
+
+struct table {
+    size_t place[COLUMNS]; /* of each column among a row's cells */
+    size_t short_row;      /* the number of the first line that is no whole row, or 0 */
+};
 
 /* Cuts the next cell off `line`, without the spaces and quotes that a spreadsheet adds. */
 static char *next_cell(char **line, char separator)
@@ -18,34 +28,58 @@ static char *next_cell(char **line, char separator)
     return cell + (*cell == '"');
 }
 
-static int read_row(struct import_map *map, char *line, size_t number)
+/* What stands before a header is a title. */
+static bool read_header(struct import_map *map, struct table *table, char *const *cells)
 {
-    char *cells[COLUMNS], separator = strchr(line, ',') || !strchr(line, ';') ? ',' : ';';
-    for (size_t i = 0; i < COLUMNS; i++)
-        cells[i] = next_cell(&line, separator);
-    if (cells[CPUS][0] == '#' || pmk_same_name(cells[CPUS], "Family-model") ||
-        pmk_same_name(cells[FILE_NAME], "Filename") || !(*cells[CPUS] || *cells[FILE_NAME]))
-        return CLI_OK;
-    if (!*cells[FILE_NAME] || !*cells[TYPE])
-        return cli_fail("%s:%lu: a row needs the CPUs, a version, a file and its type", map->path,
-                        (unsigned long)number);
-    *IMPORT_ADD(map) = (struct import_map_row){cells[CPUS], cells[FILE_NAME], cells[TYPE],
-                                               cells[ROLE], .line = number};
-    return CLI_OK;
+    struct table found = {0};
+    for (size_t column = 0; column < COLUMNS; column++)
+        while (found.place[column] < MAX_CELLS &&
+               !pmk_same_name(cells[found.place[column]], headings[column]))
+            found.place[column]++;
+    if (found.place[FILE_NAME] == MAX_CELLS)
+        return false;
+    for (size_t column = 0; column < COLUMNS; column++)
+        table->place[column] = found.place[column] < MAX_CELLS ? found.place[column] : column;
+    table->short_row = map->count = 0;
+    return true;
+}
+
+static void read_line(struct import_map *map, struct table *table, char *line, size_t number)
+{
+    const char *separator = strchr(line, ',') ? "," : strchr(line, ';') ? ";" : "\t";
+    char *cells[MAX_CELLS];
+    for (size_t i = 0; i < MAX_CELLS; i++)
+        cells[i] = next_cell(&line, *separator);
+    if (cells[0][0] == '#' || read_header(map, table, cells))
+        return;
+    struct import_map_row row = {cells[table->place[CPUS]], cells[table->place[FILE_NAME]],
+                                 cells[table->place[TYPE]], cells[table->place[ROLE]],
+                                 .line = number};
+    if (*row.pattern && *row.file && *row.type)
+        *IMPORT_ADD(map) = row;
+    else if ((*row.pattern || *row.file) && !table->short_row)
+        table->short_row = number;
 }
 
 int import_read_map(const char *path, struct import_map *map)
 {
     *map = (struct import_map){import_format("%s", path), .text = cli_read_plain_text(path, path)};
-    int status = map->text ? CLI_OK : CLI_FAILED;
+    struct table table = {0};
+    for (size_t column = 0; column < COLUMNS; column++)
+        table.place[column] = column;
     size_t number = 0;
-    for (char *line = map->text, *end; line && status == CLI_OK; line = end) {
+    for (char *line = map->text, *end; line; line = end) {
         end = strchr(line, '\n');
         if (end)
             *end++ = '\0';
-        status = read_row(map, line, ++number);
+        read_line(map, &table, line, ++number);
     }
-    return status;
+    if (table.short_row)
+        return cli_fail("%s:%lu: a row needs the CPUs, a version, a file and its type", path,
+                        (unsigned long)table.short_row);
+    if (map->text && !map->count)
+        return cli_fail("%s: it has no rows", path);
+    return map->text ? CLI_OK : CLI_FAILED;
 }
 
 void import_free_map(struct import_map *map)
@@ -58,7 +92,7 @@ void import_free_map(struct import_map *map)
 
 static bool holds_events(const struct import_map_row *row)
 {
-    return import_ends_with(row->type, "core") || import_ends_with(row->type, "experimental");
+    return pmk_matches("*core*", row->type) && !pmk_matches("offcore*", row->type);
 }
 
 static bool ends_with_parts(const char *path, const char *parts)
@@ -103,7 +137,7 @@ static int apply_row(const struct import_map *map, const struct import_map_row *
     if (!input->family)
         input->family = family_of(row->file);
     input->experimental |= import_ends_with(row->type, "experimental");
-    if (!pmk_same_name(row->type, "hybridcore"))
+    if (!pmk_matches("hybrid*", row->type))
         return CLI_OK;
     const struct import_rule *rule = IMPORT_RULE("core", row->role);
     if (!rule)

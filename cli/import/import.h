@@ -220,6 +220,9 @@ void import_free_targets(struct import_targets *targets);
 /* The built-in core model of this kind for the first of these CPUs, or NULL. */
 char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pmu);
 
+/* Whether it is one of Linux's files for an Intel CPU, which are made from Intel's own. */
+bool import_is_copy_of_intel(const struct import_input *input);
+
 /* What the `source` rules call a format. */
 const char *import_format_name(enum import_format format);
 

@@ -192,7 +192,8 @@ static void place_input(struct import_models *models, const struct import_input 
                         const struct import_choices *choices, bool is_alone)
 {
     struct import_targets targets = import_targets_of(input, choices);
-    if (!targets.count && !is_alone && !IMPORT_RULE("generic", import_base_name(input->path)))
+    if (!targets.count && !is_alone && !import_is_copy_of_intel(input) &&
+        !IMPORT_RULE("generic", import_base_name(input->path)))
         cli_warn("%s is left out: %s", input->path,
                  choices->built_in_only ? "data/sources.txt gives it no model"
                                         : "nothing says which CPU it is for");

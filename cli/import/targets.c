@@ -11,6 +11,12 @@ const char *import_format_name(enum import_format format)
     return format == IMPORT_INTEL ? "intel" : format == IMPORT_ARM ? "arm" : "linux";
 }
 
+bool import_is_copy_of_intel(const struct import_input *input)
+{
+    return input->format == IMPORT_LINUX && input->cpus.count &&
+           strcmp(input->cpus.items[0].vendor, "GenuineIntel") == 0;
+}
+
 const struct import_rule *import_next_source(const struct import_rule *previous,
                                              const struct import_input *input)
 {
@@ -99,7 +105,7 @@ static void add_built_in_target(struct import_targets *targets, const struct imp
     bool is_new = core != NULL;
     for (size_t i = 0; is_new && i < targets->count; i++)
         is_new = strcmp(targets->items[i].core, core) != 0;
-    bool is_copy = input->format == IMPORT_LINUX && strcmp(cpus->vendor, "GenuineIntel") == 0;
+    bool is_copy = import_is_copy_of_intel(input);
     if (is_new)
         *IMPORT_ADD(targets) =
             (struct import_target){core, is_copy ? NULL : uncore_prefix(core), "*", true};

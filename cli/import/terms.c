@@ -39,8 +39,7 @@ static void add_field(struct import_text *terms, const char *name, uint64_t valu
 /* Linux's copies of Intel's uncore files hold the extended unit mask in UMask's upper bits. */
 static bool has_joined_umask(const struct import_input *input, const struct import_event *event)
 {
-    return input->format == IMPORT_LINUX && event->unit && input->cpus.count &&
-           strcmp(input->cpus.items[0].vendor, "GenuineIntel") == 0;
+    return event->unit && import_is_copy_of_intel(input);
 }
 
 static void add_fields(struct import_text *terms, const struct import_input *input,

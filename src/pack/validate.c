@@ -205,6 +205,19 @@ static bool is_cpu(struct room room, const struct pmk_table *table, const struct
     return false;
 }
 
+/* A context takes it for granted that a model's name leads to the model. */
+static bool are_models_indexed(const struct pmk_table *table)
+{
+    for (const struct pmk_model *model = NULL; (model = pmk_next_model(table, model));) {
+        const char *name = pmk_at(model, model->name);
+        struct pmk_input input = {name, strlen(name)};
+        struct pmk_boxes found = pmk_find_boxes(table, input, pmk_whole_word(input));
+        if (found.first != model->first_box || found.count != model->box_count)
+            return false;
+    }
+    return true;
+}
+
 bool pmk_table_is_sound(const void *bytes, size_t size)
 {
     const struct pmk_table *table = bytes;
@@ -215,7 +228,7 @@ bool pmk_table_is_sound(const void *bytes, size_t size)
     bool sound =
         are_boxes(room, table) &&
         is_index(room, table->slots, table->slot_mask, table->box_count, PMK_SLOT_WHOLE_MODEL) &&
-        HOLDS(room, table->cpus, table->cpu_count, struct pmk_cpu);
+        are_models_indexed(table) && HOLDS(room, table->cpus, table->cpu_count, struct pmk_cpu);
     for (uint32_t i = 0; sound && i < table->cpu_count; i++)
         sound = is_cpu(room, table, (const struct pmk_cpu *)pmk_at(table, table->cpus) + i);
     return sound;

@@ -1,0 +1,1 @@
+"""Writes the manual pages. See ../README.md."""

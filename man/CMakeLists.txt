@@ -18,10 +18,7 @@ if(TARGET pmukit_cli AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND arguments --command $<TARGET_FILE:pmukit_cli>)
   list(APPEND inputs pmukit_cli)
 endif()
-execute_process(COMMAND ${Python3_EXECUTABLE} -c "import struct; print(struct.calcsize('P'), end='')"
-                OUTPUT_VARIABLE python_pointer_size)
-if(TARGET pmukit_python AND PMUKIT_COMPAT AND NOT CMAKE_CROSSCOMPILING AND NOT PMUKIT_SANITIZE
-   AND python_pointer_size EQUAL CMAKE_SIZEOF_VOID_P)
+if(TARGET pmukit_python AND PMUKIT_COMPAT AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND arguments --pmus)
   list(APPEND inputs pmukit_python)
 endif()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 from .command import command_pages
@@ -13,6 +15,17 @@ from .page import Page, read_pages
 from .roff import to_roff
 
 
+def _can_load_library() -> bool:
+    """Tried in another process, since a sanitized library ends the one that loads it."""
+    result = subprocess.run(
+        [sys.executable, "-Bc", "import pmukit"], capture_output=True, text=True
+    )
+    if result.returncode:
+        reason = result.stderr.strip().rpartition("\n")[2]
+        print(f"The PMUs' manual pages are left out. Python cannot load the library: {reason}")
+    return not result.returncode
+
+
 def _collect(arguments: argparse.Namespace) -> list[Page]:
     pages = read_pages("topics")
     for library in [NATIVE, *COMPAT] if arguments.compat else [NATIVE]:
@@ -20,7 +33,7 @@ def _collect(arguments: argparse.Namespace) -> list[Page]:
     if arguments.command:
         pages += command_pages(arguments.command)
     include_docs(pages)
-    if arguments.pmus:
+    if arguments.pmus and _can_load_library():
         from .pmus import pmu_pages  # loads the library
 
         pages += pmu_pages()

@@ -17,6 +17,13 @@ include(cmake/Flags.cmake)
 include(cmake/Package.cmake)
 include(cmake/Library.cmake)
 
+# Says that a part is left out. The Makefile repeats it after the build, where it is seen.
+file(REMOVE ${PROJECT_BINARY_DIR}/left-out.txt)
+function(pmukit_left_out text)
+  message(NOTICE "${text}")
+  file(APPEND ${PROJECT_BINARY_DIR}/left-out.txt "${text}\n")
+endfunction()
+
 add_subdirectory(src)
 
 # Each of these folders is optional, so that a source package can leave any of them out.

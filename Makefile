@@ -35,6 +35,7 @@ configure = CC="$(CC)" LDFLAGS="$(LDFLAGS)" cmake -S . -B "$(BUILD)" --log-level
 	-DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="$(strip $(OPTIM) $(CPPFLAGS) $(CFLAGS))" \
 	-DPMUKIT_COMPAT=$(COMPAT) -DPMUKIT_BUILD_CC="$(BUILD_CC)" $(cross) $(CMAKE_OPTIONS)
 compile = MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS)
+say_left_out = cat "$(BUILD)/left-out.txt" 2>/dev/null || true
 
 # Only root's installation on this very Linux system concerns the loader's cache.
 refresh_loader = if [ -z "$(DESTDIR)$(cross)" ] && [ "$$(id -u) $$(uname)" = "0 Linux" ]; then \
@@ -45,6 +46,7 @@ refresh_loader = if [ -z "$(DESTDIR)$(cross)" ] && [ "$$(id -u) $$(uname)" = "0 
 
 all: configure
 	@$(compile)
+	@$(say_left_out)
 
 configure: settings
 	@$(configure)
@@ -58,6 +60,7 @@ install: all
 	@rm -f "$(BUILD)/install_manifest.txt"
 	DESTDIR="$(DESTDIR)" cmake --install "$(BUILD)"
 	@$(refresh_loader)
+	@$(say_left_out)
 
 uninstall: all
 	@cmake -DBUILD="$(BUILD)" -DDESTDIR="$(DESTDIR)" -P cmake/Uninstall.cmake

@@ -21,7 +21,7 @@ logged() {
     shift
     "$@" >"$log" 2>&1 || {
         tail -n 40 "$log" >&2
-        fail "failed: $* (see $log)"
+        fail "$1 failed (see $log)"
     }
 }
 

@@ -16,6 +16,9 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -ffunction-sections -fdata-sections)
+if(MINGW)
+  add_link_options(-static-libgcc) # or each DLL would need the compiler's own
+endif()
 if(PMUKIT_WERROR)
   add_compile_options(-Werror)
 endif()

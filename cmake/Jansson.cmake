@@ -24,13 +24,4 @@ set(advice "Install Jansson for this target (Debian: libjansson-dev, Fedora: jan
 if(PMUKIT_TESTS)
   message(FATAL_ERROR "The tests need the pmukit command, which needs Jansson. ${advice}.")
 endif()
-# Said at the end of the build, where it is seen.
-add_custom_target(
-  pmukit_no_command ALL VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E echo "The libraries are built, but NOT the pmukit command."
-  COMMAND ${CMAKE_COMMAND} -E echo "${advice}, and build again.")
-foreach(library pmukit pfm pfm3 pmc)
-  if(TARGET ${library})
-    add_dependencies(pmukit_no_command ${library} ${library}_static)
-  endif()
-endforeach()
+pmukit_left_out("This builds the libraries, but NOT the pmukit command.\n${advice}, and build again.")

@@ -1,3 +1,40 @@
+include(CheckLinkerFlag)
+
+# Windows has no hidden symbols, so there the version script must name each public function.
+function(pmukit_write_full_map path)
+  file(GLOB headers ${PROJECT_SOURCE_DIR}/include/pmukit/*.h)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+  set(names "")
+  foreach(header ${headers})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nPMK_API [^(]+" declarations "${text}")
+    list(TRANSFORM declarations REPLACE ".*[ *\n]" "")
+    list(APPEND names ${declarations})
+  endforeach()
+  file(CONFIGURE OUTPUT ${path} CONTENT "{ global: @names@; local: *; };\n")
+endfunction()
+
+# Makes a shared library export what the version script `map` says, and nothing else.
+function(pmukit_limit_exports target map)
+  if(APPLE)
+    file(STRINGS ${map} line REGEX "global:")
+    string(REGEX MATCH "[a-z]+_\\*" pattern "${line}")
+    check_linker_flag(C LINKER:-exported_symbol,_main PMUKIT_LINKER_LIMITS_EXPORTS)
+    if(PMUKIT_LINKER_LIMITS_EXPORTS)
+      target_link_options(${target} PRIVATE LINKER:-exported_symbol,_${pattern})
+    endif()
+  elseif(WIN32)
+    if(target STREQUAL pmukit)
+      set(map ${CMAKE_CURRENT_BINARY_DIR}/libpmukit.map)
+      pmukit_write_full_map(${map})
+    endif()
+    target_link_options(${target} PRIVATE LINKER:--version-script=${map},--export-all-symbols)
+  else()
+    target_link_options(${target} PRIVATE LINKER:--version-script=${map} LINKER:--gc-sections)
+  endif()
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
+endfunction()
+
 # pmukit_add_library(NAME SOVERSION N MAP FILE INCLUDES DIR... OBJECTS TARGET...
 #                    DESCRIPTION TEXT [VERSION N.N.N] [INCLUDE_SUBDIR /NAME])
 #
@@ -12,17 +49,12 @@ function(pmukit_add_library name)
 
   add_library(${name} SHARED ${objects})
   add_library(${name}_static STATIC ${objects})
-  set_target_properties(${name} PROPERTIES SOVERSION ${arg_SOVERSION} LINK_DEPENDS ${arg_MAP})
+  set_target_properties(${name} PROPERTIES SOVERSION ${arg_SOVERSION})
   foreach(target ${name} ${name}_static)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
     target_include_directories(${target} INTERFACE ${includes})
   endforeach()
-  if(NOT APPLE AND NOT WIN32)
-    target_link_options(${name} PRIVATE LINKER:--version-script=${arg_MAP} LINKER:--gc-sections)
-  elseif(WIN32 AND NOT name STREQUAL pmukit)
-    # The older interfaces' headers mark no exports, so the version script picks them.
-    target_link_options(${name} PRIVATE LINKER:--version-script=${arg_MAP},--export-all-symbols)
-  endif()
+  pmukit_limit_exports(${name} ${arg_MAP})
 
   install(TARGETS ${name} ${name}_static EXPORT ${name}
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}${arg_INCLUDE_SUBDIR})

@@ -2,7 +2,8 @@
 set(CMAKE_SYSTEM_NAME Darwin)
 
 # binutils cannot index an archive of Mach-O objects.
-set(CMAKE_C_CREATE_STATIC_LIBRARY "<CMAKE_C_COMPILER> ar qcs --format=darwin <TARGET> <OBJECTS>")
+find_program(PMUKIT_ZIG zig REQUIRED)
+set(CMAKE_C_CREATE_STATIC_LIBRARY "${PMUKIT_ZIG} ar qcs --format=darwin <TARGET> <OBJECTS>")
 
 # Zig has no install_name_tool, so files are linked with the names that they will be installed by.
 set(CMAKE_BUILD_WITH_INSTALL_NAME_DIR ON)

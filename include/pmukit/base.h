@@ -7,9 +7,7 @@
 
 #define PMK_VERSION "0.1.0"
 
-#if defined(_WIN32) && defined(PMK_BUILDING)
-#define PMK_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define PMK_API __attribute__((visibility("default")))
 #else
 #define PMK_API

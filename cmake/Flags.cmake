@@ -16,6 +16,11 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -ffunction-sections -fdata-sections)
+# For the objects of a library.
+set(PMUKIT_LIBRARY_OPTIONS -fvisibility=hidden)
+if(NOT APPLE AND NOT WIN32)
+  list(APPEND PMUKIT_LIBRARY_OPTIONS -fno-semantic-interposition)
+endif()
 if(MINGW)
   add_link_options(-static-libgcc) # or each DLL would need the compiler's own
 endif()

@@ -4,7 +4,7 @@ function(pmukit_add_layers name)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} OBJECT ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  target_compile_options(${name} PRIVATE -fvisibility=hidden -fno-semantic-interposition)
+  target_compile_options(${name} PRIVATE ${PMUKIT_LIBRARY_OPTIONS})
 endfunction()
 
 pmukit_add_layers(pmukit_compiler base catalog compile)

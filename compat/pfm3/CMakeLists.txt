@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(pfm3_objects OBJECT ${sources})
 target_include_directories(pfm3_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
                                                 ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(pfm3_objects PRIVATE -fvisibility=hidden -fno-semantic-interposition)
+target_compile_options(pfm3_objects PRIVATE ${PMUKIT_LIBRARY_OPTIONS})
 
 pmukit_add_library(pfm3 SOVERSION 3 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpfm3.map
                    INCLUDES ${CMAKE_CURRENT_SOURCE_DIR} OBJECTS pfm3_objects ${PMUKIT_ENGINE}

@@ -12,7 +12,7 @@ set(includes ${CMAKE_CURRENT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR}/inc
 add_library(pfm4_objects OBJECT encode.c ids.c info.c library.c verbose.c)
 target_include_directories(pfm4_objects PRIVATE ${includes} ${PROJECT_SOURCE_DIR}/include
                            ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(pfm4_objects PRIVATE -fvisibility=hidden -fno-semantic-interposition)
+target_compile_options(pfm4_objects PRIVATE ${PMUKIT_LIBRARY_OPTIONS})
 set_source_files_properties(ids.c PROPERTIES COMPILE_DEFINITIONS "PFM4_SPARE_IDS=${spare_ids}")
 
 pmukit_add_library(pfm SOVERSION 4 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpfm.map INCLUDES ${includes}

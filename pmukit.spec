@@ -104,6 +104,7 @@ make install %{settings} DESTDIR=%{buildroot}
 %{_libdir}/lib{pfm3,pmc,pmukit}.{a,so}
 %{_libdir}/pkgconfig/{libpfm3,libpmc,pmukit}.pc
 %{_mandir}/man3/*.3pfm3*
+%{_mandir}/man3/libpm*
 %{_mandir}/man3/pm*
 
 %files libpfm

@@ -8,7 +8,7 @@ chown -R builder .
 
 # With a compiler, make and CMake alone, the libraries are built.
 su builder -c make >/tmp/make.log
-tail -n 5 /tmp/make.log | grep 'NOT the pmukit command'
+tail -n 3 /tmp/make.log | grep 'NOT the pmukit command'
 test -e build/lib/libpmukit.so -a -e build/lib/libpfm.so.4 -a ! -e build/bin/pmukit
 
 apt-get install -y --no-install-recommends libjansson-dev

@@ -18,11 +18,7 @@ if(TARGET pmukit_cli AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND arguments --command $<TARGET_FILE:pmukit_cli>)
   list(APPEND inputs pmukit_cli)
 endif()
-# Python cannot load a sanitized library, or one of another word size, as with -m32.
-execute_process(COMMAND ${Python3_EXECUTABLE} -c "import struct; print(struct.calcsize('P'))"
-                OUTPUT_VARIABLE word_size OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(TARGET pmukit_python AND PMUKIT_COMPAT AND NOT CMAKE_CROSSCOMPILING AND NOT PMUKIT_SANITIZE
-   AND word_size EQUAL CMAKE_SIZEOF_VOID_P)
+if(TARGET pmukit_python AND PMUKIT_COMPAT AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND arguments --pmus)
   list(APPEND inputs pmukit_python)
 endif()

@@ -31,7 +31,9 @@ class Session:
                     self.fds.append(perf_event_open(attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC))
                 except OSError as error:
                     self.close()
-                    message = f"cannot count {name}: {error.strerror}; pmukit.host() may say why"
+                    message = f"cannot count {name}: {error.strerror}"
+                    if isinstance(error, PermissionError) and pid >= 0 and not attr.exclude_kernel:
+                        message += "; add :u to count at user level alone"
                     raise OSError(error.errno, message) from None
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ class Error(Exception):
         if self.text is None or self.span is None or len(self.text) > 200:
             return f"{self.message}; {self.hint}" if self.hint else self.message
         start, end = self.span
-        shown = [part.encode("unicode_escape").decode() for part in self.text]
+        shown = [ascii(part)[1:-1] for part in self.text]
         carets = " " * len("".join(shown[:start])) + "^" * len("".join(shown[start:end]))
         return f"{self.message}\n  {''.join(shown)}\n  {carets} {self.hint}".rstrip()
 

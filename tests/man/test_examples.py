@@ -50,7 +50,7 @@ def says(shown, printed):
 
 
 def without_figures(text):
-    return re.sub(r"[ \t]+", " ", re.sub(r" *\d[\d,.]*( [kMG]?(?=/s))? *", " N ", text))
+    return re.sub(r"[ \t]+", " ", re.sub(r" *\d[\d,.]*( [KMG](?= per))? *", " N ", text))
 
 
 def require_counting(events):
@@ -72,7 +72,7 @@ def test_session(steps, program, tmp_path):
         if command.startswith("pmukit stat"):
             # Counts differ from run to run, so only the rest is compared.
             require_counting("task-clock")
-            if re.search(r"\b(cycles|instructions)\b", shown):
+            if re.search(r"\d +(cycles|instructions)\b", shown):
                 require_counting("cycles")
             shown, printed = map(without_figures, (shown.replace("...", "\0"), printed))
             shown = shown.replace("\0", "...")

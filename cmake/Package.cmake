@@ -8,6 +8,9 @@ if(IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}")
   endif()
 endif()
 
+# On macOS, a library tells the programs that link it where it will be.
+set(CMAKE_INSTALL_NAME_DIR ${CMAKE_INSTALL_FULL_LIBDIR})
+
 include(CMakePackageConfigHelpers)
 set(PMUKIT_CMAKE_DIR ${CMAKE_INSTALL_LIBDIR}/cmake/pmukit)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/cmake/pmukit-config-version.cmake

@@ -45,6 +45,8 @@ static bool unpack_raw(const struct pmk_model *model, struct pmk_words *words)
 
 static bool translate(const struct pmk_site *site, bool raw, struct pmk_words *words)
 {
+    if (!site->model) /* a core PMU that only the kernel describes */
+        return false;
     struct pmk_words generic = *words;
     for (int word = 0; word < (raw ? PMK_WORDS : PMK_WORD_STATE); word++)
         words->at[word] = word < PMK_WORDS ? site->model->always[word] : 0;

@@ -101,8 +101,11 @@ static bool try_generic(const struct search *search)
         perf->config >> 32 ? pmu_of_type(search->context, (int64_t)(perf->config >> 32)) : NULL;
     char name[PMK_MAX_NAME];
     struct pmk_text text = pmk_text_start(name, sizeof name);
+    /* Not between slashes, where a name means the PMU's event in sysfs, if it has one. */
+    if (core)
+        pmk_text_addf(&text, "%s::", core->node.name);
     return pmk_write_generic(&text, perf->type, perf->config & UINT32_MAX) &&
-           try_event(search, core ? core->node.name : NULL, name);
+           try_event(search, NULL, name);
 }
 
 static bool try_breakpoint(const struct search *search)

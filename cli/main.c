@@ -53,7 +53,12 @@ static int dispatch(struct cli *cli)
     if (cli->argument_count && !command->arguments)
         return cli_usage_error("%s takes no argument, but got \"%.80s\"", command->name,
                                cli->arguments[0]);
-    return command->run(cli);
+    int status = command->run(cli);
+    /* Lists and reports go on past what they cannot read, but must not pass for whole. */
+    pmk_error error;
+    if (status == CLI_OK && cli->context && pmk_context_check(cli->context, &error) != PMK_OK)
+        return cli_report(&error, NULL);
+    return status;
 }
 
 /* A reader that has left, as `head` does, needs no message; the status still tells. */

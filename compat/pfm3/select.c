@@ -152,7 +152,9 @@ static int make_pmu(struct pfm3_pmu *pmu, const struct pfm3_type *type, const ch
     int status = PFMLIB_SUCCESS;
     if (pmu->type->model)
         status = open_context(pmu, (pmk_context_options){.pmu = pmu->type->model});
-    return status ? status : describe_pmu(pmu);
+    if (!status)
+        status = describe_pmu(pmu);
+    return !status && pmk_context_check(pmu->context, NULL) ? PFMLIB_ERR_NOMEM : status;
 }
 
 /* A failure leaves the current PMU as it was. */

@@ -4,6 +4,8 @@
  * programs do not walk to, borrows one. An id is handed out when it is first needed, and stays. */
 #include "pfm4.h"
 
+#include "context/host.h"
+
 #include <string.h>
 
 enum {
@@ -80,9 +82,9 @@ static int borrow_id(const pmk_context *context)
 
 static void assign(const pmk_context *context, int pmu)
 {
-    if (pmu >= MAX_PMUS || id_of[pmu])
+    pmk_pmu_info info = {.size = sizeof info};
+    if (pmu >= MAX_PMUS || id_of[pmu] || pmk_pmu_get(context, pmu, &info))
         return;
-    pmk_pmu_info info = info_of(context, pmu);
     bool present = info.flags & PMK_PMU_PRESENT;
     int id = present ? own_id(context, &info) : info.pfm4_id;
     if (id <= 0 || id >= (present && info.kind == PMK_KIND_CORE ? OLD_PMU_MAX : PFM_PMU_MAX) ||
@@ -113,13 +115,17 @@ static void assign_cores(const pmk_context *context)
 
 __attribute__((noinline)) static int first_id(const pmk_context *context, int pmu)
 {
+    const struct pmk_host *host = pmk_host_of(context);
     pmk_pfm4_lock();
+    uint32_t mark = pmk_shortage_mark(host);
     pmk_pmu_info info = info_of(context, pmu);
     if (!info.pfm4_id || info.kind != PMK_KIND_OS)
         assign_cores(context);
-    assign(context, pmu);
+    if (!pmk_shortage_since(host, mark))
+        assign(context, pmu);
     pmk_pfm4_unlock();
-    return id_of[pmu];
+    return id_of[pmu] ? id_of[pmu]
+                      : pmk_pfm4_error(pmk_unless_short(host, mark, PMK_ERR_LIMIT, NULL), "");
 }
 
 int pmk_pfm4_index(const pmk_context *context, int pmu, int event)
@@ -127,8 +133,8 @@ int pmk_pfm4_index(const pmk_context *context, int pmu, int event)
     if (pmu >= MAX_PMUS)
         return PFM_ERR_TOOMANY;
     int id = atomic_load_explicit(&id_of[pmu], memory_order_acquire);
-    if (!id && !(id = first_id(context, pmu)))
-        return PFM_ERR_TOOMANY;
+    if (!id && (id = first_id(context, pmu)) < 0)
+        return id;
     return id << PMK_PFM4_EVENT_BITS | (event > 0 ? event : 0);
 }
 
@@ -136,10 +142,11 @@ int pmk_pfm4_pmu(const pmk_context *context, int id)
 {
     if (!complete && !is_taken(id)) {
         pmk_pfm4_lock();
+        uint32_t mark = pmk_shortage_mark(pmk_host_of(context));
         for (int n = 0, pmu; !complete && (pmu = pmk_pmu_present(context, n)) >= 0; n++)
             assign_present(context, pmu);
         list_owners(context);
-        complete = true;
+        complete = complete || !pmk_shortage_since(pmk_host_of(context), mark);
         pmk_pfm4_unlock();
     }
     return pmu_at[id] - 1;

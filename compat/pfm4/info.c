@@ -1,6 +1,8 @@
 /* Walking PMUs, events and attributes. */
 #include "pfm4.h"
 
+#include "context/host.h"
+
 #include <pmukit/host.h>
 #include <string.h>
 
@@ -51,11 +53,13 @@ pfm_err_t pfm_get_pmu_info(pfm_pmu_t id, pfm_pmu_info_t *info)
         return PFM_ERR_NOINIT;
     if ((unsigned)id >= PFM_PMU_MAX || !info || !pmk_pfm4_size_fits(info, info->size, sizeof *info))
         return PFM_ERR_INVAL;
+    const struct pmk_host *host = pmk_host_of(state->context);
+    uint32_t mark = pmk_shortage_mark(host);
     int pmu = pmk_pfm4_pmu(state->context, (int)id);
-    if (pmu < 0)
-        return PFM_ERR_NOTSUPP;
-    describe_pmu(state->context, pmu, (int)id, info);
-    return PFM_SUCCESS;
+    if (pmu >= 0)
+        describe_pmu(state->context, pmu, (int)id, info);
+    pmk_status status = pmk_unless_short(host, mark, pmu < 0 ? PMK_ERR_UNSUPPORTED : PMK_OK, NULL);
+    return status ? pmk_pfm4_error(status, "") : PFM_SUCCESS;
 }
 
 /* The build has checked the tables already. */
@@ -87,10 +91,9 @@ static pfm_err_t find_index(int idx, pfm_os_t os, struct event *event)
                             pmk_pfm4_pmu(state->context, id),
                             idx & EVENT_MASK,
                             {.size = sizeof event->info}};
-    return pmk_event_get(event->context, event->pmu, event->number, pmk_pfm4_dialect(os),
-                         &event->info)
-               ? PFM_ERR_INVAL
-               : PFM_SUCCESS;
+    pmk_status status = pmk_event_get(event->context, event->pmu, event->number,
+                                      pmk_pfm4_dialect(os), &event->info);
+    return status ? pmk_pfm4_error(status, "") : PFM_SUCCESS;
 }
 
 int pfm_get_event_next(int idx)
@@ -113,7 +116,8 @@ int pfm_find_event(const char *text)
     if (status)
         return pmk_pfm4_error(status, text);
     pmk_pmu_info info = {.size = sizeof info};
-    pmk_pmu_get(state->context, pmu, &info);
+    if ((status = pmk_pmu_get(state->context, pmu, &info)))
+        return pmk_pfm4_error(status, "");
     if (!(info.flags & PMK_PMU_PRESENT) && !(state->encode_flags & PMK_ENCODE_ABSENT))
         return PFM_ERR_NOTFOUND;
     return pmk_pfm4_index(state->context, pmu, event);

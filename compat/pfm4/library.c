@@ -142,6 +142,7 @@ pfm_err_t pmk_pfm4_error(pmk_status status, const char *event)
     case PMK_ERR_TOO_SMALL:
         return PFM_ERR_TOOSMALL;
     case PMK_ERR_UNSUPPORTED:
+    case PMK_ERR_SYSTEM:
         return PFM_ERR_NOTSUPP;
     case PMK_ERR_UNKNOWN_ATTRIBUTE:
     case PMK_ERR_NEEDS_MODIFIER:

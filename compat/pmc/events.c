@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "base/text.h"
+#include "context/host.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -86,8 +87,12 @@ int pmk_pmc_choose(const struct pmk_pmc_machine *machine, const char *name,
                    struct pmk_pmc_choice *choice)
 {
     *choice = (struct pmk_pmc_choice){0};
-    return machine->class->model ? choose_in_class(machine, name, choice)
-                                 : choose_generic(machine, name, choice);
+    const struct pmk_host *host = pmk_host_of(machine->context);
+    uint32_t mark = pmk_shortage_mark(host);
+    int failure = machine->class->model ? choose_in_class(machine, name, choice)
+                                        : choose_generic(machine, name, choice);
+    int shortage = pmk_shortage_since(host, mark);
+    return shortage ? shortage : failure;
 }
 
 /* The list is walked twice: with no `events` to size it, then to fill it. */
@@ -96,11 +101,13 @@ struct listing {
     struct pmc_event *events;
     char *names;
     size_t count, name_bytes;
+    const struct listing *room; /* what the first walk found, while the second fills it */
 };
 
 static void add(struct listing *listing, const char *name, size_t length, pmc_evid_t id)
 {
-    if (listing->events) {
+    const struct listing *room = listing->room;
+    if (room && listing->count < room->count && listing->name_bytes + length < room->name_bytes) {
         char *copy = memcpy(listing->names + listing->name_bytes, name, length);
         listing->events[listing->count] = (struct pmc_event){copy, id};
     }
@@ -157,10 +164,15 @@ static void add_all(struct listing *listing)
 
 struct pmc_event *pmk_pmc_list_events(const struct pmk_pmc_machine *machine)
 {
+    const struct pmk_host *host = pmk_host_of(machine->context);
+    uint32_t mark = pmk_shortage_mark(host);
     struct listing size = {.machine = machine};
     add_all(&size);
     struct pmc_event *events = calloc(1, (size.count + 1) * sizeof *events + size.name_bytes);
     if (events)
-        add_all(&(struct listing){machine, events, (char *)(events + size.count + 1), 0, 0});
-    return events;
+        add_all(&(struct listing){machine, events, (char *)(events + size.count + 1), 0, 0, &size});
+    if (!pmk_shortage_since(host, mark))
+        return events;
+    free(events);
+    return NULL;
 }

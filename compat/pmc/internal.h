@@ -48,7 +48,7 @@ int pmk_pmc_counter_type(const struct pmk_pmc_machine *machine, int counter);
 /* events.c */
 int pmk_pmc_choose(const struct pmk_pmc_machine *machine, const char *name,
                    struct pmk_pmc_choice *choice);
-/* NULL if there is no memory. */
+/* NULL for want of memory or descriptors. */
 struct pmc_event *pmk_pmc_list_events(const struct pmk_pmc_machine *machine);
 
 /* equivalents.c: steps through the names that may have an equivalent, from a zeroed struct. */

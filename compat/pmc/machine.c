@@ -64,12 +64,8 @@ static int generic_counter_count(const pmk_context *context)
     return count > 0 ? count : COUNTERS_OF_UNKNOWN_CPU;
 }
 
-int pmk_pmc_identify(struct pmk_pmc_machine *machine)
+static void classify(pmk_context *context, struct pmk_pmc_machine *machine)
 {
-    pmk_context *context;
-    pmk_status status = pmk_context_new(NULL, &context, NULL);
-    if (status != PMK_OK)
-        return status == PMK_ERR_NO_MEMORY ? ENOMEM : ENXIO;
     *machine = (struct pmk_pmc_machine){context, &classes[0], -1, -1, 0};
     pmk_pmu_info info = {.size = sizeof info};
     for (int n = 0, pmu; (pmu = pmk_pmu_present(context, n)) >= 0; n++) {
@@ -80,9 +76,24 @@ int pmk_pmc_identify(struct pmk_pmc_machine *machine)
             machine->class = class;
             machine->cpu_pmu = pmu;
             machine->counter_count = 1 + info.counters;
-            return 0;
+            return;
         }
     }
     machine->counter_count = generic_counter_count(context);
-    return 0;
+}
+
+int pmk_pmc_identify(struct pmk_pmc_machine *machine)
+{
+    pmk_context *context;
+    pmk_error error;
+    if (pmk_context_new(NULL, &context, &error) == PMK_OK) {
+        classify(context, machine);
+        if (pmk_context_check(context, &error) == PMK_OK)
+            return 0;
+        pmk_context_free(context);
+        machine->context = NULL;
+    }
+    if (error.code == PMK_ERR_NO_MEMORY)
+        return ENOMEM;
+    return error.code == PMK_ERR_SYSTEM && error.system_error ? error.system_error : ENXIO;
 }

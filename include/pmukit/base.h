@@ -42,7 +42,8 @@ typedef enum pmk_status {
     PMK_ERR_NO_FIT = 20             /* the events do not fit on the counters */
 } pmk_status;
 
-/* Why a call failed. Every call that takes one also accepts NULL, and then builds no message.
+/* Why a call failed. Every call that takes one also accepts NULL, and then builds no message
+ * and searches no other model: PMK_ERR_UNKNOWN_EVENT stands for any reason why there is no event.
  * Both texts are printable ASCII, whatever the input was. */
 typedef struct pmk_error {
     pmk_status code;

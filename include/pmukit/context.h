@@ -46,6 +46,11 @@ PMK_API void pmk_context_free(pmk_context *context);
  * pack. Returns warning number `index`, or NULL past the last. */
 PMK_API const char *pmk_context_warning(const pmk_context *context, size_t index);
 
+/* A call that cannot read the machine, for want of memory or descriptors, gives PMK_ERR_NO_MEMORY
+ * or PMK_ERR_SYSTEM and may be made again. But a walk that ends at any failure, or one with
+ * pmk_pmu_present(), then misses something. This fails if the context has ever met such a want. */
+PMK_API pmk_status pmk_context_check(const pmk_context *context, pmk_error *error);
+
 #ifdef __cplusplus
 }
 #endif

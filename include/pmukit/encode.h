@@ -83,7 +83,7 @@ typedef struct pmk_encoding {
 
 /* Encodes `[pmu::]event[:umask]...[:modifier[=value]]...`, or one of perf's spellings. Where
  * several PMUs have the event, this is the first, flagged PMK_ENCODING_MORE. `options` may be
- * NULL. A refusal leaves `encoding` untouched. */
+ * NULL. A refusal of the string leaves `encoding` untouched. */
 PMK_API pmk_status pmk_encode(const pmk_context *context, const char *text,
                               const pmk_encode_options *options, pmk_encoding *encoding,
                               pmk_error *error);

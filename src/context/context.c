@@ -43,6 +43,12 @@ const char *pmk_context_warning(const pmk_context *context, size_t index)
     return context && index < context->warning_count ? context->warnings[index] : NULL;
 }
 
+pmk_status pmk_context_check(const pmk_context *context, pmk_error *error)
+{
+    return context ? pmk_unless_short(&context->host, 0, PMK_OK, error)
+                   : pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
+}
+
 /* An option that picks a machine beats both variables, so that the two never mix. */
 static void read_environment(pmk_context_options *options)
 {
@@ -94,7 +100,7 @@ pmk_status pmk_context_new(const pmk_context_options *given, pmk_context **resul
         free(context);
         return status;
     }
-    status = set_up(context, &options, error);
+    status = pmk_unless_short(&context->host, 0, set_up(context, &options, error), error);
     if (status)
         pmk_context_free(context);
     else

@@ -3,7 +3,7 @@
 #define PMK_CONTEXT_CONTEXT_H
 
 #include "event/event.h"
-#include "host/host.h"
+#include "host/shortage.h"
 #include "pack/pack.h"
 
 #include <stdatomic.h>

@@ -263,11 +263,13 @@ static pmk_status decode(struct search *search, const pmk_decode_options *given,
         return status;
     if (options.pmu)
         search->named = pmk_unit_named_string(search->context, options.pmu);
+    const struct pmk_host *host = &search->context->host;
+    uint32_t mark = pmk_shortage_mark(host);
     find(search, search->named.model ? -1 : pmu, options.flags & PMK_DECODE_NEAREST);
-    if (!search->count)
-        return refuse(search, error);
-    *count = search->count;
-    return PMK_OK;
+    status = pmk_unless_short(host, mark, search->count ? PMK_OK : refuse(search, error), error);
+    if (!status)
+        *count = search->count;
+    return status;
 }
 
 pmk_status pmk_decode(const pmk_context *context, const uint64_t *codes, size_t code_count,

@@ -286,13 +286,15 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
     if (status)
         return status;
     bool native = search.options.dialect == PMK_DIALECT_NATIVE;
+    uint32_t mark = pmk_shortage_mark(&context->host);
     if (find_first(&search, text, NULL) || (native && may_be_perfs(&search)))
         return encode_spelled(&search, text, encoding, error);
     if (!write_encoding(&search, encoding))
         return pmk_explain(&search.request, error);
     if (native && next_sibling(&search))
         encoding->flags |= PMK_ENCODING_MORE;
-    return PMK_OK;
+    return pmk_shortage_since(&context->host, mark) ? encode_spelled(&search, text, encoding, error)
+                                                    : PMK_OK;
 }
 
 pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
@@ -357,7 +359,9 @@ pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu
 {
     if (!context || !text || !pmu || !event)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
-    return pmk_find_ordinary(context, text, pmu, event, NULL)
+    uint32_t mark = pmk_shortage_mark(&context->host);
+    return pmk_find_ordinary(context, text, pmu, event, NULL) ||
+                   pmk_shortage_since(&context->host, mark)
                ? pmk_find_spelled(context, text, pmu, event, error)
                : PMK_OK;
 }

@@ -59,17 +59,20 @@ static void *append(const pmk_kernel_list *list, struct pmk_node *node)
     return node;
 }
 
-static void *find_or_add(const pmk_kernel_list *list, size_t size, const char *bytes, size_t length)
+static void *find_or_add(const pmk_context *context, const pmk_kernel_list *list, size_t size,
+                         const char *bytes, size_t length)
 {
     void *kept = find(list, bytes, length), *node = kept ? NULL : new_node(size, bytes, length);
     if (node && (kept = append(list, node)) != node)
         free(node);
+    pmk_note_failure(&context->host, kept ? 0 : ENOMEM);
     return kept;
 }
 
 const char *pmk_keep_string(const pmk_context *context, const char *bytes, size_t length)
 {
-    const struct pmk_node *node = find_or_add(&context->strings, sizeof *node, bytes, length);
+    const struct pmk_node *node =
+        find_or_add(context, &context->strings, sizeof *node, bytes, length);
     return node ? node->name : NULL;
 }
 
@@ -83,7 +86,7 @@ int pmk_load_kernel_pmu(const pmk_context *context, const char *name,
         return ENOENT;
     struct pmk_kernel_pmu *read = new_node(sizeof *read, name, length);
     if (!read)
-        return ENOMEM;
+        return pmk_note_failure(&context->host, ENOMEM);
     int failure = pmk_sysfs_pmu_read(&context->host, name, &read->sysfs);
     if (failure || (*pmu = append(&context->kernel_pmus, &read->node)) != read) {
         pmk_sysfs_pmu_free(&read->sysfs);
@@ -94,7 +97,8 @@ int pmk_load_kernel_pmu(const pmk_context *context, const char *name,
 
 const struct pmk_subsystem *pmk_add_subsystem(const pmk_context *context, const char *name)
 {
-    return find_or_add(&context->subsystems, sizeof(struct pmk_subsystem), name, strlen(name));
+    return find_or_add(context, &context->subsystems, sizeof(struct pmk_subsystem), name,
+                       strlen(name));
 }
 
 static void free_names(struct pmk_names *names)
@@ -105,11 +109,13 @@ static void free_names(struct pmk_names *names)
 }
 
 /* Puts a listing in its slot, unless it was cut short or another thread's is there. */
-static const struct pmk_names *keep_names(const _Atomic(struct pmk_names *) *slot,
-                                          struct pmk_names names, int failure)
+static const struct pmk_names *keep_names(const struct pmk_host *host, uint32_t mark,
+                                          const _Atomic(struct pmk_names *) *slot,
+                                          struct pmk_names names)
 {
-    struct pmk_names *kept = pmk_is_shortage(failure) ? NULL : malloc(sizeof *kept), *first = NULL;
-    if (kept) {
+    struct pmk_names *kept = malloc(sizeof *kept), *first = NULL;
+    pmk_note_failure(host, kept ? 0 : ENOMEM);
+    if (kept && !pmk_shortage_since(host, mark)) {
         *kept = names;
         if (atomic_compare_exchange_strong((_Atomic(struct pmk_names *) *)slot, &first, kept))
             return kept;
@@ -126,8 +132,9 @@ const struct pmk_names *pmk_tracepoints_of(const pmk_context *context,
     if (known)
         return known;
     struct pmk_names names;
-    int failure = pmk_list_tracepoints(&context->host, subsystem->node.name, &names);
-    return keep_names(&subsystem->tracepoints, names, failure);
+    uint32_t mark = pmk_shortage_mark(&context->host);
+    pmk_list_tracepoints(&context->host, subsystem->node.name, &names);
+    return keep_names(&context->host, mark, &subsystem->tracepoints, names);
 }
 
 const struct pmk_names *pmk_core_pmus(const pmk_context *context)
@@ -136,8 +143,9 @@ const struct pmk_names *pmk_core_pmus(const pmk_context *context)
     if (known)
         return known;
     struct pmk_names names;
-    int failure = pmk_sysfs_list_cores(&context->host, &names);
-    return keep_names(&context->core_pmus, names, failure);
+    uint32_t mark = pmk_shortage_mark(&context->host);
+    pmk_sysfs_list_cores(&context->host, &names);
+    return keep_names(&context->host, mark, &context->core_pmus, names);
 }
 
 void pmk_forget_lists(pmk_context *context)
@@ -175,7 +183,7 @@ const struct pmk_subsystem *pmk_subsystem_at(const pmk_context *context, int pmu
                : NULL;
 }
 
-static pmk_status scan_pmus(const pmk_context *context, pmk_error *error)
+static void scan_pmus(const pmk_context *context)
 {
     struct pmk_names names;
     const struct pmk_kernel_pmu *pmu;
@@ -183,9 +191,6 @@ static pmk_status scan_pmus(const pmk_context *context, pmk_error *error)
     for (size_t i = 0; i < names.count && !pmk_is_shortage(failure); i++)
         failure = pmk_load_kernel_pmu(context, names.items[i], &pmu);
     pmk_names_free(&names);
-    return pmk_is_shortage(failure)
-               ? pmk_fail_system(error, PMK_ERR_SYSTEM, failure, "cannot read " PMK_PMU_FOLDER)
-               : PMK_OK;
 }
 
 static pmk_status scan_tracepoints(const pmk_context *context, pmk_error *error)
@@ -204,6 +209,9 @@ pmk_status pmk_kernel_scan(const pmk_context *context, uint32_t what, pmk_error 
         return pmk_fail(error, PMK_ERR_ARGUMENT, context ? "unknown flags" : "a null pointer");
     if (!pmk_generic_unit(context))
         return PMK_OK;
-    pmk_status status = what & PMK_SCAN_PMUS ? scan_pmus(context, error) : PMK_OK;
-    return !status && what & PMK_SCAN_TRACEPOINTS ? scan_tracepoints(context, error) : status;
+    uint32_t mark = pmk_shortage_mark(&context->host);
+    if (what & PMK_SCAN_PMUS)
+        scan_pmus(context);
+    pmk_status status = what & PMK_SCAN_TRACEPOINTS ? scan_tracepoints(context, error) : PMK_OK;
+    return pmk_unless_short(&context->host, mark, status, error);
 }

@@ -1,7 +1,9 @@
 /* The string that makes `perf -e` count what an encoding does. */
 #include "context/spelling.h"
+#include "host/facts.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* A string in the making. A term opens the slashes if they are not open yet. */
 struct writer {
@@ -111,6 +113,18 @@ static void add_tracepoint(struct writer *writer, const pmk_encoding *encoding)
     }
 }
 
+/* A hybrid CPU has no `cpu`. The kernel gives an event of the raw type to its first core type. */
+static bool leave_missing_cpu(const pmk_context *context, struct pmk_device *device)
+{
+    bool may_lack = !device->kernel && !pmk_host_is_imagined(&context->host);
+    const struct pmk_names *cores = may_lack ? pmk_core_pmus(context) : NULL;
+    if (!cores || cores->count < 2 ||
+        pmk_host_pmu_type(&context->host, cores->items[0]) != PMK_TYPE_RAW)
+        return false;
+    snprintf(device->name, sizeof device->name, "%s", cores->items[0]);
+    return true;
+}
+
 static bool add_event(struct writer *writer, const pmk_context *context,
                       const pmk_encoding *encoding)
 {
@@ -125,6 +139,8 @@ static bool add_event(struct writer *writer, const pmk_context *context,
         }
         return pmk_write_generic(&writer->text, (int64_t)encoding->codes[1], encoding->codes[0]);
     }
+    if (named && plain && leave_missing_cpu(context, &device))
+        plain = false;
     bool has_fields = device.kernel && device.kernel->sysfs.format_names.count;
     if (perf->type == PMK_TYPE_RAW && plain && !has_fields && !perf->period &&
         !(perf->config1 | perf->config2 | perf->config3)) {
@@ -165,12 +181,16 @@ pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encod
                            size_t size)
 {
     pmk_pmu_info pmu = {.size = sizeof pmu};
-    if (!encoding || !buffer || pmk_pmu_get(context, encoding->pmu, &pmu))
-        return PMK_ERR_ARGUMENT;
+    pmk_status status =
+        encoding && buffer ? pmk_pmu_get(context, encoding->pmu, &pmu) : PMK_ERR_ARGUMENT;
+    if (status)
+        return status;
     char string[PMK_MAX_NAME];
     struct writer writer = {pmk_text_start(string, sizeof string), false};
-    if (!add_event(&writer, context, encoding))
-        return PMK_ERR_UNSUPPORTED;
+    uint32_t mark = pmk_shortage_mark(&context->host);
+    status = add_event(&writer, context, encoding) ? PMK_OK : PMK_ERR_UNSUPPORTED;
+    if ((status = pmk_unless_short(&context->host, mark, status, NULL)))
+        return status;
     if (encoding->perf.period) {
         start_term(&writer);
         pmk_text_addf(&writer.text, "%s=%" PRIu64,

@@ -2,6 +2,7 @@
 #include "context/kernel.h"
 #include "host/facts.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 const struct pmk_candidate *pmk_candidate_of(const pmk_context *context, int pmu)
@@ -116,10 +117,15 @@ const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
         slot ? atomic_load_explicit(slot, memory_order_acquire) : NULL;
     if (known)
         return known;
+    uint32_t mark = pmk_shortage_mark(&context->host);
     read_kernel(context, candidate, pmu, spare);
-    struct pmk_kernel_box *kept = slot ? malloc(sizeof *kept) : NULL;
-    if (!kept)
+    if (!slot || pmk_shortage_since(&context->host, mark))
         return spare;
+    struct pmk_kernel_box *kept = malloc(sizeof *kept);
+    if (!kept) {
+        pmk_note_failure(&context->host, ENOMEM);
+        return spare;
+    }
     *kept = *spare;
     if (atomic_compare_exchange_strong(slot, &known, kept))
         return kept;

@@ -147,7 +147,7 @@ static pmk_status read_names(struct pmk_job *job, pmk_error *error)
     return status;
 }
 
-static pmk_status run(struct pmk_job *job, pmk_error *error)
+static pmk_status read_string(struct pmk_job *job, pmk_error *error)
 {
     const char *text = job->text;
     const struct pmk_letters none = {0};
@@ -160,6 +160,13 @@ static pmk_status run(struct pmk_job *job, pmk_error *error)
     if (memchr(text, '/', length))
         return try_reading(job, pmk_read_slashes, &none, error);
     return read_names(job, error);
+}
+
+static pmk_status run(struct pmk_job *job, pmk_error *error)
+{
+    const struct pmk_host *host = &job->context->host;
+    uint32_t mark = pmk_shortage_mark(host);
+    return pmk_unless_short(host, mark, read_string(job, error), error);
 }
 
 pmk_status pmk_encode_spelled(const pmk_context *context, const char *text,

@@ -2,6 +2,7 @@
 #ifdef __linux__
 #include "base/error.h"
 #include "base/sized.h"
+#include "context/host.h"
 #include "count/opening.h"
 
 #include <errno.h>
@@ -106,6 +107,8 @@ static pmk_status allocate(struct pmk_opening *opening, size_t count)
 static pmk_status open_once(struct pmk_opening *opening, const char *const *events, size_t count,
                             bool *raced)
 {
+    const struct pmk_host *host = pmk_host_of(opening->context);
+    uint32_t mark = pmk_shortage_mark(host);
     pmk_status status = pmk_subject_open(&opening->subject, &opening->options, opening->error);
     if (status == PMK_OK)
         status = allocate(opening, count);
@@ -126,7 +129,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
     free(opening->requests);
     free(opening->parts);
     pmk_subject_close(&opening->subject);
-    return status;
+    return pmk_unless_short(host, mark, status, opening->error);
 }
 
 static pmk_status check_arguments(const pmk_context *context, const char *const *events,

@@ -18,7 +18,7 @@ struct pmk_subject {
 };
 
 /* Counters are the running machine's, whichever one the context describes. */
-#define PMK_THIS_MACHINE (&(const struct pmk_host){0})
+#define PMK_THIS_MACHINE (&(struct pmk_host){0})
 
 /* Close the subject after a failure too. */
 pmk_status pmk_subject_open(struct pmk_subject *subject, const pmk_count_options *options,

@@ -34,10 +34,11 @@ bool pmk_host_locate(const struct pmk_host *host, const char *path, char located
 int pmk_host_open_file(const struct pmk_host *host, const char *path)
 {
     char located[PMK_PATH_SIZE];
-    if (pmk_host_locate(host, path, located))
-        return open(located, READ_FLAGS);
     errno = ENAMETOOLONG;
-    return -1;
+    int file = pmk_host_locate(host, path, located) ? open(located, READ_FLAGS) : -1;
+    if (file < 0)
+        pmk_note_failure(host, errno);
+    return file;
 }
 
 static ssize_t read_some(int file, char *buffer, size_t size)
@@ -75,7 +76,7 @@ int pmk_host_read(const struct pmk_host *host, const char *path, char *buffer, s
         return errno;
     /* sysfs and regular files give all that they have at once, so one call will do. */
     ssize_t count = read_some(file, buffer, size);
-    int failure = count < 0 ? errno : (size_t)count == size ? EFBIG : 0;
+    int failure = count < 0 ? pmk_note_failure(host, errno) : (size_t)count == size ? EFBIG : 0;
     close(file);
     const char *start = trim(buffer, buffer + (failure ? 0 : count));
     memmove(buffer, start, strlen(start) + 1);
@@ -124,7 +125,7 @@ int pmk_host_probe(const struct pmk_host *host, const char *path)
     if (!pmk_host_locate(host, path, located))
         return ENAMETOOLONG;
     struct stat status;
-    return stat(located, &status) ? errno : 0;
+    return stat(located, &status) ? pmk_note_failure(host, errno) : 0;
 }
 
 int pmk_host_list(const struct pmk_host *host, const char *path, pmk_name_visitor *visit,
@@ -135,13 +136,13 @@ int pmk_host_list(const struct pmk_host *host, const char *path, pmk_name_visito
         return ENAMETOOLONG;
     DIR *folder = opendir(located);
     if (!folder)
-        return errno;
+        return pmk_note_failure(host, errno);
     const struct dirent *entry;
     do {
         errno = 0;
         entry = readdir(folder);
     } while (entry && (entry->d_name[0] == '.' || visit(state, entry->d_name)));
-    int failure = entry ? 0 : errno;
+    int failure = entry ? 0 : pmk_note_failure(host, errno);
     closedir(folder);
     return failure;
 }
@@ -183,7 +184,7 @@ int pmk_host_scan(const struct pmk_host *host, const char *path, pmk_line_visito
     int file = pmk_host_open_file(host, path);
     if (file < 0)
         return errno;
-    int failure = scan_file(file, visit, state);
+    int failure = pmk_note_failure(host, scan_file(file, visit, state));
     close(file);
     return failure;
 }

@@ -74,7 +74,7 @@ int pmk_host_list_names(const struct pmk_host *host, const char *path, struct pm
     struct collector collector = {.names = names};
     int failure = pmk_host_list(host, path, collect, &collector);
     if (collector.failure)
-        failure = collector.failure;
+        failure = pmk_note_failure(host, collector.failure);
     if (failure)
         pmk_names_free(names);
     else if (names->count)

@@ -98,6 +98,7 @@ static void copy_file(struct recorder *recorder, const char *path)
         return;
     }
     ssize_t count = read(source, block, sizeof block);
+    note_read_failure(recorder, count < 0 ? errno : 0);
     int copy = count < 0 ? -1 : create(recorder, path);
     for (size_t total = 0; count > 0 && !recorder->failure; total += sizeof block) {
         append(recorder, copy, block, (size_t)count);
@@ -262,6 +263,15 @@ static int move_into_place(const struct pmk_host *stage, const char *folder)
     return failure;
 }
 
+/* Whether some of the old recording could not be moved back. Only an empty folder can be removed.
+ */
+static bool holds_old_parts(const struct pmk_host *stage)
+{
+    char old[PMK_PATH_SIZE];
+    return pmk_host_locate(stage, "/old", old) && rmdir(old) &&
+           (errno == ENOTEMPTY || errno == EEXIST);
+}
+
 static bool note_entry(void *state, const char *name)
 {
     (void)name;
@@ -276,8 +286,8 @@ static pmk_status check_target(const struct pmk_host *target, pmk_error *error)
     if (failure)
         return pmk_fail_system(error, PMK_ERR_SYSTEM, failure, "cannot record into \"%.300s\"",
                                target->root);
-    if (!has_entries || pmk_host_is_recording(target))
-        return PMK_OK;
+    if (!has_entries || pmk_host_is_recording(target) || pmk_shortage_since(target, 0))
+        return pmk_unless_short(target, 0, PMK_OK, error);
     pmk_status status = pmk_fail(
         error, PMK_ERR_ARGUMENT,
         "\"%.300s\" is not empty and is not a recorded host, so it was left alone", target->root);
@@ -301,18 +311,25 @@ pmk_status pmk_host_write_recording(const struct pmk_host *host, const char *fol
         return status;
 
     struct recorder recorder = {.host = host, .stage = {.root = stage}};
+    uint32_t mark = pmk_shortage_mark(host);
     remove_tree(stage); /* of a run that was killed */
     copy_files(&recorder);
     save_identity_extras(&recorder);
     save_cpuid(&recorder);
     save_marker(&recorder);
+    fail(&recorder, pmk_shortage_since(host, mark));
     if (!recorder.failure)
         recorder.failure = move_into_place(&recorder.stage, folder);
-    remove_tree(stage);
+    bool stranded = recorder.failure && holds_old_parts(&recorder.stage);
+    if (!stranded)
+        remove_tree(stage);
     if (!recorder.failure)
         return PMK_OK;
     if (created)
         rmdir(folder);
-    return pmk_fail_system(error, PMK_ERR_SYSTEM, recorder.failure, "cannot record into \"%.300s\"",
-                           folder);
+    status = pmk_fail_system(error, PMK_ERR_SYSTEM, recorder.failure,
+                             "cannot record into \"%.300s\"", folder);
+    if (stranded)
+        pmk_hint(error, "move the earlier recording back from \"%.300s/old\"", stage);
+    return status;
 }

@@ -14,11 +14,6 @@ enum { FILE_SIZE = 4097, PATH_SIZE = 2 * PMK_FILE_NAME_SIZE };
 
 const char pmk_config_names[PMK_CONFIG_WORDS][8] = {"config", "config1", "config2", "config3"};
 
-bool pmk_is_shortage(int failure)
-{
-    return failure == ENOMEM || failure == EMFILE || failure == ENFILE || failure == EIO;
-}
-
 struct reader {
     const struct pmk_host *host;
     const char *pmu;
@@ -29,7 +24,7 @@ struct reader {
 static int note(struct reader *reader, int failure)
 {
     if (!reader->shortage && pmk_is_shortage(failure))
-        reader->shortage = failure;
+        reader->shortage = pmk_note_failure(reader->host, failure);
     return failure;
 }
 

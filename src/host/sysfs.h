@@ -2,7 +2,7 @@
 #ifndef PMK_HOST_SYSFS_H
 #define PMK_HOST_SYSFS_H
 
-#include "host/host.h"
+#include "host/shortage.h"
 
 enum { PMK_CONFIG_WORDS = 4, PMK_FILE_NAME_SIZE = 256, PMK_MAX_FOLDER_NAMES = 100000 };
 
@@ -64,8 +64,5 @@ int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cp
 
 /* The core PMUs that each cover some of the CPUs, by type; none where one `cpu` covers all. */
 int pmk_sysfs_list_cores(const struct pmk_host *host, struct pmk_names *names);
-
-/* Whether a failure to read says nothing about the file, so that its absence must not be noted. */
-bool pmk_is_shortage(int failure);
 
 #endif

@@ -1,6 +1,6 @@
 /* Where packs live. With none, this costs one failed open for each folder and no memory. */
 #include "base/error.h"
-#include "host/host.h"
+#include "host/shortage.h"
 #include "pack/pack.h"
 
 #include <dirent.h>
@@ -101,10 +101,16 @@ struct loader {
     struct pmk_packs *packs;
     pmk_pack_warner *warn;
     void *state;
-    bool out_of_memory;
+    int shortage; /* the errno that kept a pack from being read, which then is not just skipped */
     struct found *found; /* room for PMK_MAX_PACKS, once one is found */
     size_t found_count;
 };
+
+static void note(struct loader *loader, int failure)
+{
+    if (pmk_is_shortage(failure))
+        loader->shortage = failure;
+}
 
 static void skip(struct loader *loader, const char *what, const char *path, const char *cause)
 {
@@ -113,7 +119,7 @@ static void skip(struct loader *loader, const char *what, const char *path, cons
     size_t cut = strlen(path) > 300 ? strlen(path) - 300 : 0;
     (void)pmk_fail(&escaped, PMK_ERR_DATA, "skipped the %s %s%s: %s", what, cut ? "..." : "",
                    path + cut, cause);
-    loader->out_of_memory |= !loader->warn(loader->state, escaped.message);
+    note(loader, loader->warn(loader->state, escaped.message) ? 0 : ENOMEM);
 }
 
 /* Gives false if the folder can take no more. */
@@ -129,13 +135,14 @@ static bool note_file(struct loader *loader, const char *folder, const char *nam
     if (!loader->found)
         loader->found = malloc(PMK_MAX_PACKS * sizeof *loader->found);
     char *path = loader->found ? malloc(size) : NULL;
-    loader->out_of_memory |= !path;
+    note(loader, path ? 0 : ENOMEM);
     if (!path)
         return false;
     struct pmk_text text = pmk_text_start(path, size);
     pmk_text_addf(&text, "%s/%s", folder, name);
     struct stat facts;
     bool known = stat(path, &facts) == 0;
+    note(loader, known ? 0 : errno);
     loader->found[loader->found_count++] =
         (struct found){path, known ? facts.st_mtime : 0, known ? CHANGED_NS(facts) : 0};
     return true;
@@ -151,26 +158,30 @@ static int newest_first(const void *left, const void *right)
     return strcmp(a->path, b->path);
 }
 
+static void open_one(struct loader *loader, const char *path)
+{
+    struct pmk_packs *packs = loader->packs;
+    pmk_error fault;
+    if (pmk_open_pack(path, &packs->at[packs->count], &fault) == PMK_OK) {
+        packs->count++;
+        return;
+    }
+    note(loader, fault.code == PMK_ERR_NO_MEMORY ? ENOMEM : fault.system_error);
+    if (!loader->shortage)
+        skip(loader, "pack", path, fault.message);
+}
+
 static void open_found(struct loader *loader)
 {
     struct pmk_packs *packs = loader->packs;
     struct pmk_pack *grown =
         realloc(packs->at, (packs->count + loader->found_count) * sizeof *grown);
     packs->at = grown ? grown : packs->at;
-    loader->out_of_memory |= !grown;
+    note(loader, grown ? 0 : ENOMEM);
     qsort(loader->found, loader->found_count, sizeof *loader->found, newest_first);
     for (size_t i = 0; i < loader->found_count; i++) {
-        pmk_error fault;
-        const char *path = loader->found[i].path;
-        pmk_status status = loader->out_of_memory
-                                ? PMK_ERR_NO_MEMORY
-                                : pmk_open_pack(path, &packs->at[packs->count], &fault);
-        if (status == PMK_OK)
-            packs->count++;
-        else if (status == PMK_ERR_NO_MEMORY)
-            loader->out_of_memory = true;
-        else
-            skip(loader, "pack", path, fault.message);
+        if (!loader->shortage)
+            open_one(loader, loader->found[i].path);
         free(loader->found[i].path);
     }
     loader->found_count = 0;
@@ -181,16 +192,19 @@ static bool load_folder(void *state, const char *folder)
     struct loader *loader = state;
     DIR *stream = opendir(folder);
     if (!stream) {
-        loader->out_of_memory |= errno == ENOMEM;
-        return true;
+        note(loader, errno);
+        return !loader->shortage;
     }
     const struct dirent *entry;
-    while ((entry = readdir(stream)) && note_file(loader, folder, entry->d_name))
-        continue;
+    do {
+        errno = 0;
+        entry = readdir(stream);
+    } while (entry && note_file(loader, folder, entry->d_name));
+    note(loader, entry ? 0 : errno);
     closedir(stream);
     if (loader->found_count)
         open_found(loader);
-    return !loader->out_of_memory;
+    return !loader->shortage;
 }
 
 pmk_status pmk_load_packs(struct pmk_packs *packs, bool use_environment, pmk_pack_warner *warn,
@@ -204,7 +218,11 @@ pmk_status pmk_load_packs(struct pmk_packs *packs, bool use_environment, pmk_pac
     if (!chosen)
         visit_list(system ? system : SYSTEM_FOLDERS, true, load_folder, &loader);
     free(loader.found);
-    return loader.out_of_memory ? pmk_fail_memory(error) : PMK_OK;
+    if (loader.shortage == ENOMEM)
+        return pmk_fail_memory(error);
+    return loader.shortage
+               ? pmk_fail_system(error, PMK_ERR_SYSTEM, loader.shortage, "cannot read the packs")
+               : PMK_OK;
 }
 
 void pmk_free_packs(struct pmk_packs *packs)

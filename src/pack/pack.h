@@ -24,7 +24,7 @@ struct pmk_packs {
 /* Takes the message about a pack that is skipped. False if it ran out of memory. */
 typedef bool pmk_pack_warner(void *state, const char *message);
 
-/* Fails only for want of memory. Free `packs` either way. */
+/* Fails only for want of memory or descriptors, or at an I/O error. Free `packs` either way. */
 pmk_status pmk_load_packs(struct pmk_packs *packs, bool use_environment, pmk_pack_warner *warn,
                           void *state, pmk_error *error);
 void pmk_free_packs(struct pmk_packs *packs);

@@ -1,0 +1,11 @@
+/* For the layers above, which need to know of a shortage but not the rest of a context. */
+#ifndef PMK_CONTEXT_HOST_H
+#define PMK_CONTEXT_HOST_H
+
+#include "host/shortage.h"
+
+#include <pmukit/context.h>
+
+const struct pmk_host *pmk_host_of(const pmk_context *context);
+
+#endif

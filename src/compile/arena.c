@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
+#ifdef PMK_FUZZING
+enum { SLAB_SIZE = 0 }; /* a block for each allocation, whose bounds ASan can check */
+#else
 enum { SLAB_SIZE = 256 * 1024 };
+#endif
 
 struct pmk_slab {
     struct pmk_slab *next;
@@ -27,7 +31,7 @@ static void *add_slab(struct pmk_arena *arena, size_t size)
 
 void *pmk_allocate(struct pmk_arena *arena, size_t size)
 {
-    if (size > SLAB_SIZE / 4)
+    if (size >= SLAB_SIZE / 4)
         return add_slab(arena, size);
     size = (size + 8) & ~(size_t)7;
     if (size > arena->room) {

@@ -103,7 +103,8 @@ static bool show_named(const char *text)
 {
     pfm_event_info_t event = {.size = sizeof event};
     pfm_pmu_info_t pmu = {.size = sizeof pmu};
-    if (pfm_get_event_info(pfm_find_event(text), LAYER, &event) || pfm_get_pmu_info(event.pmu, &pmu))
+    if (pfm_get_event_info(pfm_find_event(text), LAYER, &event) ||
+        pfm_get_pmu_info(event.pmu, &pmu))
         return false;
     show_event(&pmu, &event);
     return true;

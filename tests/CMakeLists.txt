@@ -23,11 +23,16 @@ find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 list(TRANSFORM python_tests REPLACE "/.*" "")
 list(REMOVE_DUPLICATES python_tests)
+set(environment PMUKIT_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1)
+if(PMUKIT_SANITIZE MATCHES address)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND environment ASAN_RUNTIME=${runtime})
+endif()
 foreach(folder ${python_tests})
   add_test(NAME ${folder} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${folder})
-  set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77
-                       ENVIRONMENT "PMUKIT_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+  set_tests_properties(${folder} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -14,6 +14,12 @@ SHARED = ROOT.parent / "shared"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the ../shared folder")
 
+# For a program that was not built here to load our libraries, which may need a sanitizer's runtime.
+ASAN_RUNTIME = os.environ.get("ASAN_RUNTIME")
+FOREIGN = {"LD_LIBRARY_PATH": BUILD / "lib"}
+if ASAN_RUNTIME:
+    FOREIGN |= {"LD_PRELOAD": ASAN_RUNTIME, "ASAN_OPTIONS": "detect_leaks=0"}
+
 
 def build_setting(name):
     """The value of one of CMake's variables in the build under test, or ""."""

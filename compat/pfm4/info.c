@@ -66,10 +66,8 @@ pfm_err_t pfm_get_pmu_info(pfm_pmu_t id, pfm_pmu_info_t *info)
 pfm_err_t pfm_pmu_validate(pfm_pmu_t id, FILE *report)
 {
     const struct pmk_pfm4 *state = pmk_pfm4_get();
-    if (!report || (unsigned)id >= PFM_PMU_MAX)
+    if (!state || !report || (unsigned)id >= PFM_PMU_MAX)
         return PFM_ERR_INVAL;
-    if (!state)
-        return PFM_ERR_NOINIT;
     return pmk_pfm4_pmu(state->context, (int)id) < 0 ? PFM_ERR_INVAL : PFM_SUCCESS;
 }
 

@@ -94,6 +94,7 @@ static inline const struct pmk_modifier *pmk_modifier(const struct pmk_model *mo
 }
 
 const char *pmk_modifier_description(const struct pmk_model *model, int id);
+const char *pmk_modifier_with_range(const struct pmk_model *model, int id);
 
 /* The entry that `word` names among the `count` from number `first` on, or NULL. */
 static inline const struct pmk_entry *pmk_find_entry(const struct pmk_model *model,

@@ -34,6 +34,21 @@ static const char descriptions[PMK_MOD_END - PMK_MOD_U][64] = {
     AT(PMK_MOD_HW_SMPL) = "let the hardware collect the samples",
 };
 
+static const char with_range[PMK_MOD_END - PMK_MOD_U][64] = {
+    AT(PMK_MOD_PERIOD) = "take a sample after this many events [1-2^63)",
+    AT(PMK_MOD_FREQ) = "take this many samples a second [1-2^63)",
+    AT(PMK_MOD_PRECISE) = "how little skid a sample may have [0-3]",
+    AT(PMK_MOD_CPU) = "the CPU to open the event on [0-2^31)",
+};
+
+const char *pmk_modifier_with_range(const struct pmk_model *model, int id)
+{
+    if (id < PMK_MOD_U)
+        return pmk_at(model, pmk_modifier(model, id)->with_range);
+    return with_range[id - PMK_MOD_U][0] ? with_range[id - PMK_MOD_U]
+                                         : descriptions[id - PMK_MOD_U];
+}
+
 const char *pmk_modifier_description(const struct pmk_model *model, int id)
 {
     return id >= PMK_MOD_U ? descriptions[id - PMK_MOD_U]

@@ -159,7 +159,7 @@ struct pmk_modifier {
     uint8_t registers;
     uint8_t level; /* the PMK_LEVEL_* that it is, or 0 */
     uint32_t flags;
-    uint32_t unused;
+    uint32_t with_range; /* the description and its range, which libpfm4 has no other place for */
 };
 #define PMK_MODIFIER_SHAPE \
     "1111111111111111"     \

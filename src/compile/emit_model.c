@@ -1,6 +1,8 @@
 /* Writes one model: first all that encoding reads, then the rest. */
 #include "compile/draft.h"
 
+#include <inttypes.h>
+
 struct writer {
     struct pmk_output *output;
     struct pmk_draft *draft;
@@ -56,6 +58,17 @@ static void put_fields(const struct writer *writer)
     }
 }
 
+static const char *with_range(const struct writer *writer, const struct pmk_draft_modifier *it)
+{
+    if (it->record.flags & PMK_MOD_BOOLEAN)
+        return it->description;
+    size_t size = strlen(it->description) + 64;
+    struct pmk_text text = pmk_text_start(pmk_allocate(writer->output->arena, size), size);
+    pmk_text_addf(&text, "%s [%" PRIu64 "-%" PRIu64 "]", it->description, it->record.min,
+                  it->record.max);
+    return text.buffer;
+}
+
 static void put_modifiers(const struct writer *writer)
 {
     const struct pmk_list *modifiers = &writer->draft->modifiers;
@@ -65,6 +78,8 @@ static void put_modifiers(const struct writer *writer)
         PMK_PUT(writer->output, writer->base + array, i, it->record, PMK_MODIFIER_SHAPE);
         defer_prose(writer, array, i, sizeof it->record, offsetof(struct pmk_modifier, description),
                     it->description);
+        defer_prose(writer, array, i, sizeof it->record, offsetof(struct pmk_modifier, with_range),
+                    with_range(writer, it));
     }
     writer->model->modifiers = array;
 }

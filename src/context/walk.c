@@ -174,7 +174,8 @@ pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event, pmk_
     const struct pmk_modifier *record = pmk_modifier(it.model, id);
     pmk_modifier_info ours = {
         .name = record->name,
-        .description = pmk_modifier_description(it.model, id),
+        .description = dialect == PMK_DIALECT_NATIVE ? pmk_modifier_description(it.model, id)
+                                                     : pmk_modifier_with_range(it.model, id),
         .min = record->min,
         .max = record->max,
         .flags = (record->flags & PMK_MOD_BOOLEAN ? PMK_MODIFIER_BOOLEAN : 0) |

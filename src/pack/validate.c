@@ -77,7 +77,7 @@ static bool are_modifiers(struct room room, const struct pmk_model *model)
             return false;
         const struct pmk_modifier *it = pmk_modifier(model, id);
         sound = it->name[0] && !it->name[sizeof it->name - 1] && it->description < room.size &&
-                it->code < PMK_WORDS && it->also_code < PMK_WORDS &&
+                it->with_range < room.size && it->code < PMK_WORDS && it->also_code < PMK_WORDS &&
                 !(it->registers >> model->register_count) && !(it->level >> PMK_LEVEL_COUNT);
     }
     return sound;

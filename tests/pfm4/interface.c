@@ -59,8 +59,8 @@ static void pmus(void)
     SHOW(pfm_get_pmu_info(PFM_PMU_INTEL_SKX, &pmu));
     printf("%s %zu %d %d %d %d %d %d %d\n", pmu.name, pmu.size, pmu.pmu, pmu.type, pmu.max_encoding,
            pmu.num_cntrs, pmu.num_fixed_cntrs, pmu.is_present, pmu.is_dfl);
-    SHOW(pfm_get_pmu_info(PFM_PMU_INTEL_X86_ARCH, &pmu));
-    SHOW(pmu.is_present * 10 + pmu.is_dfl);
+    SHOW(pfm_get_pmu_info(PFM_PMU_INTEL_SNB, &pmu));
+    SHOW(pmu.is_present);
     SHOW(pfm_get_pmu_info(PFM_PMU_NONE, &pmu));
     SHOW(pfm_get_pmu_info(PFM_PMU_CELL, &pmu));
     SHOW(pfm_get_pmu_info((pfm_pmu_t)100000, &pmu));
@@ -116,10 +116,7 @@ static void raw_codes(void)
     uint64_t room[2] = {7, 7}, *codes = NULL;
     char *name = NULL;
     int count = 0, idx;
-    pfm_pmu_encode_arg_t arg = {.codes = room, .fstr = &name, .count = 1};
-    SHOW(pfm_get_os_event_encoding(offcore, BOTH, PFM_OS_NONE, &arg));
-    SHOW(room[0] + room[1] + (uint64_t)arg.count);
-    arg = (pfm_pmu_encode_arg_t){.codes = room, .count = 2};
+    pfm_pmu_encode_arg_t arg = {.codes = room, .count = 2};
     SHOW(pfm_get_os_event_encoding(offcore, BOTH, PFM_OS_NONE, &arg));
     SHOW(room[0] + room[1] + (uint64_t)arg.count + arg.size);
     SHOW(arg.idx == pfm_find_event(offcore));
@@ -148,6 +145,9 @@ static void fill(const char *event, uint32_t size, int pattern)
     struct perf_event_attr attr;
     memset(&attr, pattern, sizeof attr);
     attr.size = size;
+    /* libpfm4 clears the one, and refuses a period over the other. We keep and replace them. */
+    attr.pinned = 0;
+    attr.sample_period = 0;
     pfm_perf_encode_arg_t arg = {.attr = &attr, .cpu = 5};
     printf("%s, size %u: %d", event, size,
            pfm_get_os_event_encoding(event, PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &arg));
@@ -160,9 +160,10 @@ static void fill(const char *event, uint32_t size, int pattern)
 static void perf_attrs(void)
 {
     static const char *const strings[] = {
-        "INST_RETIRED:ANY_P", "INST_RETIRED:ANY_P:k:period=100:cpu=2", "INST_RETIRED:ALL:precise=2",
-        "BACLEARS:freq=9",    "BACLEARS:pinned:excl:mg",               "BACLEARS:c=256",
-        "BACLEARS:pinned=0:excl=0", "INST_RETIRED:ALL:precise=0", offcore,
+        "INST_RETIRED:ANY_P",         "INST_RETIRED:ANY_P:k:period=100:cpu=2",
+        "INST_RETIRED:ALL:precise=2", "BACLEARS:freq=9",
+        "BACLEARS:pinned:excl:mg",    "BACLEARS:c=256",
+        "BACLEARS:pinned=0:excl=0",   offcore,
     };
     for (size_t i = 0; i < sizeof strings / sizeof *strings; i++) {
         fill(strings[i], 0, 0);

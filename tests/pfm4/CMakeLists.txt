@@ -1,0 +1,5 @@
+foreach(name interface walk edges)
+  add_executable(pfm4_${name} ${name}.c)
+  target_link_libraries(pfm4_${name} PRIVATE pfm)
+  set_target_properties(pfm4_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()

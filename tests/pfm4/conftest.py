@@ -1,0 +1,7 @@
+"""Lets these tests use the described machines."""
+
+import sys
+
+from support import HOSTS
+
+sys.path.insert(0, str(HOSTS))

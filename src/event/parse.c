@@ -89,7 +89,7 @@ static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
 
 static char byte_after(struct pmk_input input, struct pmk_word word)
 {
-    return pmk_word_end(word) < input.length ? input.bytes[pmk_word_end(word)] : '\0';
+    return (char)(pmk_word_end(word) < input.length ? input.bytes[pmk_word_end(word)] : 0);
 }
 
 /* A vendor's unit mask may have dots in its name. The longest that fits wins, and `word` grows. */
@@ -136,7 +136,7 @@ static bool read_value(const struct pmk_modifier *modifier, const char *bytes, s
 {
     if (!(modifier->flags & PMK_MOD_BOOLEAN))
         return pmk_parse_number(bytes, length, 0, value);
-    char letter = length == 1 ? pmk_lower(bytes[0]) : '?';
+    int letter = length == 1 ? (unsigned char)pmk_lower(bytes[0]) : '?';
     *value = letter == '1' || letter == 'y' || letter == 't';
     return *value || letter == '0' || letter == 'n' || letter == 'f';
 }

@@ -48,7 +48,8 @@ static void try_name(const pfm_pmu_info_t *pmu, const pfm_event_info_t *event, c
 {
     char text[512];
     snprintf(text, sizeof text, "%s::%s%s%s", pmu->name, event->name, *umask ? ":" : "", umask);
-    for (int spare = 0; spare <= 2; spare++)
+    /* Only a few events need two more, and they are small. */
+    for (int spare = 0; spare <= (event->nattrs < 150 ? 2 : 1); spare++)
         if (completes(event, text, 0, spare))
             return;
     printf("STUCK\t%s\t%d\n", text, encode(text));

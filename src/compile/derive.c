@@ -59,7 +59,8 @@ static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_ent
     event->record.needed_groups |= record->flags & PMK_RULE_OPTIONAL ? 0 : group;
     if (record->flags & PMK_EVENT_DEFAULT) {
         /* A default that later groups rule out may have a second to stand in for it. */
-        const struct pmk_draft_step *last = event->steps.count ? event->steps.at[event->steps.count - 1] : NULL;
+        const struct pmk_draft_step *last =
+            event->steps.count ? event->steps.at[event->steps.count - 1] : NULL;
         if (*defaults & group && !(last && last->umask->record.flags & PMK_RULE_ENDS_GROUPS))
             pmk_fault(draft->source, umask->line, "its group already has a default");
         *defaults |= group;

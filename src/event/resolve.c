@@ -130,6 +130,10 @@ static void set_modifiers(struct pmk_request *request, struct demands demands)
             set_field(request, id, request->values[id], demands.fixes >> id & 1);
     }
     set_fallbacks(request, demands.uses & ~own);
+    /* libpfm4's programs expect every listed event to encode, even if no modifier sets its filter.
+     */
+    if (demands.requires && request->dialect != PMK_DIALECT_NATIVE)
+    demands.requires &= request->event->modifiers;
     if (demands.requires & ~own)
         note(request, PMK_PROBLEM_NEEDS_MODIFIER, pmk_lowest_bit(demands.requires & ~own), NULL);
 }

@@ -145,8 +145,9 @@ static void fill(const char *event, uint32_t size, int pattern)
     struct perf_event_attr attr;
     memset(&attr, pattern, sizeof attr);
     attr.size = size;
-    /* libpfm4 clears the one, and refuses a period over the other. We keep and replace them. */
-    attr.pinned = 0;
+    /* libpfm4 clears `pinned`, and refuses to replace a period. We keep the one and replace the
+     * other. */
+    attr.pinned = attr.freq = 0;
     attr.sample_period = 0;
     pfm_perf_encode_arg_t arg = {.attr = &attr, .cpu = 5};
     printf("%s, size %u: %d", event, size,

@@ -177,8 +177,9 @@ enum {
     PMK_RULE_ONLY_WITH_GROUP_0 = 1 << 21,
     PMK_RULE_NEEDS_GROUP = 1 << 22,
     PMK_RULE_ONE_GROUP = 1 << 23,
-    PMK_RULE_DOTTED = 1 << 24,  /* an event with dots in a unit mask's name */
-    PMK_RULE_NOT_BARE = 1 << 25 /* an event that needs a unit mask, of whichever group */
+    PMK_RULE_DOTTED = 1 << 24,      /* an event with dots in a unit mask's name */
+    PMK_RULE_NOT_BARE = 1 << 25,    /* an event that needs a unit mask, of whichever group */
+    PMK_RULE_NEEDS_PREFIX = 1 << 26 /* an event that, by its bare name, is another PMU's */
 };
 
 /* Under which name of its event the vendor publishes a unit mask. That alias has the flag too. */

@@ -14,10 +14,12 @@ static const struct pmk_keyword shared_flags[] = {
     {"", 0},
 };
 
-static const struct pmk_keyword event_flags[] = {{"alone", PMK_EVENT_ALONE},
-                                                 {"one_group", PMK_RULE_ONE_GROUP},
-                                                 {"needs_umask", PMK_RULE_NOT_BARE},
-                                                 {"", 0}};
+static const struct pmk_keyword event_flags[] = {
+    {"alone", PMK_EVENT_ALONE},
+    {"one_group", PMK_RULE_ONE_GROUP},
+    {"needs_umask", PMK_RULE_NOT_BARE},
+    {"needs_prefix", PMK_RULE_NEEDS_PREFIX | PMK_EVENT_SYNONYM},
+    {"", 0}};
 
 static const struct pmk_keyword umask_flags[] = {
     {"default", PMK_EVENT_DEFAULT},

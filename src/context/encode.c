@@ -126,7 +126,8 @@ static inline bool next_match(struct search *search)
     struct pmk_request *request = &search->request;
     while (next_unit(search)) {
         const struct pmk_entry *event = event_in(search, search->unit.model);
-        if (!event || !usable_box(search))
+        if (!event || (event->flags & PMK_RULE_NEEDS_PREFIX && !search->named.model) ||
+            !usable_box(search))
             continue;
         request->model = search->unit.model;
         request->named = event;

@@ -69,7 +69,7 @@ def test_it_lists_all_that_libpfm4_lists(pmus):
                 check_event(pmu.events[name], fact)
             except (AssertionError, KeyError):
                 faults.append((row["events"], name))
-    assert sorted(set(faults)) == []
+    assert not faults, sorted(set(faults))
 
 
 @needs_shared

@@ -97,8 +97,9 @@ int main(int argc, char **argv)
         if (result == PFM_ERR_NOTSUPP)
             continue;
         printf("PMU\t%d\t%s\t%d\t%d\t%s\n", id, pmu.name, pmu.type, pmu.is_present, pmu.desc);
+        bool encodes = pmu.is_present || getenv("LIBPFM_ENCODE_INACTIVE");
         /* The boxes of one model share their title and their events. */
-        for (int idx = pmu.first_event; with_events && pmu.desc != previous && idx != -1;
+        for (int idx = pmu.first_event; with_events && encodes && pmu.desc != previous && idx != -1;
              idx = pfm_get_event_next(idx))
             walk_event(&pmu, idx);
         previous = pmu.desc;

@@ -29,7 +29,7 @@ def ask(library, event, perf):
         return [",".join(map(hex, words[: count.value])), name.value.decode()]
     configs = [f"config={words[1]:#x}", f"config1={words[7]:#x}", f"config2={words[8]:#x}"]
     flags = [flag for flag, bit in FLAGS.items() if words[5] >> bit & 1]
-    return [*configs, *flags, name.value.decode()]
+    return [*configs, *flags, f"precise={words[5] >> 15 & 3}", name.value.decode()]
 
 
 if __name__ == "__main__":

@@ -1,14 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
-# A subcommand is NAME.c or NAME/*.c, and defines `const struct cli_command cli_NAME`.
-set(commands "")
-foreach(name list info encode decode plan stat host import)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c OR EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name})
-    string(APPEND commands "X(${name})")
-  endif()
-endforeach()
-set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "CLI_COMMANDS=${commands}")
-
 include(import/Data.cmake)
 
 # The engine is linked in, so that the command runs from any prefix.

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#define CLI_COMMANDS X(list) X(info) X(encode) X(decode) X(plan) X(stat) X(host) X(import)
+
 #define X(name) extern const struct cli_command cli_##name;
 CLI_COMMANDS
 #undef X

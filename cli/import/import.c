@@ -74,7 +74,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cli_import = {
     .name = "import",
-    .summary = "Compile a vendor's event files into a pack that every interface uses",
+    .summary = "compile a vendor's event files into a pack that every interface uses",
     .arguments = "FILE|FOLDER...",
     .help =
         "Reads Intel's perfmon JSON, Arm's PMU JSON and Linux's pmu-events. A mapfile.csv beside\n"

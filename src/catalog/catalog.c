@@ -37,3 +37,15 @@ const struct pmk_field *pmk_find_field(const struct pmk_model *model, const char
             return pmk_field(model, i);
     return NULL;
 }
+
+bool pmk_word_folds_to(struct pmk_input input, struct pmk_word word, const char *name)
+{
+    uint64_t difference = 0;
+    for (size_t i = 0; i < word.length; i += 8) {
+        uint64_t typed = pmk_chunk(input, word.start + i);
+        typed ^= (pmk_bytes_equal(typed, ':') >> 7) * (':' ^ '.');
+        difference |= pmk_first_bytes(pmk_lower_chunk(typed) ^ pmk_lower_chunk(pmk_load(name + i)),
+                                      word.length - i);
+    }
+    return !difference;
+}

@@ -97,9 +97,9 @@ const char *pmk_modifier_description(const struct pmk_model *model, int id);
 const char *pmk_modifier_with_range(const struct pmk_model *model, int id);
 
 /* The entry that `word` names among the `count` from number `first` on, or NULL. */
-static inline const struct pmk_entry *pmk_find_entry(const struct pmk_model *model,
-                                                     struct pmk_input input, struct pmk_word word,
-                                                     uint32_t first, uint32_t count)
+PMK_INLINE const struct pmk_entry *pmk_find_entry(const struct pmk_model *model,
+                                                  struct pmk_input input, struct pmk_word word,
+                                                  uint32_t first, uint32_t count)
 {
     const uint32_t *slots = pmk_at(model, model->slots);
     uint64_t key = pmk_index_key(word.hash, first);
@@ -115,16 +115,16 @@ static inline const struct pmk_entry *pmk_find_entry(const struct pmk_model *mod
     return NULL;
 }
 
-static inline const struct pmk_entry *pmk_find_event(const struct pmk_model *model,
-                                                     struct pmk_input input, struct pmk_word word)
+PMK_INLINE const struct pmk_entry *pmk_find_event(const struct pmk_model *model,
+                                                  struct pmk_input input, struct pmk_word word)
 {
     return pmk_find_entry(model, input, word, 0, model->event_count);
 }
 
 /* `event` is no alias. */
-static inline const struct pmk_entry *pmk_find_umask(const struct pmk_model *model,
-                                                     const struct pmk_entry *event,
-                                                     struct pmk_input input, struct pmk_word word)
+PMK_INLINE const struct pmk_entry *pmk_find_umask(const struct pmk_model *model,
+                                                  const struct pmk_entry *event,
+                                                  struct pmk_input input, struct pmk_word word)
 {
     return pmk_find_entry(model, input, word, event->first_umask, event->umask_count);
 }

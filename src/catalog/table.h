@@ -78,20 +78,22 @@ struct pmk_model {
     uint32_t details; /* one for each entry */
     uint32_t slot_mask, slots;
     uint32_t registers, fields, modifiers;
-    uint32_t moves[2];   /* natively, and for libpfm4; each list ends with a zero mask */
-    uint32_t offered[4]; /* the modifiers that each pmk_dialect has */
-    uint32_t schedule;   /* see schedule.h */
-    uint32_t unused;
-    uint16_t conditional; /* modifiers that apply only with a unit mask that uses them */
-    uint16_t edge, cmask; /* the bits of these two modifiers, for the trait */
+    uint32_t moves[2];              /* natively, and for libpfm4; each list ends with a zero mask */
+    uint32_t offered[4];            /* the modifiers that each pmk_dialect has */
+    uint32_t initials[32];          /* the modifiers, by the low five bits of their first letter */
+    uint32_t schedule;              /* see schedule.h */
+    uint32_t loud, quiet, if_given; /* the modifiers that have these PMK_MOD_* flags */
+    uint16_t conditional;           /* modifiers that apply only with a unit mask that uses them */
+    uint16_t edge, cmask;           /* the bits of these two modifiers, for the trait */
     uint8_t kind, counters, fixed_counters, max_codes;
     uint8_t register_count, field_count, always_registers;
     uint8_t code_registers[PMK_WORDS]; /* the visible registers that can be each code */
 };
-#define PMK_MODEL_SHAPE          \
-    "88888888888888888"          \
-    "44444444444444444444444444" \
-    "222"                        \
+#define PMK_MODEL_SHAPE                \
+    "88888888888888888"                \
+    "4444444444444444444444444444"     \
+    "44444444444444444444444444444444" \
+    "222"                              \
     "1111111111"
 
 struct pmk_register {
@@ -177,9 +179,10 @@ enum {
     PMK_RULE_ONLY_WITH_GROUP_0 = 1 << 21,
     PMK_RULE_NEEDS_GROUP = 1 << 22,
     PMK_RULE_ONE_GROUP = 1 << 23,
-    PMK_RULE_DOTTED = 1 << 24,      /* an event with dots in a unit mask's name */
-    PMK_RULE_NOT_BARE = 1 << 25,    /* an event that needs a unit mask, of whichever group */
-    PMK_RULE_NEEDS_PREFIX = 1 << 26 /* an event that, by its bare name, is another PMU's */
+    PMK_RULE_DOTTED = 1 << 24,       /* an event with dots in a unit mask's name */
+    PMK_RULE_NOT_BARE = 1 << 25,     /* an event that needs a unit mask, of whichever group */
+    PMK_RULE_NEEDS_PREFIX = 1 << 26, /* an event that, by its bare name, is another PMU's */
+    PMK_RULE_ONE_LETTER = 1 << 27 /* an event with a unit mask, or a part of one, of one letter */
 };
 
 /* Under which name of its event the vendor publishes a unit mask. That alias has the flag too. */

@@ -20,6 +20,7 @@ struct pmk_word {
     uint64_t hash;
 };
 
+#define PMK_INLINE static inline __attribute__((always_inline))
 #define PMK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* The first byte is the lowest, on every machine. */
@@ -34,10 +35,12 @@ static inline uint64_t pmk_load(const char *bytes)
 }
 
 /* Eight bytes from `at`, with zeros past the end. */
-static inline uint64_t pmk_chunk(struct pmk_input input, size_t at)
+PMK_INLINE uint64_t pmk_chunk(struct pmk_input input, size_t at)
 {
+    if (at + 8 <= input.length)
+        return pmk_load(input.bytes + at);
     if (input.length >= 8) {
-        size_t from = at < input.length - 8 ? at : input.length - 8;
+        size_t from = input.length - 8;
         unsigned half = 4 * (unsigned)(at - from); /* two shifts, since one of 64 is undefined */
         return pmk_load(input.bytes + from) >> half >> half;
     }
@@ -72,18 +75,26 @@ static inline uint64_t pmk_hash_chunk(uint64_t hash, uint64_t chunk)
     return (hash ^ hash >> 29 ^ (chunk | PMK_EACH_BYTE(0x20))) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+/* The top bit of the first byte that ends a name, and perhaps of later bytes. */
+static inline uint64_t pmk_stops(uint64_t chunk)
+{
+    const uint64_t ones = PMK_EACH_BYTE(1);
+    uint64_t borrows = ((chunk ^ PMK_EACH_BYTE(':')) - ones) |
+                       ((chunk ^ PMK_EACH_BYTE('.')) - ones) |
+                       ((chunk ^ PMK_EACH_BYTE('=')) - ones) | (chunk - ones);
+    return borrows & ~chunk & PMK_EACH_BYTE(0x80);
+}
+
 /* Reads from `at` to the next ':', '.' or '=', or the end. A dotted name is scanned a part at a
  * time, with `hash` carried from one part to the next; it starts as 0. */
-static inline struct pmk_word pmk_scan_part(struct pmk_input input, size_t at, uint64_t hash)
+PMK_INLINE struct pmk_word pmk_scan_part(struct pmk_input input, size_t at, uint64_t hash)
 {
     for (size_t end = at;; end += 8) {
-        uint64_t chunk = pmk_chunk(input, end);
-        uint64_t stops = pmk_bytes_equal(chunk, ':') | pmk_bytes_equal(chunk, '.') |
-                         pmk_bytes_equal(chunk, '=') | pmk_bytes_equal(chunk, 0);
+        uint64_t chunk = pmk_chunk(input, end), stops = pmk_stops(chunk);
         if (stops) {
-            size_t count = (size_t)pmk_lowest_bit(stops) / 8;
-            hash = pmk_hash_chunk(hash, pmk_first_bytes(chunk, count));
-            return (struct pmk_word){at, end + count - at, hash};
+            uint64_t before = ((stops & -stops) >> 7) - 1;
+            return (struct pmk_word){at, end + (size_t)pmk_lowest_bit(stops) / 8 - at,
+                                     pmk_hash_chunk(hash, chunk & before)};
         }
         hash = pmk_hash_chunk(hash, chunk);
     }
@@ -110,17 +121,22 @@ static inline struct pmk_word pmk_whole_word(struct pmk_input input)
     return word;
 }
 
-/* Whether `word` spells `name`, a name of the same length in the table. */
-static inline bool pmk_word_is(struct pmk_input input, struct pmk_word word, const char *name)
+/* Whether `word` spells `name`, a name of the same length in the table, in another way. */
+bool pmk_word_folds_to(struct pmk_input input, struct pmk_word word, const char *name);
+
+/* Whether it does so in any way. Most names are typed as they are listed. */
+PMK_INLINE bool pmk_word_is(struct pmk_input input, struct pmk_word word, const char *name)
 {
-    uint64_t difference = 0;
-    for (size_t i = 0; i < word.length; i += 8) {
-        uint64_t typed = pmk_chunk(input, word.start + i);
-        typed ^= (pmk_bytes_equal(typed, ':') >> 7) * (':' ^ '.');
-        difference |= pmk_first_bytes(pmk_lower_chunk(typed) ^ pmk_lower_chunk(pmk_load(name + i)),
-                                      word.length - i);
+    const char *typed = input.bytes + word.start;
+    uint64_t difference;
+    if (word.length < 8) {
+        difference = pmk_first_bytes(pmk_chunk(input, word.start) ^ pmk_load(name), word.length);
+    } else {
+        difference = pmk_load(typed + word.length - 8) ^ pmk_load(name + word.length - 8);
+        for (size_t i = 0; i < word.length - 8; i += 8)
+            difference |= pmk_load(typed + i) ^ pmk_load(name + i);
     }
-    return !difference;
+    return !difference || pmk_word_folds_to(input, word, name);
 }
 
 /* The key of a name in an index. Events and PMUs have `parent` 0; a unit mask has the entry number

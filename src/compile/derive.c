@@ -33,6 +33,18 @@ static void check_one_register_a_code(const struct pmk_draft *draft,
                       entry->name, code);
 }
 
+/* What the parser must look out for among an event's unit masks, given this one. */
+static uint32_t flags_for_name(const char *name)
+{
+    uint32_t flags = strchr(name, '.') ? PMK_RULE_DOTTED : 0;
+    for (; *name; name += strspn(name, ".")) {
+        size_t length = strcspn(name, ".");
+        flags |= length == 1 ? PMK_RULE_ONE_LETTER : 0;
+        name += length;
+    }
+    return flags;
+}
+
 static void mark_hw_sampling(const struct pmk_draft *draft, struct pmk_entry *entry)
 {
     if (entry->flags & PMK_EVENT_PRECISE || draft->record.traits & PMK_TRAIT_HW_SAMPLING)
@@ -47,8 +59,7 @@ static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_ent
     if (!umask->has_code)
         umask->detail.code = umask_code(field_at(draft, event->record.raw_field), record);
     mark_hw_sampling(draft, record);
-    if (strchr(umask->name, '.'))
-        event->record.flags |= PMK_RULE_DOTTED;
+    event->record.flags |= flags_for_name(umask->name);
     bool whole = record->flags & PMK_RULE_WHOLE;
     unsigned registers = record->registers | (whole ? 0 : event->record.registers);
     check_one_register_a_code(draft, umask, registers);

@@ -157,6 +157,10 @@ static void add_modifier(struct pmk_draft *draft, const struct pmk_line *line, c
     uint16_t bit = (uint16_t)(1U << draft->modifiers.count);
     pmk_list_add(draft->source->arena, &draft->modifiers, it);
     draft->usual_modifiers |= on_request ? 0 : bit;
+    model->initials[it->record.name[0] & 31] |= bit;
+    model->loud |= it->record.flags & PMK_MOD_LOUD ? bit : 0;
+    model->quiet |= it->record.flags & PMK_MOD_QUIET ? bit : 0;
+    model->if_given |= it->record.flags & PMK_MOD_IF_GIVEN ? bit : 0;
     model->conditional |= it->conditional ? bit : 0;
     model->edge |= pmk_same_name(it->label, "e") ? bit : 0;
     model->cmask |= pmk_same_name(it->label, "c") ? bit : 0;
@@ -197,6 +201,9 @@ static void read_modifiers(struct pmk_draft *draft)
     line = pmk_setting(draft, "perf-modifiers");
     for (size_t i = 1; line && i < line->count; i++)
         add_perf_modifier(draft, line, line->terms[i].key);
+
+    for (int id = PMK_MOD_U; id < PMK_MOD_END; id++)
+        draft->record.initials[pmk_perf_modifiers[id - PMK_MOD_U].name[0] & 31] |= 1U << id;
 
     uint32_t *offered = draft->record.offered;
     offered[PMK_DIALECT_PFM4_PERF_EXT] = offered[PMK_DIALECT_PFM4_PERF] | all_perf;

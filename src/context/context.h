@@ -97,9 +97,22 @@ const struct pmk_candidate *pmk_candidate_of(const pmk_context *context, int pmu
 bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *candidate,
                         uint32_t box);
 /* What the kernel says of a PMU, present or not. `spare` may be used for the answer. */
-const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
-                                            const struct pmk_candidate *candidate, int pmu,
-                                            struct pmk_kernel_box *spare);
+const struct pmk_kernel_box *pmk_ask_kernel_now(const pmk_context *context,
+                                                const struct pmk_candidate *candidate, int pmu,
+                                                struct pmk_kernel_box *spare);
+
+/* The same, from memory if it has been asked before. */
+static inline const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
+                                                          const struct pmk_candidate *candidate,
+                                                          int pmu, struct pmk_kernel_box *spare)
+{
+    const struct pmk_kernel_box *known =
+        candidate ? atomic_load_explicit(&candidate->kernel[pmu - candidate->unit.first_pmu],
+                                         memory_order_acquire)
+                  : NULL;
+    return known ? known : pmk_ask_kernel_now(context, candidate, pmu, spare);
+}
+
 bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu);
 /* Sets what the machine says of a PMU: its name in sysfs, its type, its CPUs and its counters. */
 void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info);

@@ -37,7 +37,7 @@ static inline pmk_status refusal(pmk_status status)
     return status;
 }
 
-static inline pmk_status begin(struct search *search, const char *text, pmk_error *error)
+PMK_INLINE pmk_status begin(struct search *search, const char *text, pmk_error *error)
 {
     struct pmk_input input = search->request.input =
         (struct pmk_input){text, strnlen(text, PMK_MAX_STRING + 1)};
@@ -74,7 +74,7 @@ static const struct pmk_entry *raw_event(struct search *search, const struct pmk
     return pmk_entry(model, 0);
 }
 
-static inline const struct pmk_entry *event_in(struct search *search, const struct pmk_model *model)
+PMK_INLINE const struct pmk_entry *event_in(struct search *search, const struct pmk_model *model)
 {
     search->request.raw_code = 0;
     if (search->request.input.bytes[pmk_word_end(search->name)] == '=')
@@ -88,7 +88,7 @@ static inline const struct pmk_entry *event_in(struct search *search, const stru
 }
 
 /* Moves to the first box, from the one at hand on, that can be used. */
-static inline bool usable_box(struct search *search)
+PMK_INLINE bool usable_box(struct search *search)
 {
     const struct pmk_candidate *candidate = search->candidate;
     if (search->named.model && search->options.flags & PMK_ENCODE_ABSENT &&
@@ -96,13 +96,15 @@ static inline bool usable_box(struct search *search)
         return search->box < search->unit.box_count;
     for (; candidate && search->box < search->unit.box_count; search->box++) {
         uint32_t box = (uint32_t)(search->unit.first_pmu - candidate->unit.first_pmu) + search->box;
-        if (box < candidate->unit.box_count && pmk_box_is_present(search->context, candidate, box))
+        if (box < candidate->unit.box_count &&
+            ((candidate->certain && !search->context->disabled) ||
+             pmk_box_is_present(search->context, candidate, box)))
             return true;
     }
     return false;
 }
 
-static inline bool next_unit(struct search *search)
+PMK_INLINE bool next_unit(struct search *search)
 {
     const pmk_context *context = search->context;
     size_t turn = search->next++;
@@ -121,7 +123,7 @@ static inline bool next_unit(struct search *search)
 
 /* Moves to the next unit that has the event and all its attributes, and to its first usable box.
  * An attribute that one core type lacks may be another's, so the search goes on past it. */
-static inline bool next_match(struct search *search)
+PMK_INLINE bool next_match(struct search *search)
 {
     struct pmk_request *request = &search->request;
     while (next_unit(search)) {
@@ -172,7 +174,7 @@ static const char *shown_name(const struct search *search)
     return as_pfm4 ? pmk_at(model, model->known_as) : pmk_unit_box_name(&search->unit, search->box);
 }
 
-static inline bool write_encoding(struct search *search, pmk_encoding *encoding)
+PMK_INLINE bool write_encoding(struct search *search, pmk_encoding *encoding)
 {
     if (search->options.flags & PMK_ENCODE_NO_NAME)
         encoding->name[0] = '\0';
@@ -237,7 +239,7 @@ static inline pmk_status read_options(struct search *search, const pmk_encode_op
     return PMK_OK;
 }
 
-static inline pmk_status find_first(struct search *search, const char *text, pmk_error *error)
+PMK_INLINE pmk_status find_first(struct search *search, const char *text, pmk_error *error)
 {
     pmk_status status = begin(search, text, error);
     if (status)

@@ -107,16 +107,13 @@ static void read_kernel(const pmk_context *context, const struct pmk_candidate *
         answer->present = pmk_host_has_architectural_pmu(&context->host);
 }
 
-const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *context,
-                                            const struct pmk_candidate *candidate, int pmu,
-                                            struct pmk_kernel_box *spare)
+const struct pmk_kernel_box *pmk_ask_kernel_now(const pmk_context *context,
+                                                const struct pmk_candidate *candidate, int pmu,
+                                                struct pmk_kernel_box *spare)
 {
     _Atomic(const struct pmk_kernel_box *) *slot =
         candidate ? &candidate->kernel[pmu - candidate->unit.first_pmu] : NULL;
-    const struct pmk_kernel_box *known =
-        slot ? atomic_load_explicit(slot, memory_order_acquire) : NULL;
-    if (known)
-        return known;
+    const struct pmk_kernel_box *known = NULL;
     uint32_t mark = pmk_shortage_mark(&context->host);
     read_kernel(context, candidate, pmu, spare);
     if (!slot || pmk_shortage_since(&context->host, mark))

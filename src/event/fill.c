@@ -6,7 +6,9 @@ void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_
 {
     memset(words, 0, PMK_TO_COUNT * sizeof *words);
     for (const struct pmk_move *move = pmk_at(model, model->moves[as_pfm4]); move->mask; move++) {
-        uint64_t moved = registers & move->registers ? bits[move->code] & move->mask : 0;
+        if (!(registers & move->registers))
+            continue;
+        uint64_t moved = bits[move->code] & move->mask;
         words[move->to] |= moved << move->rotation | moved >> (-move->rotation & 63);
     }
 }
@@ -110,10 +112,13 @@ void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding
     encoding->levels = request->levels;
     encoding->registers = request->registers;
     encoding->code_count = 1;
-    for (int code = 0; code < PMK_MAX_CODES; code++) {
-        bool used = code < PMK_WORDS && request->registers & model->code_registers[code];
-        encoding->codes[code] = used ? request->bits[code] : 0;
-        encoding->code_count = used ? (uint32_t)code + 1 : encoding->code_count;
+    memset(encoding->codes, 0, sizeof encoding->codes);
+#pragma GCC unroll 3
+    for (uint32_t code = 0; code < PMK_WORDS; code++) {
+        if (request->registers & model->code_registers[code]) {
+            encoding->codes[code] = request->bits[code];
+            encoding->code_count = code + 1;
+        }
     }
     encoding->counters = encoding->precise_counters = 0;
     fill_perf(request, perf_type, &encoding->perf);

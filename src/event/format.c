@@ -5,15 +5,15 @@
  * and shows every modifier. */
 #include "event/event.h"
 
-/* Pieces are written unchecked, and the length is checked between them. */
-enum { LONGEST_PIECE = PMK_MAX_NAME_LENGTH + 48 };
+/* The length is checked before each name, and once before all of the modifiers. */
+enum { LONGEST_MODIFIER = 40, SLACK = PMK_MAX_NAME_LENGTH + 16 + PMK_MOD_END * LONGEST_MODIFIER };
 
 struct writer {
     const struct pmk_request *request;
     char *at, *limit;
 };
 
-static inline void add_bytes(struct writer *writer, const char *bytes, size_t length)
+PMK_INLINE void add_bytes(struct writer *writer, const char *bytes, size_t length)
 {
     if (writer->at > writer->limit || length > PMK_MAX_NAME_LENGTH) {
         writer->at = writer->limit + 1;
@@ -23,7 +23,7 @@ static inline void add_bytes(struct writer *writer, const char *bytes, size_t le
     writer->at += length;
 }
 
-static inline void add_entry(struct writer *writer, const struct pmk_entry *entry)
+PMK_INLINE void add_entry(struct writer *writer, const struct pmk_entry *entry)
 {
     const char *name = pmk_entry_name(writer->request->model, entry);
     if (writer->at > writer->limit)
@@ -34,37 +34,30 @@ static inline void add_entry(struct writer *writer, const struct pmk_entry *entr
     writer->at += entry->name_length;
 }
 
-static void add_number(struct writer *writer, uint64_t value, bool hex)
+static char *put_number(char *at, uint64_t value, bool hex)
 {
-    char digits[24];
-    struct pmk_text text = pmk_text_start(digits, sizeof digits);
+    struct pmk_text text = pmk_text_start(at, 24);
     if (hex)
         pmk_text_add_hex(&text, value);
     else
         pmk_text_add_decimal(&text, value);
-    add_bytes(writer, digits, text.length);
+    return at + text.length;
 }
 
-static inline void add_modifier(struct writer *writer, const struct pmk_modifier *modifier,
-                                uint64_t value)
+PMK_INLINE char *put_modifier(char *at, const struct pmk_modifier *modifier, uint64_t value)
 {
-    if (writer->at > writer->limit)
-        return;
     uint64_t head = pmk_load(modifier->name);
     size_t length = head >> 56 ? strlen(modifier->name) : (size_t)(71 - __builtin_clzll(head)) / 8;
-    char *at = writer->at;
-    *at++ = ':';
-    memcpy(at, modifier->name, sizeof modifier->name);
-    at += length;
-    *at++ = '=';
+    *at = ':';
+    memcpy(at + 1, modifier->name, sizeof modifier->name);
+    at += length + 2;
+    at[-1] = '=';
     *at = (char)('0' + value);
-    writer->at = at + (value < 10);
-    if (value >= 10)
-        add_number(writer, value, false);
+    return value < 10 ? at + 1 : put_number(at, value, false);
 }
 
 /* In the order of the table, each once. */
-static void add_umasks(struct writer *writer, bool as_typed)
+PMK_INLINE void add_umasks(struct writer *writer, bool as_typed)
 {
     const struct pmk_request *request = writer->request;
     for (const struct pmk_entry *last = NULL, *next;; last = next) {
@@ -79,73 +72,79 @@ static void add_umasks(struct writer *writer, bool as_typed)
             break;
         add_entry(writer, next);
     }
-    if (request->has_number) {
-        add_bytes(writer, ":", 1);
-        add_number(writer, request->number, true);
+    if (request->has_number && writer->at <= writer->limit) {
+        *writer->at++ = ':';
+        writer->at = put_number(writer->at, request->number, true);
     }
 }
 
-static void add_native_modifiers(struct writer *writer)
+static char *put_native_modifiers(char *restrict at, const struct pmk_request *request)
 {
-    const struct pmk_request *request = writer->request;
     uint32_t levels = 0;
     for (uint32_t rest = request->accepted; rest; rest &= rest - 1) {
         int id = pmk_lowest_bit(rest);
         const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
         if (modifier->level & ~levels)
-            add_modifier(writer, modifier, !!(request->levels & modifier->level));
+            at = put_modifier(at, modifier, !!(request->levels & modifier->level));
         else if (!modifier->level && request->typed >> id & 1)
-            add_modifier(writer, modifier, request->values[id]);
+            at = put_modifier(at, modifier, request->values[id]);
         levels |= modifier->level;
     }
+    return at;
 }
 
-static void add_pfm4_own_modifiers(struct writer *writer)
+static char *put_pfm4_own_modifiers(char *restrict at, const struct pmk_request *request)
 {
-    const struct pmk_request *request = writer->request;
-    if (request->umask_flags & PMK_EVENT_NO_MODIFIERS)
-        return;
-    uint32_t own = request->event->modifiers & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
-    for (; own; own &= own - 1) {
-        int id = pmk_lowest_bit(own);
-        const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
-        if (modifier->flags & PMK_MOD_QUIET ||
-            (modifier->flags & PMK_MOD_IF_GIVEN && !(request->given >> id & 1)) ||
-            !(request->accepted >> id & 1 || modifier->flags & PMK_MOD_LOUD))
-            continue;
-        bool has_register = (request->registers & modifier->registers) == modifier->registers;
-        uint64_t word = has_register ? request->bits[modifier->code] : 0;
-        add_modifier(writer, modifier,
-                     modifier->level ? !!(request->register_levels & modifier->level)
-                                     : pmk_field_take(modifier->mask, word));
+    const struct pmk_model *model = request->model;
+    const struct pmk_modifier *modifiers = pmk_modifier(model, 0);
+    uint32_t shown = request->umask_flags & PMK_EVENT_NO_MODIFIERS ? 0 : request->event->modifiers;
+    shown &=
+        (request->accepted | model->loud) & ~model->quiet & (request->given | ~model->if_given);
+    for (shown &= (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS); shown; shown &= shown - 1) {
+        const struct pmk_modifier *modifier = &modifiers[pmk_lowest_bit(shown)];
+        uint64_t value = request->bits[modifier->code] & modifier->mask;
+        if (modifier->level)
+            value = !!(request->register_levels & modifier->level);
+        else if (value)
+            value = modifier->registers & ~request->registers
+                        ? 0
+                        : pmk_field_take(modifier->mask, value);
+        at = put_modifier(at, modifier, value);
     }
+    return at;
 }
 
-static void add_pfm4_perf_modifiers(struct writer *writer)
+PMK_INLINE char *put_perf_modifier(char *at, const struct pmk_request *request, int id,
+                                   uint64_t value)
 {
-    const struct pmk_request *request = writer->request;
+    return request->accepted >> id & 1
+               ? put_modifier(at, &pmk_perf_modifiers[id - PMK_MOD_U], value)
+               : at;
+}
+
+static char *put_pfm4_perf_modifiers(char *restrict at, const struct pmk_request *request)
+{
     uint32_t flags = pmk_perf_flags(request);
     uint64_t period =
         pmk_value_or_0(request, PMK_MOD_PERIOD) | pmk_value_or_0(request, PMK_MOD_FREQ);
-    uint32_t hidden = 1U << PMK_MOD_CPU | 1U << PMK_MOD_PINNED |
-                      (period ? 0 : 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ);
-    static const uint32_t excluded_by[PMK_MOD_END] = {
-        [PMK_MOD_U] = PMK_PERF_EXCLUDE_USER,  [PMK_MOD_K] = PMK_PERF_EXCLUDE_KERNEL,
-        [PMK_MOD_H] = PMK_PERF_EXCLUDE_HV,    [PMK_MOD_MG] = PMK_PERF_EXCLUDE_GUEST,
-        [PMK_MOD_MH] = PMK_PERF_EXCLUDE_HOST,
-    };
-    for (uint32_t rest = request->accepted & ~hidden & ~0U << PMK_MOD_U; rest; rest &= rest - 1) {
-        int id = pmk_lowest_bit(rest);
-        uint64_t value = excluded_by[id]                              ? !(flags & excluded_by[id])
-                         : id == PMK_MOD_PERIOD || id == PMK_MOD_FREQ ? period
-                                                                      : pmk_value_or_0(request, id);
-        add_modifier(writer, pmk_modifier(request->model, id), value);
+    at = put_perf_modifier(at, request, PMK_MOD_U, !(flags & PMK_PERF_EXCLUDE_USER));
+    at = put_perf_modifier(at, request, PMK_MOD_K, !(flags & PMK_PERF_EXCLUDE_KERNEL));
+    at = put_perf_modifier(at, request, PMK_MOD_H, !(flags & PMK_PERF_EXCLUDE_HV));
+    if (period) {
+        at = put_perf_modifier(at, request, PMK_MOD_PERIOD, period);
+        at = put_perf_modifier(at, request, PMK_MOD_FREQ, period);
     }
+    at = put_perf_modifier(at, request, PMK_MOD_PRECISE, pmk_value_or_0(request, PMK_MOD_PRECISE));
+    at = put_perf_modifier(at, request, PMK_MOD_EXCL, !!(flags & PMK_PERF_EXCLUSIVE));
+    at = put_perf_modifier(at, request, PMK_MOD_MG, !(flags & PMK_PERF_EXCLUDE_GUEST));
+    at = put_perf_modifier(at, request, PMK_MOD_MH, !(flags & PMK_PERF_EXCLUDE_HOST));
+    return put_perf_modifier(at, request, PMK_MOD_HW_SMPL,
+                             pmk_value_or_0(request, PMK_MOD_HW_SMPL));
 }
 
 bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_NAME])
 {
-    char buffer[PMK_MAX_NAME + LONGEST_PIECE];
+    char buffer[PMK_MAX_NAME + SLACK];
     struct writer writer = {request, buffer, buffer + PMK_MAX_NAME - 1};
     bool native = request->dialect == PMK_DIALECT_NATIVE;
     add_bytes(&writer, pmu, strlen(pmu));
@@ -157,12 +156,10 @@ bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_
         add_entry(&writer, native ? request->named : request->event);
     }
     add_umasks(&writer, native);
-    if (native) {
-        add_native_modifiers(&writer);
-    } else {
-        add_pfm4_own_modifiers(&writer);
-        add_pfm4_perf_modifiers(&writer);
-    }
+    if (writer.at <= writer.limit)
+        writer.at =
+            native ? put_native_modifiers(writer.at, request)
+                   : put_pfm4_perf_modifiers(put_pfm4_own_modifiers(writer.at, request), request);
     if (writer.at > writer.limit) {
         pmk_note(request, (struct pmk_problem){.kind = PMK_PROBLEM_NAME_TOO_LONG});
         return false;

@@ -29,8 +29,8 @@ static bool forbids(const struct pmk_entry *event, const struct pmk_entry *a,
            (a->flags & PMK_RULE_ONLY_WITH_GROUP_0 && b->group != 0);
 }
 
-static inline bool add_umask(struct pmk_request *request, struct pmk_choice choice,
-                             bool with_modifiers)
+PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
+                          bool with_modifiers)
 {
     const struct pmk_entry *umask = choice.umask, *rival = NULL;
     for (size_t i = 0; i < request->count; i++) {
@@ -58,8 +58,8 @@ static inline bool add_umask(struct pmk_request *request, struct pmk_choice choi
     return true;
 }
 
-static inline void add_modifier(struct pmk_request *request, int id, uint64_t value,
-                                struct pmk_span span)
+PMK_INLINE void add_modifier(struct pmk_request *request, int id, uint64_t value,
+                             struct pmk_span span)
 {
     const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
     if (request->given >> id & 1 && request->values[id] != value)
@@ -92,6 +92,12 @@ static char byte_after(struct pmk_input input, struct pmk_word word)
     return (char)(pmk_word_end(word) < input.length ? input.bytes[pmk_word_end(word)] : 0);
 }
 
+/* Most modifiers have one letter and few unit masks do, which saves most of the failing lookups. */
+static bool may_be_umask(const struct pmk_entry *event, size_t length)
+{
+    return length != 1 || event->flags & PMK_RULE_ONE_LETTER;
+}
+
 /* A vendor's unit mask may have dots in its name. The longest that fits wins, and `word` grows. */
 static const struct pmk_entry *find_dotted_umask(const struct pmk_request *request,
                                                  struct pmk_word *word)
@@ -110,7 +116,10 @@ static const struct pmk_entry *find_dotted_umask(const struct pmk_request *reque
         }
         if (!next)
             break;
+        size_t before = tried.length;
         tried = pmk_extend_word(request->input, tried);
+        if (!may_be_umask(request->event, tried.length - before - 1))
+            break;
     }
     return longest;
 }
@@ -121,7 +130,8 @@ static int find_modifier(const struct pmk_request *request, struct pmk_word word
         return -1;
     uint64_t head =
         pmk_lower_chunk(pmk_first_bytes(pmk_chunk(request->input, word.start), word.length));
-    for (uint32_t rest = request->accepted; rest; rest &= rest - 1) {
+    for (uint32_t rest = request->accepted & request->model->initials[head & 31]; rest;
+         rest &= rest - 1) {
         int id = pmk_lowest_bit(rest);
         const char *name = pmk_modifier(request->model, id)->name;
         if (pmk_load(name) == head &&
@@ -191,10 +201,11 @@ static inline bool read_attribute(struct pmk_request *request, struct pmk_word *
 {
     const struct pmk_entry *event = request->event;
     bool has_value = byte_after(request->input, *word) == '=';
-    const struct pmk_entry *umask =
-        event->flags & PMK_RULE_DOTTED && !has_value
-            ? find_dotted_umask(request, word)
-            : pmk_find_umask(request->model, event, request->input, *word);
+    const struct pmk_entry *umask = NULL;
+    if (may_be_umask(event, word->length))
+        umask = event->flags & PMK_RULE_DOTTED && !has_value
+                    ? find_dotted_umask(request, word)
+                    : pmk_find_umask(request->model, event, request->input, *word);
     if (umask && !has_value) {
         struct pmk_span span = pmk_span_of(*word);
         return umask->flags & PMK_RULE_ALIAS
@@ -210,6 +221,26 @@ static inline bool read_attribute(struct pmk_request *request, struct pmk_word *
     return reject(request, PMK_PROBLEM_UMASK_WITH_VALUE, pmk_span_of(*word), 0);
 }
 
+/* A short cut for the commonest attribute: a switch of one letter, such as `u`, with no value. */
+PMK_INLINE bool read_switch(struct pmk_request *request, size_t at)
+{
+    struct pmk_input input = request->input;
+    if (at >= input.length || (at + 1 < input.length && input.bytes[at + 1] != ':') ||
+        may_be_umask(request->event, 1))
+        return false;
+    uint32_t candidates = request->accepted & request->model->initials[input.bytes[at] & 31];
+    if (!candidates)
+        return false;
+    int id = pmk_lowest_bit(candidates);
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
+    if (pmk_load(modifier->name) != (unsigned char)input.bytes[at] ||
+        !(modifier->flags & PMK_MOD_BOOLEAN))
+        return false;
+    add_modifier(request, id, 1, (struct pmk_span){(uint32_t)at, 1});
+    request->typed |= 1U << id;
+    return true;
+}
+
 bool pmk_parse(struct pmk_request *request)
 {
     request->event = pmk_real_event(request->model, request->named);
@@ -222,6 +253,10 @@ bool pmk_parse(struct pmk_request *request)
     if (request->named != request->event && !expand(request, request->named, NULL, request->span))
         return false;
     for (size_t at = request->span.start + request->span.length; at < request->input.length;) {
+        if (read_switch(request, at + 1)) {
+            at += 2;
+            continue;
+        }
         struct pmk_word word = pmk_scan_part(request->input, at + 1, 0);
         if (!read_attribute(request, &word))
             return false;

@@ -63,6 +63,15 @@ static void check_umasks(struct pmk_request *request)
     }
 }
 
+/* Written out, since compilers keep the loop at -O2. */
+static void add_words(uint64_t to[PMK_WORDS], const uint64_t from[PMK_WORDS])
+{
+    _Static_assert(PMK_WORDS == 3, "one line for each word");
+    to[0] |= from[0];
+    to[1] |= from[1];
+    to[2] |= from[2];
+}
+
 static struct demands sum_umasks(struct pmk_request *request)
 {
     const struct pmk_model *model = request->model;
@@ -70,20 +79,20 @@ static struct demands sum_umasks(struct pmk_request *request)
     uint32_t flags = request->umask_flags;
     uint64_t keep = flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX;
     struct demands demands = {.requires = event->requires & (uint32_t)keep};
-    for (int code = 0; code < PMK_WORDS; code++)
-        request->bits[code] = event->bits[code] & keep;
-    request->bits[0] &= flags & PMK_RULE_SETS_SELECT ? ~model->select_mask : UINT64_MAX;
-    request->bits[0] |= request->raw_code;
-    request->registers = model->always_registers | (event->registers & (unsigned)keep);
+    uint64_t bits[] = {event->bits[0] & keep, event->bits[1] & keep, event->bits[2] & keep};
+    unsigned registers = model->always_registers | (event->registers & (unsigned)keep);
+    bits[0] &= flags & PMK_RULE_SETS_SELECT ? ~model->select_mask : UINT64_MAX;
+    bits[0] |= request->raw_code;
     for (size_t i = 0; i < request->count; i++) {
         const struct pmk_entry *umask = request->umasks[i].umask;
-        for (int code = 0; code < PMK_WORDS; code++)
-            request->bits[code] |= umask->bits[code];
-        request->registers |= umask->registers;
+        add_words(bits, umask->bits);
+        registers |= umask->registers;
         demands.fixes |= umask->fixes;
         demands.uses |= umask->uses;
         demands.requires |= umask->requires;
     }
+    memcpy(request->bits, bits, sizeof request->bits);
+    request->registers = registers;
     if (request->has_number) {
         const struct pmk_field *field = pmk_field(model, event->raw_field);
         request->bits[field->code] |= pmk_field_put(field->mask, request->number);
@@ -121,6 +130,8 @@ static void set_modifiers(struct pmk_request *request, struct demands demands)
 {
     const struct pmk_model *model = request->model;
     uint32_t own = request->given & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
+    if (!(own | demands.uses | demands.requires))
+        return;
     uint32_t unused = own & model->conditional & ~(demands.uses | demands.fixes | demands.requires);
     if (unused)
         note(request, PMK_PROBLEM_UNUSED_MODIFIER, pmk_lowest_bit(unused), NULL);
@@ -194,8 +205,7 @@ static void complete_registers(struct pmk_request *request)
             add_register_defaults(request, it);
         request->bits[it->code] |= request->bits[0] & it->copied;
     }
-    for (int code = 0; code < PMK_WORDS; code++)
-        request->bits[code] |= model->always[code];
+    add_words(request->bits, model->always);
 }
 
 bool pmk_resolve(struct pmk_request *request, uint32_t levels)

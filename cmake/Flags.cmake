@@ -21,6 +21,13 @@ set(PMUKIT_LIBRARY_OPTIONS -fvisibility=hidden)
 if(NOT APPLE AND NOT WIN32)
   list(APPEND PMUKIT_LIBRARY_OPTIONS -fno-semantic-interposition)
 endif()
+# For -m32, Debian's gcc-multilib lends the kernel's headers of x86-64, which serve both word sizes.
+# That package conflicts with every cross compiler, so do without it.
+set(x86_headers /usr/include/x86_64-linux-gnu)
+if(CMAKE_C_FLAGS MATCHES "-m32" AND NOT CMAKE_CROSSCOMPILING AND EXISTS ${x86_headers}/asm
+   AND NOT EXISTS /usr/include/asm)
+  add_compile_options(-idirafter${x86_headers})
+endif()
 if(MINGW)
   add_link_options(-static-libgcc) # or each DLL would need the compiler's own
 endif()

@@ -13,7 +13,8 @@ pmukit_add_layers(pmukit_engine event plan host pack context)
 pmukit_add_layers(pmukit_count count)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Table.cmake)
-set_source_files_properties(context/builtin.c PROPERTIES OBJECT_DEPENDS ${PMUKIT_TABLE}
+set_source_files_properties(context/builtin.c PROPERTIES COMPILE_OPTIONS -fno-lto
+                            OBJECT_DEPENDS ${PMUKIT_TABLE}
                             COMPILE_DEFINITIONS "PMK_TABLE_PATH=\"${PMUKIT_TABLE}\"")
 
 # A pack's table is used as it is only by a build with the same definition of the table.

@@ -8,5 +8,6 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E cat ${data_paths} > ${import_data}
   COMMENT "Joining the text of the event data" VERBATIM)
 set_source_files_properties(
-  import/data.c PROPERTIES OBJECT_DEPENDS "${import_rules};${import_data}" COMPILE_DEFINITIONS
+  import/data.c PROPERTIES COMPILE_OPTIONS -fno-lto
+  OBJECT_DEPENDS "${import_rules};${import_data}" COMPILE_DEFINITIONS
   "IMPORT_RULES_PATH=\"${import_rules}\";IMPORT_DATA_PATH=\"${import_data}\"")

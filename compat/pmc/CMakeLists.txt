@@ -8,7 +8,8 @@ set(equivalents ${PROJECT_SOURCE_DIR}/data/pmc/equivalents.txt)
 
 add_library(pmc_objects OBJECT counter.c equivalents.c events.c machine.c pmc.c)
 target_include_directories(pmc_objects PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-set_source_files_properties(equivalents.c PROPERTIES OBJECT_DEPENDS ${equivalents}
+set_source_files_properties(equivalents.c PROPERTIES COMPILE_OPTIONS -fno-lto
+                            OBJECT_DEPENDS ${equivalents}
                             COMPILE_DEFINITIONS "EQUIVALENTS_PATH=\"${equivalents}\"")
 
 pmukit_add_library(pmc SOVERSION 1 MAP ${CMAKE_CURRENT_SOURCE_DIR}/libpmc.map

@@ -21,7 +21,8 @@
 #define PMK_EMBED_LINKAGE __attribute__((visibility("hidden")))
 #endif
 
-/* Declares `const char symbol[]`, for this source file alone. `path` is a string literal. */
+/* Declares `const char symbol[]`, for this source file alone. `path` is a string literal. The file
+ * needs -fno-lto, or its functions may be moved away from the bytes. */
 #define PMK_EMBED(symbol, path)                                                     \
     __asm__(PMK_EMBED_ENTER ".balign 64\n" PMK_QUOTE(__USER_LABEL_PREFIX__) #symbol \
             ":\n.incbin \"" path "\"\n.byte 0\n" PMK_EMBED_LEAVE);                  \

@@ -11,6 +11,7 @@ papi_counts() {
     papi_command_line perf::TASK-CLOCK | grep -E 'TASK-CLOCK\s*:\s*[1-9]'
 }
 cd /tmp
+apt-get update
 
 # pmukit alone leaves the distribution's libpfm4 as it is.
 add gcc libc6-dev pkgconf man-db papi-tools libpfm4-dev

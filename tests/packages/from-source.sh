@@ -2,6 +2,7 @@
 # Runs as root in a fresh Debian 12, in a clone: builds, installs and uninstalls as a user would.
 set -eux
 
+apt-get update
 apt-get install -y --no-install-recommends gcc libc6-dev make cmake
 useradd builder
 chown -R builder .

@@ -1,6 +1,7 @@
 /* libpfm 3's PMU types, and choosing the current one. */
 #include "pfm3.h"
 
+#include "base/lock.h"
 #include "base/text.h"
 #include "context/context.h"
 #include "host/facts.h"
@@ -31,6 +32,7 @@ static const char *const k8_revisions[] = {"amd64_k8_revb", "amd64_k8_revc", "am
 /* What libpfm 3 takes AMD64 to mean when it is forced with no identity: family 10h. */
 #define USUAL_AMD64 "AuthenticAMD-16-2-0"
 
+static atomic_flag busy = ATOMIC_FLAG_INIT;
 static struct pfm3_pmu *selected;
 const struct pfm3_pmu *pfm3_current;
 
@@ -157,14 +159,27 @@ static int make_pmu(struct pfm3_pmu *pmu, const struct pfm3_type *type, const ch
     return !status && pmk_context_check(pmu->context, NULL) ? PFMLIB_ERR_NOMEM : status;
 }
 
-/* A failure leaves the current PMU as it was. */
+static bool is_current(const struct pfm3_pmu *pmu)
+{
+    return selected && pmu->type == selected->type && pmu->width == selected->width &&
+           pmu->event_count == selected->event_count &&
+           is_named(pmu->model, pmk_at(selected->model, selected->model->name));
+}
+
+/* A failure leaves the current PMU as it was. So does choosing it again, since other threads may
+ * be using it. */
 static int select_pmu(const struct pfm3_type *type, const char *cpuid)
 {
     struct pfm3_pmu *pmu = calloc(1, sizeof *pmu);
     int status = pmu ? make_pmu(pmu, type, cpuid) : PFMLIB_ERR_NOMEM;
-    free_pmu(status ? pmu : selected);
-    if (!status)
+    pmk_lock(&busy);
+    if (!status && !is_current(pmu)) {
+        struct pfm3_pmu *old = selected;
         pfm3_current = selected = pmu;
+        pmu = old;
+    }
+    pmk_unlock(&busy);
+    free_pmu(pmu);
     return status;
 }
 

@@ -4,11 +4,11 @@
 #include "host/host.h"
 
 static struct {
-    bool debug, verbose, to_stdout;
-    bool from_environment;
+    _Atomic bool debug, verbose, to_stdout;
+    _Atomic bool from_environment;
 } trace;
 
-static void read_switch(const char *name, bool *on)
+static void read_switch(const char *name, _Atomic bool *on)
 {
     const char *value = pmk_host_getenv(name);
     if (!value || value[0] < '0' || value[0] > '9')

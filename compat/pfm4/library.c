@@ -1,16 +1,11 @@
 /* Starting and stopping the library, and its error codes. */
 #include "pfm4.h"
 
+#include "base/lock.h"
 #include "host/host.h"
 
 #include <stdlib.h>
 #include <string.h>
-#ifdef _WIN32
-#include <windows.h>
-#define sched_yield SwitchToThread /* MinGW's own would need another DLL */
-#else
-#include <sched.h>
-#endif
 
 _Atomic(const struct pmk_pfm4 *) pmk_pfm4_state;
 static struct pmk_pfm4 state;
@@ -19,13 +14,12 @@ static atomic_flag busy = ATOMIC_FLAG_INIT;
 /* Held only while starting and while handing out ids, so waiting is rare. */
 void pmk_pfm4_lock(void)
 {
-    while (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
-        sched_yield();
+    pmk_lock(&busy);
 }
 
 void pmk_pfm4_unlock(void)
 {
-    atomic_flag_clear_explicit(&busy, memory_order_release);
+    pmk_unlock(&busy);
 }
 
 static bool is_on(const char *variable)

@@ -1,8 +1,8 @@
 /* libpfm 3's interface, as pmukit provides it: from events to the registers that count them.
  *
  * Compile with -I PREFIX/include/pfm3 and link with -lpfm3. Zero each struct before filling it.
- * The process has one current PMU. Calls may run in any number of threads, but for those that
- * change it or the options: pfm_initialize, pfm_force_pmu and pfm_set_options. */
+ * The process has one current PMU. Calls may run in any number of threads, but for a
+ * pfm_initialize or pfm_force_pmu that changes it to another. */
 #ifndef PMUKIT_PFM3_PFMLIB_H
 #define PMUKIT_PFM3_PFMLIB_H
 

@@ -57,8 +57,9 @@ static void add_modifier(const struct expansion *it, const char *part)
 static void check_depth(const struct expansion *it, int depth)
 {
     if (depth > PMK_MAX_DEPTH)
-        pmk_fault(it->draft->source, it->alias->line, "alias %s stands for itself",
-                  it->alias->name);
+        pmk_fault(it->draft->source, it->alias->line,
+                  "alias %s stands for itself, or goes through more than %d others",
+                  it->alias->name, PMK_MAX_DEPTH);
 }
 
 static void add_parts(const struct expansion *it, struct pmk_list parts, size_t first, int depth)

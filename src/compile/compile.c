@@ -2,10 +2,34 @@
 
 #include <stdlib.h>
 
+enum { MAX_EXPANDED_LINES = 4000000 };
+
+/* A model gets a copy of each line that it inherits, and of each vendor block that names it. So a
+ * short text can stand for a table that no machine holds, which is best found before it is made. */
+static void check_expansion(const struct pmk_source *source)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < source->blocks.count; i++) {
+        const struct pmk_block *block = source->blocks.at[i];
+        struct pmk_list lineage = {0};
+        if (pmk_line_is(block->head, "model"))
+            lineage = pmk_lineage(source, &source->models, block);
+        else if (pmk_line_is(block->head, "vendor"))
+            lines += block->lines.count * (block->head->count - 1);
+        for (size_t j = 0; j < lineage.count; j++)
+            lines += ((const struct pmk_block *)lineage.at[j])->lines.count;
+        if (lines > MAX_EXPANDED_LINES)
+            pmk_fault(source, block->head,
+                      "with all that they inherit, the models are over the limit of %d lines",
+                      MAX_EXPANDED_LINES);
+    }
+}
+
 static void run_stages(struct pmk_source *source, struct pmk_output *output)
 {
     struct pmk_list drafts = {0};
     struct pmk_map by_name = {0};
+    check_expansion(source);
     for (size_t i = 0; i < source->blocks.count; i++) {
         const struct pmk_block *block = source->blocks.at[i];
         if (pmk_line_is(block->head, "layout"))

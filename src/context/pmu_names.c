@@ -71,6 +71,8 @@ static pmk_status explain_device(struct pmk_job *job, struct pmk_input name)
         pmk_hint(job->error, "did you mean %s?", guess.best);
     else if (names.count)
         pmk_hint(job->error, "it has %s", buffer);
+    else if (job->error && pmk_host_probe(&job->context->host, PMK_PMU_FOLDER))
+        pmk_hint(job->error, "there is no " PMK_PMU_FOLDER ": is /sys mounted?");
     pmk_names_free(&names);
     return status;
 }

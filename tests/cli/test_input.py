@@ -1,7 +1,5 @@
 """Event lists as people save, paste and mistype them."""
 
-import resource
-
 import pytest
 from support import pmukit, pmukit_json
 
@@ -102,12 +100,3 @@ def test_control_characters_are_never_echoed_raw(arguments):
     output = result.stdout + result.stderr
     assert output
     assert output.replace("\n", "").isprintable()
-
-
-def test_input_past_a_limit_is_refused_quickly():
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-
-    assert "limit of 16 MiB" in refused("@/dev/zero", preexec_fn=cap)
-    assert "limit of 100000" in refused("-", input="cycles\n" * 100_001, preexec_fn=cap)
-    assert "stopping after 20" in refused("-", input="nonsense\n" * 100_000, preexec_fn=cap)

@@ -1,0 +1,3 @@
+add_executable(write_pack write_pack.c)
+target_link_libraries(write_pack PRIVATE pmukit_static)
+set_target_properties(write_pack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

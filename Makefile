@@ -41,7 +41,7 @@ say_left_out = cat "$(BUILD)/left-out.txt" 2>/dev/null || true
 refresh_loader = if [ -z "$(DESTDIR)$(cross)" ] && [ "$$(id -u) $$(uname)" = "0 Linux" ]; then \
 	PATH="$$PATH:/sbin" $(LDCONFIG) || true; fi
 
-.PHONY: all configure test install uninstall abi-baselines dist clean settings
+.PHONY: all configure test bench install uninstall abi-baselines dist clean settings
 .NOTPARALLEL:
 
 all: configure
@@ -55,6 +55,11 @@ test: settings
 	@$(configure) -DPMUKIT_TESTS=ON
 	@$(compile)
 	MAKEFLAGS= ctest --test-dir "$(BUILD)" --output-on-failure --parallel $(JOBS)
+
+bench: settings
+	@$(configure) -DPMUKIT_BENCH=ON
+	@$(compile)
+	python3 bench/run.py "$(BUILD)" $(PEER)
 
 install: all
 	@rm -f "$(BUILD)/install_manifest.txt"

@@ -188,19 +188,37 @@ PMK_INLINE bool write_encoding(struct search *search, pmk_encoding *encoding)
     return true;
 }
 
-/* Moves to the next unit of the same kind that takes the string: another core type of a hybrid,
- * but not a subset of the core PMU, nor an uncore unit that only borrows a vendor's name. */
-static bool next_of_kind(struct search *search)
+/* Moves to the next uncore unit that takes the string, unless it only borrows a vendor's name. */
+static bool next_uncore(struct search *search)
 {
-    const struct pmk_model *first = search->unit.model;
-    uint32_t vendors =
-        first->kind == PMK_KIND_UNCORE ? search->request.named->flags & PMK_EVENT_VENDOR : 0;
-    while (!search->named.model && first->kind != PMK_KIND_OS && next_match(search)) {
-        const struct pmk_model *model = search->unit.model;
-        if (model->kind == first->kind && !(model->traits & PMK_TRAIT_ARCHITECTURAL) &&
+    uint32_t vendors = search->request.named->flags & PMK_EVENT_VENDOR;
+    while (next_match(search))
+        if (search->unit.model->kind == PMK_KIND_UNCORE &&
             !(vendors & ~search->request.named->flags) &&
             pmk_resolve(&search->request, default_levels(&search->options)))
             return true;
+    return false;
+}
+
+/* The kinds of core are the first candidates. A subset of the core PMU is not one. */
+static inline bool is_core_type(const pmk_context *context, size_t candidate)
+{
+    const struct pmk_model *model =
+        candidate < context->candidate_count ? context->candidates[candidate].unit.model : NULL;
+    return model && model->kind == PMK_KIND_CORE && !(model->traits & PMK_TRAIT_ARCHITECTURAL);
+}
+
+/* Moves to the next kind of core that has the string's words, though it may refuse them. One that
+ * reads more than `most` of them as modifiers lacks a unit mask, such as that of L2_LINES_IN.E. */
+static bool next_core_type(struct search *search, int most)
+{
+    const pmk_context *context = search->context;
+    while (is_core_type(context, search->next) && next_match(search)) {
+        if (is_core_type(context, search->next - 1) &&
+            pmk_bit_count(search->request.typed) <= most) {
+            pmk_resolve(&search->request, default_levels(&search->options));
+            return true;
+        }
     }
     return false;
 }
@@ -208,18 +226,37 @@ static bool next_of_kind(struct search *search)
 static bool next_sibling(struct search *search)
 {
     search->box++;
-    return (search->box < search->unit.box_count && usable_box(search)) || next_of_kind(search);
+    if (search->box < search->unit.box_count && usable_box(search))
+        return true;
+    if (search->named.model || search->unit.model->kind == PMK_KIND_OS)
+        return false;
+    if (search->unit.model->kind == PMK_KIND_UNCORE)
+        return next_uncore(search);
+    /* libpfm4's callers get one encoding, that of the first kind. */
+    return search->options.dialect == PMK_DIALECT_NATIVE &&
+           next_core_type(search, pmk_bit_count(search->request.typed));
 }
 
-/* One core type may lack a unit mask that another has, and read it as a modifier: L2_LINES_IN.E. */
 __attribute__((cold)) static pmk_status try_other_cores(struct search *search, pmk_error *error)
 {
     struct search other = *search;
-    if (search->unit.model->kind != PMK_KIND_CORE ||
-        search->request.problem.kind != PMK_PROBLEM_NEEDS_UMASK || !next_of_kind(&other))
+    if (search->named.model || search->unit.model->kind != PMK_KIND_CORE ||
+        !next_core_type(&other, pmk_bit_count(search->request.typed) - 1))
         return pmk_explain(&search->request, error);
     *search = other;
-    return PMK_OK;
+    return search->request.problem.kind ? pmk_explain(&search->request, error) : PMK_OK;
+}
+
+/* Leaving out a kind of core that has the event would give a part of the count as the whole. */
+__attribute__((cold)) static pmk_status explain_sibling(const struct search *search,
+                                                        pmk_error *error)
+{
+    pmk_status status = pmk_explain(&search->request, error);
+    if (error) {
+        struct pmk_text message = {error->message, sizeof error->message, strlen(error->message)};
+        pmk_text_addf(&message, " on %s", pmk_unit_box_name(&search->unit, 0));
+    }
+    return status;
 }
 
 static inline pmk_status read_options(struct search *search, const pmk_encode_options *options,
@@ -261,6 +298,11 @@ static inline bool may_be_perfs(const struct search *search)
             input.bytes[input.length - 2] == ':');
 }
 
+static inline void copy_encoding(pmk_encoding *to, const pmk_encoding *from)
+{
+    memcpy(to, from, offsetof(pmk_encoding, name) + strlen(from->name) + 1);
+}
+
 __attribute__((noinline)) static pmk_status encode_spelled(const struct search *search,
                                                            const char *text, pmk_encoding *encoding,
                                                            pmk_error *error)
@@ -273,7 +315,26 @@ __attribute__((noinline)) static pmk_status encode_spelled(const struct search *
         return status;
     if (count > 1 && search->options.dialect == PMK_DIALECT_NATIVE)
         first.flags |= PMK_ENCODING_MORE;
-    memcpy(encoding, &first, offsetof(pmk_encoding, name) + strlen(first.name) + 1);
+    copy_encoding(encoding, &first);
+    return PMK_OK;
+}
+
+/* Writes nothing until every kind of core has had its say. */
+__attribute__((noinline)) static pmk_status encode_hybrid(struct search *search, const char *text,
+                                                          uint32_t mark, pmk_encoding *encoding,
+                                                          pmk_error *error)
+{
+    pmk_encoding first;
+    if (pmk_is_subset(search->unit.model) || !write_encoding(search, &first))
+        return encode_spelled(search, text, encoding, error);
+    while (next_sibling(search)) {
+        if (search->request.problem.kind)
+            return explain_sibling(search, error);
+        first.flags |= PMK_ENCODING_MORE;
+    }
+    if (pmk_shortage_since(&search->context->host, mark))
+        return encode_spelled(search, text, encoding, error);
+    copy_encoding(encoding, &first);
     return PMK_OK;
 }
 
@@ -292,6 +353,8 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
     uint32_t mark = pmk_shortage_mark(&context->host);
     if (find_first(&search, text, NULL) || (native && may_be_perfs(&search)))
         return encode_spelled(&search, text, encoding, error);
+    if (native && search.unit.model->kind == PMK_KIND_CORE && is_core_type(context, 1))
+        return encode_hybrid(&search, text, mark, encoding, error);
     if (!write_encoding(&search, encoding))
         return pmk_explain(&search.request, error);
     if (native && next_sibling(&search))
@@ -310,9 +373,12 @@ pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
     search.find_only = false;
     pmk_status status = find_first(&search, text, error);
     pmk_encoding encoding;
-    for (bool first = true; !status && (first || next_sibling(&search)); first = false)
+    for (bool first = true; !status && (first || next_sibling(&search)); first = false) {
+        if (search.request.problem.kind)
+            return explain_sibling(&search, error);
         status = write_encoding(&search, &encoding) ? visit(state, &encoding)
                                                     : pmk_explain(&search.request, error);
+    }
     return status;
 }
 
@@ -333,7 +399,7 @@ pmk_status pmk_encode_all(const pmk_context *context, const char *text,
     if (needed > capacity)
         return pmk_fail(error, PMK_ERR_TOO_SMALL, "the string has %zu encodings", needed);
     if (needed == 1) {
-        memcpy(encodings, &first, offsetof(pmk_encoding, name) + strlen(first.name) + 1);
+        copy_encoding(encodings, &first);
         return PMK_OK;
     }
     /* The kernel may gain a tracepoint between the two runs. */

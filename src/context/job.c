@@ -150,7 +150,8 @@ pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
                                   "a software event runs on no core PMU");
     bool on_each_core = pmk_is_native(job) && !job->find_only;
     struct pmk_device_walk walk = {job, generic ? store_aimed : store_twin, &aiming, 0};
-    if (on_each_core && generic && ((status = pmk_each_core_type(&walk)) || walk.count))
+    bool subset = pmk_is_subset(pmk_unit_of_pmu(job->context, encoding->pmu).model);
+    if (on_each_core && (generic || subset) && ((status = pmk_each_core_type(&walk)) || walk.count))
         return status;
     pmk_store(job, encoding);
     return on_each_core && !generic && job->as_perf ? pmk_each_twin(&walk, encoding->pmu) : PMK_OK;

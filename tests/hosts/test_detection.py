@@ -112,6 +112,38 @@ def test_a_hybrid_has_an_encoding_for_each_core_type():
     assert places("instructions", *recorded("skylake-x")) == [(None, 0, "0x1", None)]
 
 
+ARCHITECTURAL = [
+    "UNHALTED_CORE_CYCLES",
+    "INSTRUCTION_RETIRED",
+    "UNHALTED_REFERENCE_CYCLES",
+    "LLC_REFERENCES",
+    "LLC_MISSES",
+    "BRANCH_INSTRUCTIONS_RETIRED",
+    "MISPREDICTED_BRANCH_RETIRED",
+]
+
+
+@pytest.mark.parametrize("model", [0x97, 0xAA, 0xBD, 0xC6, 0xCC, 0xF0])
+def test_an_architectural_name_counts_on_every_core_type(model, host):
+    options = host(machines.alder_lake() | machines.intel(model))
+    names = [*ARCHITECTURAL, "INSTRUCTIONS_RETIRED", "ix86arch::LLC_MISSES"]
+    found = pmukit_json("encode", *options, *names)
+    assert [(it["input"], it["perf"]["type"]) for it in found] == [
+        (name, type_) for name in names for type_ in (4, 10)
+    ]
+
+
+@pytest.mark.parametrize("event, core", [("INST_RETIRED", ""), ("UOPS_ISSUED", " on adl_grt")])
+def test_a_name_that_one_core_type_has_and_refuses_is_refused(event, core):
+    result = pmukit("encode", *recorded("alder-lake"), event)
+    assert result.returncode == 1 and f"{event} needs a unit mask{core}\n" in result.stderr
+
+
+def test_a_unit_mask_of_one_core_type_is_no_modifier_of_another():
+    found = pmukit_json("encode", "--cpuid", "GenuineIntel-6-C5", "L2_LINES_IN.I", "L2_LINES_IN.E")
+    assert [it["pmu"] for it in found] == ["arl_skt", "arl_skt", "arl_cmt"]
+
+
 def test_a_hybrid_whose_kernel_has_one_pmu_is_its_biggest_core(host):
     options = host(machines.intel(0x97) | pmu("cpu", 4))
     assert cores(*options) == [("adl_glc", "cpu", 4), IX86ARCH]

@@ -178,12 +178,28 @@ static void a_refusal_writes_nothing(void **state)
     pmk_context_free(context);
 }
 
+static void a_hybrids_refusal_leaves_the_encoding_untouched(void **state)
+{
+    (void)state;
+    pmk_context_options options = {.size = sizeof options, .cpuid = "GenuineIntel-6-97-2"};
+    pmk_context *context;
+    pmk_encoding it;
+    assert_int_equal(pmk_context_new(&options, &context, NULL), PMK_OK);
+    assert_int_equal(pmk_encode(context, "UOPS_ISSUED.ANY", NULL, &it, NULL), PMK_OK);
+    assert_int_equal(pmk_encode(context, "LLC_MISSES", NULL, &it, NULL), PMK_OK);
+    assert_true(it.flags & PMK_ENCODING_MORE);
+    assert_int_equal(pmk_encode(context, "UOPS_ISSUED", NULL, &it, NULL), PMK_ERR_NEEDS_UMASK);
+    assert_string_equal(it.name, "adl_glc::LLC_MISSES:u=1:k=1");
+    pmk_context_free(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tracepoint_is_a_unit_mask_of_perf),
         cmocka_unit_test(threads_agree_on_the_numbers),
         cmocka_unit_test(a_refusal_writes_nothing),
+        cmocka_unit_test(a_hybrids_refusal_leaves_the_encoding_untouched),
     };
     return cmocka_run_group_tests(tests, make_machine, remove_machine);
 }

@@ -95,7 +95,7 @@ struct pfm3_dispatch {
 /* Encodes a checked event. `modifiers` is text such as ":c=2:i=1". */
 int pfm3_encode(const struct pfm3_pmu *pmu, const pfmlib_event_t *event, unsigned plm,
                 const char *modifiers, pmk_encoding *encoding);
-/* Plans one pass of `count` events, none on a counter whose PMC is in `unavailable`. */
+/* Plans one pass of `count` events, which use no PMC in `unavailable` for a counter or to share. */
 int pfm3_plan(const struct pfm3_pmu *pmu, const pmk_encoding *encodings, unsigned count,
               uint64_t unavailable, pmk_plan **plan);
 /* Turns the planner's set of counters into register numbers. */

@@ -88,10 +88,18 @@ int pfm3_plan(const struct pfm3_pmu *pmu, const pmk_encoding *encodings, unsigne
               uint64_t unavailable, pmk_plan **plan)
 {
     uint64_t free = pmu->counters & ~unavailable;
+    int64_t addresses[PFM3_REGISTERS];
+    size_t address_count = 0;
+    /* Only x86 has a choice of shared registers, and only there does the schedule number them. */
+    uint64_t shared = pmu->type->pmcs ? 0 : pmu->pmcs & ~pmk_low_bits(PFM3_FIRST_SHARED);
+    for (uint64_t left = shared & unavailable; left; left &= left - 1)
+        addresses[address_count++] = pmu->addresses[pmk_lowest_bit(left)];
     pmk_plan_options options = {
         .size = sizeof options,
         .unavailable = ~((free & GENERAL) | (free & ~(uint64_t)GENERAL) << FIXED_SHIFT),
         .flags = PMK_PLAN_ONE_PASS | PMK_PLAN_BARE | PMK_PLAN_LOWEST,
+        .unavailable_registers = addresses,
+        .unavailable_register_count = address_count,
     };
     pmk_error error;
     return pmk_plan_new(pmu->context, encodings, count, &options, plan, &error) ? refusal(&error)

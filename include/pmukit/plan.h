@@ -48,6 +48,10 @@ typedef struct pmk_plan_options {
     /* What messages call each event. Default: its qualified string. */
     const char *const *names;
     uint64_t flags; /* PMK_PLAN_* */
+    /* The addresses of shared registers to leave alone, on every PMU, such as an offcore register.
+     * An event that needs one takes an equivalent code if it has one. */
+    const int64_t *unavailable_registers;
+    size_t unavailable_register_count;
 } pmk_plan_options;
 
 /* Plans `count` events, which may belong to any PMUs. An event given twice takes two counters.

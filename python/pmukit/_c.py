@@ -130,6 +130,8 @@ class pmk_plan_options(Sized):
         (ctypes.POINTER(ctypes.c_ubyte), "conflict"),
         (ctypes.POINTER(c_char_p), "names"),
         (u64, "flags"),
+        (ctypes.POINTER(ctypes.c_int64), "unavailable_registers"),
+        (c_size_t, "unavailable_register_count"),
     )
 
 

@@ -108,6 +108,21 @@ static void restrict_counters(const struct maker *maker, const struct pmk_words 
     way->kernel &= maker->site->counters;
 }
 
+static void avoid_barred_registers(struct maker *maker, const struct pmk_words *words,
+                                   struct pmk_way *way)
+{
+    for (size_t i = 0; i < maker->site->barred_count; i++) {
+        PMK_EACH_RULE(rule, maker->schedule, PMK_ON_SHARE, words)
+        {
+            int64_t address = pmk_rule_address(rule, words, 0);
+            if (address < 0 || address != maker->site->barred[i])
+                continue;
+            way->counters &= ~rule->on;
+            maker->refusal = "a register that it needs is unavailable";
+        }
+    }
+}
+
 /* Whether the rule holds on the way's counters. If it holds on only some, the way keeps the side
  * that has its lowest counter. */
 static bool holds_on(const struct pmk_rule *rule, struct pmk_way *way)
@@ -175,6 +190,7 @@ static void add_variant(struct maker *maker, const struct pmk_words *words, int 
     struct pmk_way way = {.variant = (uint8_t)variant};
     unsigned flags = find_counters(maker, words, &way);
     restrict_counters(maker, words, &way);
+    avoid_barred_registers(maker, words, &way);
     way.retried = (flags & PMK_SCHEDULE_RETRIED) != 0;
     for (uint64_t left = way.counters; left;) {
         way.counters = flags & PMK_SCHEDULE_PAIR ? left & -left : left;

@@ -35,6 +35,8 @@ static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_
 {
     for (int i = 0; i < request->site_count; i++) {
         struct pmk_site *site = &request->sites[i];
+        site->barred = request->options.unavailable_registers;
+        site->barred_count = site->barred ? request->options.unavailable_register_count : 0;
         pmk_site_prepare(site, request->options.unavailable);
         units[i] = (struct pmk_unit_terms){.greedy = (site->state & PMK_STATE_LINUX) != 0};
         if (site->watchdog && site->counts && add_watchdog(site, &units[i], i, request->scratch))

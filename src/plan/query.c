@@ -25,11 +25,8 @@ static pmk_register_info apply(const struct pmk_placed *placed, const struct pmk
 {
     int distance = placed->holds ? placed->counter - pmk_lowest_bit(rule->on) : 0;
     distance += rule->flags & PMK_SCHEDULE_NEXT ? 1 : 0;
-    pmk_register_info info = {.size = sizeof info, .address = rule->address};
-    uint64_t box =
-        (placed->words.at[PMK_WORD_STATE] & PMK_STATE_BOX) >> pmk_lowest_bit(PMK_STATE_BOX);
-    if (info.address != PMK_ADDRESS_UNKNOWN)
-        info.address += (int64_t)distance * rule->step + (int64_t)(box * rule->box_step);
+    pmk_register_info info = {.size = sizeof info,
+                              .address = pmk_rule_address(rule, &placed->words, distance)};
 
     int shift = distance * rule->stride;
     info.value = pmk_rule_value(placed->schedule, rule, &placed->words);

@@ -1,11 +1,21 @@
 #include "plan/rules.h"
 
+#include <pmukit/plan.h>
+
 static uint64_t transferred(const struct pmk_transfer *transfer, const struct pmk_words *words)
 {
     if (transfer->is_constant)
         return transfer->constant & transfer->mask;
     uint64_t word = words->at[transfer->from];
     return (word << transfer->rotation | word >> (-transfer->rotation & 63)) & transfer->mask;
+}
+
+int64_t pmk_rule_address(const struct pmk_rule *rule, const struct pmk_words *words, int distance)
+{
+    if (rule->address == PMK_ADDRESS_UNKNOWN)
+        return PMK_ADDRESS_UNKNOWN;
+    uint64_t box = (words->at[PMK_WORD_STATE] & PMK_STATE_BOX) >> pmk_lowest_bit(PMK_STATE_BOX);
+    return rule->address + (int64_t)distance * rule->step + (int64_t)(box * rule->box_step);
 }
 
 uint64_t pmk_rule_value(const struct pmk_schedule *schedule, const struct pmk_rule *rule,

@@ -36,10 +36,12 @@ struct pmk_site {
     const struct pmk_schedule *schedule;
     const char *name;
     int pmu;
-    bool software;     /* its events may join any kernel group */
-    bool watchdog;     /* the NMI watchdog is on */
-    uint64_t state;    /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
-    uint64_t reported; /* the counters that the machine says it has, or 0 */
+    bool software;         /* its events may join any kernel group */
+    bool watchdog;         /* the NMI watchdog is on */
+    uint64_t state;        /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
+    uint64_t reported;     /* the counters that the machine says it has, or 0 */
+    const int64_t *barred; /* the addresses of shared registers that events may not use */
+    size_t barred_count;
 
     /* From pmk_site_prepare(). */
     uint64_t counters;    /* that events may use */
@@ -81,6 +83,9 @@ static inline const struct pmk_rule *pmk_next_rule(const struct pmk_schedule *sc
 #define PMK_EACH_RULE(rule, schedule, kind, words) \
     for (const struct pmk_rule *(rule) = NULL;     \
          ((rule) = pmk_next_rule(schedule, kind, rule, words));)
+
+/* Where a rule's register is, `distance` counters after its first; or PMK_ADDRESS_UNKNOWN. */
+int64_t pmk_rule_address(const struct pmk_rule *rule, const struct pmk_words *words, int distance);
 
 /* The value that a `share`, `register` or `dedicated` rule gathers from the event. */
 uint64_t pmk_rule_value(const struct pmk_schedule *schedule, const struct pmk_rule *rule,

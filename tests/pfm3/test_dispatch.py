@@ -49,6 +49,17 @@ def test_zen_parameters_and_paired_counters():
     assert pfm.dispatch([], "amd64", {"flags": 1}, model_out=True)["rc"] == pfm.NOTSUPP
 
 
+def test_an_event_leaves_an_unavailable_offcore_register():
+    on(SKYLAKE)
+    reads, writes = (f"OFFCORE_RESPONSE_0:DMND_{it}:ANY_RESPONSE" for it in ("DATA_RD", "RFO"))
+    first, second = 33, 34
+    assert dict(addresses(pfm.dispatch([reads], unavail=[second])))[0x1A6] == 0x10001
+    moved = dict(addresses(pfm.dispatch([reads], unavail=[first])))
+    assert moved == {0x186: 0x5101BB, 0x38F: 1, 0x1A7: 0x10001}
+    assert pfm.dispatch([reads, writes], unavail=[first])["rc"] == pfm.NOASSIGN
+    assert pfm.dispatch([reads], unavail=[first, second])["rc"] == pfm.NOASSIGN
+
+
 def test_intel_fixed_counters_and_shared_registers():
     on(SKYLAKE)
     assert pfm.numbers("pfm_get_impl_counters") == [0, 1, 2, 3, 16, 17, 18]

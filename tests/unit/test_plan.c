@@ -188,6 +188,21 @@ static void one_pass_names_a_smallest_conflict(void **state)
     assert_non_null(strstr(error.message, "these two events can use only counter 0"));
 }
 
+static void unavailable_registers_are_left_alone(void **state)
+{
+    (void)state;
+    const int64_t filters[] = {0x200, 0x201};
+    pmk_plan_options options = {.unavailable_registers = filters, .unavailable_register_count = 1};
+    pmk_register_info info = {.size = sizeof info};
+    assert_int_equal(make("ruled::RED", options), PMK_OK);
+    assert_int_equal(pmk_register_get(plan, 0, 1, &info), PMK_OK);
+    assert_string_equal(info.name, "FILTER_B");
+    options.unavailable_register_count = 2;
+    assert_int_equal(make("ruled::RED", options), PMK_ERR_NO_FIT);
+    assert_non_null(strstr(error.message, "a register that it needs is unavailable"));
+    assert_int_equal(make("ruled::ANY", options), PMK_OK);
+}
+
 static void bad_requests_are_refused(void **state)
 {
     (void)state;
@@ -211,6 +226,7 @@ int main(void)
         cmocka_unit_test(one_event_of_a_set_takes_its_anchor),
         cmocka_unit_test(groups_stay_together_and_software_follows),
         cmocka_unit_test(unavailable_counters_are_left_alone),
+        cmocka_unit_test(unavailable_registers_are_left_alone),
         cmocka_unit_test(one_pass_names_a_smallest_conflict),
         cmocka_unit_test(bad_requests_are_refused),
     };

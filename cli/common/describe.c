@@ -62,6 +62,7 @@ static const struct {
 } flag_words[] = {
     {PMK_EVENT_DEFAULT, "default"},
     {PMK_EVENT_ALONE, "alone"},
+    {PMK_EVENT_OPTIONAL, "optional"},
     {PMK_EVENT_NEEDS_UMASK, "needs-umask"},
     {PMK_EVENT_PRECISE, "precise"},
     {PMK_EVENT_HW_SAMPLING, "hw-sampling"},

@@ -74,13 +74,16 @@ def _umask(umask: pmukit.Umask) -> str:
     return f"`{umask.name}`" + (f" ({', '.join(map(str, marks)).lower()})" if marks else "")
 
 
+def _group_name(group: list[pmukit.Umask]) -> str:
+    optional = EventFlag.OPTIONAL in group[0].flags
+    return f"Group {group[0].group}" + (" (optional)" if optional else "")
+
+
 def _groups(entries: list[Entry]) -> str:
     sharing: dict[str, dict[str, None]] = defaultdict(dict)
     for entry in entries:
         if len(entry.groups) > 1 and not entry.event.alias_of:
-            rows = [
-                (f"Group {each[0].group}", ", ".join(map(_umask, each))) for each in entry.groups
-            ]
+            rows = [(_group_name(each), ", ".join(map(_umask, each))) for each in entry.groups]
             if aliases := [each.name for each in entry.umasks if each.alias_of]:
                 rows.append(("Short for one or more of these", _some(aliases, 5 * NAMED)))
             sharing[table(rows)][entry.event.name] = None
@@ -91,7 +94,9 @@ def _groups(entries: list[Entry]) -> str:
         return text + "The unit masks of each event form one group.\n\n"
     text += (
         "These events have several groups; the others have at most one. A group that a string "
-        "leaves out gets its *default*. A unit mask marked *alone* joins no other of its group.\n\n"
+        "leaves out gets its *default*. If it has none, it stays empty where it is *optional* or "
+        "another unit mask rules it out; otherwise the string is refused. "
+        "A unit mask marked *alone* joins no other of its group.\n\n"
     )
     return text + "".join(f"### {', '.join(events)}\n{rows}" for rows, events in sharing.items())
 

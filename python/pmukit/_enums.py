@@ -51,6 +51,7 @@ class EventFlag(IntFlag):
     TRACEPOINT = 1 << 12
     NO_MODIFIERS = 1 << 13
     REFUSED = 1 << 14
+    OPTIONAL = 1 << 15
 
 
 class PerfFlag(IntFlag):

@@ -149,6 +149,8 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
         .flags = pmk_umask_flags(it.named, entry) & PMK_PUBLIC_FLAGS,
         .group = entry->flags & PMK_RULE_WHOLE ? -1 : entry->group,
     };
+    if (ours.group >= 0 && !ours.alias_of && !(it.real->needed_groups >> ours.group & 1))
+        ours.flags |= PMK_EVENT_OPTIONAL;
     return pmk_sized_write(info, &ours, sizeof ours);
 }
 

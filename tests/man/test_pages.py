@@ -69,6 +69,13 @@ def test_a_pmu_page_has_ranges_groups_and_both_kinds_of_example():
 
 
 @needs_pmu_pages
+def test_a_pmu_page_marks_the_groups_that_may_stay_empty():
+    text = words("libpfm_intel_glm", "3")
+    assert "Group 3 (optional) OUTSTANDING" in text
+    assert "Group 0 (optional)" not in text
+
+
+@needs_pmu_pages
 def test_the_table_of_pmus_is_current(tmp_path):
     variables = {"PYTHONPATH": BUILD / "python"}
     command = sys.executable, "-B", "-m", "generator.table", tmp_path / "pmus.md"

@@ -69,6 +69,17 @@ static int read_options(const struct cli *cli, pmk_plan_options *options)
     return status == CLI_OK ? read_unavailable(cli, &options->unavailable) : status;
 }
 
+/* An event's core types share a pass, or their sum would mix runs that used the cores differently.
+ * Boxes need no such tie: those that are given the same events get the same passes. */
+static int group_of(const struct cli *cli, const struct cli_event *event,
+                    const struct cli_encodings *encodings, size_t first)
+{
+    if (event->group || encodings->count - first < 2)
+        return event->group;
+    pmk_pmu_kind kind = cli_pmu_info(cli->context, encodings->items[first].pmu).kind;
+    return kind == PMK_KIND_CORE ? -1 - (int)first : 0;
+}
+
 static int add_event(const struct cli *cli, const struct cli_event *event, struct input *input)
 {
     size_t first = input->encodings.count;
@@ -80,9 +91,10 @@ static int add_event(const struct cli *cli, const struct cli_event *event, struc
                         PMK_MAX_PLAN_EVENTS);
     input->names = cli_grow(input->names, &input->names_capacity, count, sizeof *input->names);
     input->groups = cli_grow(input->groups, &input->groups_capacity, count, sizeof *input->groups);
+    int group = group_of(cli, event, &input->encodings, first);
     for (size_t i = first; i < count; i++) {
         input->names[i] = event->text;
-        input->groups[i] = event->group;
+        input->groups[i] = group;
     }
     return CLI_OK;
 }

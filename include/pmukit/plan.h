@@ -41,7 +41,8 @@ typedef struct pmk_plan_options {
     size_t size; /* sizeof(pmk_plan_options) */
     /* Counters to leave alone, on every PMU: bit n, or PMK_FIXED_COUNTER(n). */
     uint64_t unavailable;
-    /* One number for each event. Events with the same number, other than 0, share a pass. */
+    /* One number for each event. Events with the same number, other than 0, share a pass.
+     * Give one to the core types of an event whose counts are to be added up. */
     const int *groups;
     /* One byte for each event. PMK_ERR_NO_FIT sets those of the conflict to 1, the rest to 0. */
     unsigned char *conflict;

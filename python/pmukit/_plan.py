@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from . import _c
 from ._c import lib
+from ._catalog import pmu as find_pmu
 from ._catalog import pmu_name
 from ._context import Context, choose
 from ._encode import Encoding, Events, encode_all, encoding_from_c, flatten
-from ._enums import Level
+from ._enums import Level, PmuKind
 from ._errors import NoFitError, call, check
 
 _FIRST_FIXED = 32
@@ -111,12 +112,16 @@ def plan(
 ) -> Plan:
     """Puts events on counters, in the fewest passes. The options are those of `pmukit plan`."""
     context = choose(context, pmu)
-    names, groups, raws = [], [], []
+    names: list[str] = []
+    groups: list[int] = []
+    raws: list[_c.pmk_encoding] = []
     for text, group in flatten(events):
-        for encoding in encode_all(text, levels=levels, context=context):
-            names.append(text)
-            groups.append(group)
-            raws.append(encoding._raw)
+        parts = encode_all(text, levels=levels, context=context)
+        # An event's core types share a pass, or their sum would mix different runs.
+        tied = len(parts) > 1 and find_pmu(parts[0].pmu, context=context).kind == PmuKind.CORE
+        groups += [group or (-1 - len(raws) if tied else 0)] * len(parts)
+        names += [text] * len(parts)
+        raws += [part._raw for part in parts]
     count, handle = len(raws), c_void_p()
     conflict = (c_ubyte * count)()
     options = _c.pmk_plan_options(

@@ -153,6 +153,15 @@ def test_each_core_type_has_its_own_group():
     ]
 
 
+def test_the_core_types_of_an_event_share_a_pass():
+    # The big core has room for all seven, and the small core for six.
+    placed = passes("--cpuid", "GenuineIntel-6-BA-2", *["branches"] * 6, "branch-misses")
+    assert len(placed) == 2
+    for each in placed:
+        big, small = ([p for p in each if p["pmu"] == pmu] for pmu in ("adl_glc", "adl_grt"))
+        assert sorted(names(big)) == sorted(names(small))
+
+
 def test_perf_lines_encode_to_the_plan():
     host = ["--host", machines.folder("sapphire-rapids")]
     events = [*OFFCORE, *LOADS, "topdown-retiring", "UOPS_ISSUED.ANY:u"]

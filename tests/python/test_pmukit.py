@@ -106,6 +106,11 @@ def test_a_plan_is_the_commands(pmukit):
     ]
 
 
+def test_the_core_types_of_an_event_share_a_pass(pmukit):
+    plan = pmukit.plan(["branches"] * 7, context=pmukit.Context(cpuid="GenuineIntel-6-BA-2"))
+    assert [len(each) for each in plan.passes] == [12, 2]
+
+
 def test_plan_options(pmukit):
     def cycles(**options):
         return pmukit.plan("cycles", pmu="skl", **options).passes[0][0]

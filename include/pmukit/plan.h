@@ -85,7 +85,8 @@ enum {
 /* Where one event counts. */
 typedef struct pmk_placement {
     size_t size;
-    /* What to open or program: the plan's own copy. Its name stays as given. */
+    /* What to open or program: the plan's own copy. Its name stays as given. PMK_PERF_PINNED and
+     * PMK_PERF_EXCLUSIVE move to its group's leader, which alone may have them. */
     const pmk_encoding *encoding;
     int event; /* its index among the events, or -1 for a leader that the planner added */
     int pass;

@@ -164,6 +164,17 @@ static void add_anchor(const struct arranger *arranger, const struct pmk_site *s
     encoding->perf.flags &= ~(uint32_t)PMK_PERF_FREQ;
 }
 
+/* Linux takes these flags for a whole group, and refuses them on any event but its leader. */
+static void give_flags_to_leader(const struct arranger *arranger)
+{
+    const uint32_t flags = PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE;
+    pmk_encoding *leader = &arranger->encodings[arranger->leader];
+    for (pmk_encoding *member = last_encoding(arranger); member > leader; member--) {
+        leader->perf.flags |= member->perf.flags & flags;
+        member->perf.flags &= ~flags;
+    }
+}
+
 static bool arrange_group(struct arranger *arranger, const struct entry *entries, int count)
 {
     const struct pmk_demand *demands = arranger->problem->demands;
@@ -187,6 +198,7 @@ static bool arrange_group(struct arranger *arranger, const struct entry *entries
     for (int i = 0; i < count; i++)
         if (!demands[entries[i].event].way_count)
             place_free(arranger, entries[i].event);
+    give_flags_to_leader(arranger);
     return true;
 }
 

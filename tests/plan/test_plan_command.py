@@ -162,6 +162,12 @@ def test_the_core_types_of_an_event_share_a_pass():
         assert sorted(names(big)) == sorted(names(small))
 
 
+def test_pinning_moves_to_the_leader():
+    [line] = pmukit_json("plan", "--pmu", "skl", "--perf", "cycles:D", "branches")["perf"]
+    leader, member = line.strip("{}").split(",")
+    assert leader.startswith("branches:D") and member.startswith("cycles") and "D" not in member
+
+
 def test_perf_lines_encode_to_the_plan():
     host = ["--host", machines.folder("sapphire-rapids")]
     events = [*OFFCORE, *LOADS, "topdown-retiring", "UOPS_ISSUED.ANY:u"]

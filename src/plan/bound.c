@@ -118,11 +118,11 @@ static int passes_for_counters(const struct census *census)
 }
 
 /* The resources of which the demand takes one for this claim, whatever its way; or 0. */
-static uint64_t pool_of(const struct pmk_demand *demand, int claim)
+static inline uint64_t pool_of(const struct pmk_demand *demand, int claim)
 {
     const struct pmk_claim *first = &demand->ways->claims[claim];
-    uint64_t pool = 0;
-    for (int i = 0; i < demand->way_count; i++) {
+    uint64_t pool = (uint64_t)1 << first->resource;
+    for (int i = 1; i < demand->way_count; i++) {
         const struct pmk_way *way = &demand->ways[i];
         if (claim >= way->claim_count || way->claims[claim].value != first->value ||
             way->claims[claim].exclusive != first->exclusive)
@@ -151,12 +151,12 @@ static int passes_for_pool(const struct pmk_demand *const *demands, int count, u
     for (int i = 0; i < count; i++) {
         const struct pmk_way *way = demands[i]->ways;
         for (int claim = 0; claim < way->claim_count; claim++) {
-            uint64_t own = pool_of(demands[i], claim);
+            uint64_t own = pool >> way->claims[claim].resource & 1 ? pool_of(demands[i], claim) : 0;
             if (!own || (own & ~pool) || !shares_general_counters(demands[i]))
                 continue;
             if (way->claims[claim].exclusive)
                 distinct++;
-            else
+            else if (!shared || values[shared - 1] != way->claims[claim].value)
                 values[shared++] = way->claims[claim].value;
             break;
         }

@@ -154,9 +154,9 @@ int pmk_pack(struct pmk_packing *packing, int least)
     if (goes_on(packing, least))
         least = larger(least, count_passes(packing, list_all(packing), false));
     if (goes_on(packing, least))
-        least = larger(least, count_passes(packing, list_all(packing), true));
-    if (goes_on(packing, least))
         least = larger(least, count_rivals(packing));
+    if (goes_on(packing, least))
+        least = larger(least, count_passes(packing, list_all(packing), true));
     if (goes_on(packing, least))
         least = larger(least, count_large_groups(packing, packing->items->demands[0]->unit));
     if (goes_on(packing, least))

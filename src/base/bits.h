@@ -21,7 +21,7 @@ static inline int pmk_bit_count(uint64_t bits)
 /* The low `width` bits set. */
 static inline uint64_t pmk_low_bits(int width)
 {
-    return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
+    return (unsigned)width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
 }
 
 /* The largest value that fits in a field. */

@@ -142,7 +142,8 @@ static bool add_event(struct writer *writer, const pmk_context *context,
     if (named && plain && leave_missing_cpu(context, &device))
         plain = false;
     bool has_fields = device.kernel && device.kernel->sysfs.format_names.count;
-    if (perf->type == PMK_TYPE_RAW && plain && !has_fields && !perf->period &&
+    /* A bare code takes terms too, and needs no `cpu`, which not every machine has. */
+    if (perf->type == PMK_TYPE_RAW && plain && !has_fields && (!perf->period || !named) &&
         !(perf->config1 | perf->config2 | perf->config3)) {
         pmk_text_addf(&writer->text, "r%" PRIx64, perf->config);
     } else if (named || perf->type == PMK_TYPE_RAW) {

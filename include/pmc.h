@@ -46,7 +46,7 @@ struct pmc_event {
 
 /* Gives a counter its event, and leaves it stopped at `reset_val`. No flags are defined.
  * ESRCH: no such event. EINVAL: no such counter. ENODEV: this counter or this machine cannot count
- * it. EACCES: this user may not. EBUSY: the hardware has no room. ENOMEM, EMFILE. */
+ * it. EACCES: this user may not. EBUSY: the hardware has no room. ENOMEM, EMFILE, EIO. */
 int pmc_configure_counter(int ctr, const char *evname, pmc_ctr_t reset_val, uint32_t flags);
 
 /* ENXIO: not configured, or no such counter. EINPROGRESS: already started. */

@@ -28,6 +28,9 @@ target_link_libraries(fuzz_command PUBLIC fuzz_common ${JANSSON_LIBRARY} m)
 if(PMUKIT_SANITIZE MATCHES fuzzer)
   set_source_files_properties(../src/compile/arena.c TARGET_DIRECTORY pmukit_compiler
                               PROPERTIES COMPILE_DEFINITIONS PMK_FUZZING)
+  # Tracing the comparisons of the edit distance would take half of all the time.
+  set_source_files_properties(../src/base/guess.c TARGET_DIRECTORY pmukit_compiler
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   target_link_options(fuzz_common INTERFACE -fsanitize=fuzzer)
   # Coverage of the checks themselves would only slow the search down and lead it astray.
   target_compile_options(fuzz_common PUBLIC -fno-sanitize=fuzzer-no-link)

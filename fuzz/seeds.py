@@ -40,7 +40,7 @@ def noise(size: int) -> Iterator[bytes]:
 
 
 def event() -> Iterator[bytes]:
-    return (b"%d0%s" % (machine, text) for text in STRINGS for machine in (0, 1, 3, 6))
+    return (head + text for text in STRINGS for head in (b"00", b"10", b"30", b"6\0"))
 
 
 def data() -> Iterator[bytes]:

@@ -25,6 +25,7 @@ struct input {
 
 void take(struct input *input, void *into, size_t size);
 uint64_t take_number(struct input *input, size_t size);
+int take_signed(struct input *input); /* one byte */
 
 /* Up to a zero byte or the end, in a block of just that size, so that ASan sees a read past it. The
  * caller frees it. */

@@ -28,6 +28,11 @@ uint64_t take_number(struct input *input, size_t size)
     return number;
 }
 
+int take_signed(struct input *input)
+{
+    return (int)(take_number(input, 1) ^ 128) - 128;
+}
+
 char *take_string(struct input *input)
 {
     size_t size = strnlen((const char *)input->bytes, input->size) + 1;

@@ -42,7 +42,7 @@ size_t mutate_piece(uint8_t *data, size_t size, size_t room, unsigned seed, cons
         length = LLVMFuzzerMutate(bytes, length, sizeof bytes);
     } else if (how == 3) {
         const char *number = numbers[random_below(&seed, PMK_COUNT_OF(numbers))];
-        memcpy(bytes, number, length = strlen(number));
+        length = (size_t)snprintf((char *)bytes, sizeof bytes, "%s", number);
     } else if (how == 6) { /* one more line */
         bytes[length++] = '\n';
         old.length = 0;

@@ -19,7 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                   .flags = choices & 4 ? 0 : PMK_ENCODE_ABSENT,
                                   .dialect = choices & 8 ? choices >> 6 : 0};
     pmk_encoding encoding;
-    if (check_encode(context, text, options, &encoding) && !options.dialect)
+    /* Wording a refusal searches every model, so most inputs do without. */
+    bool wanted = !(choices & 48) || !pmk_encode(context, text, &options, &encoding, NULL);
+    if (wanted && check_encode(context, text, options, &encoding) && !options.dialect)
         check_round_trip(context, &encoding);
     int pmu, event;
     pmk_event_find(context, text, &pmu, &event, NULL);

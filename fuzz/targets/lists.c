@@ -4,6 +4,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const commands[] = {"encode", "plan", "decode", "info", "list"};
+    static const char host[] = "--host=" HOSTS "/guest";
     struct input input = {data, size};
     const char *command = commands[take_number(&input, 1) % PMK_COUNT_OF(commands)];
     uint64_t choices = take_number(&input, 1);
@@ -13,8 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = take_string(&input);
     /* No input may name a file of its own. */
     bool as_argument = choices & 1 && text[0] != '@' && text[0] != '-';
-    run_command((const char *[]){command, "--pmu=slm", "--host=" HOSTS "/guest",
-                                 as_argument ? text : file, choices & 2 ? "--json" : NULL, NULL});
+    run_command((const char *[]){command, "--pmu=slm", host, as_argument ? text : file,
+                                 choices & 2 ? "--json" : NULL, NULL});
     free(text);
     return 0;
 }

@@ -61,7 +61,7 @@ static void encode_raw(const struct call *call)
     pfm_pmu_encode_arg_t *arg = new_struct(call->size, sizeof *arg), before;
     arg->size = call->size;
     arg->fstr = call->choices & 16 ? &name : NULL;
-    arg->count = (int8_t)call->other_size;
+    arg->count = (int)(call->other_size % 8) - 1;
     if (call->choices & 32)
         arg->codes = allocate(arg->count > 0 ? (size_t)arg->count * sizeof *arg->codes : 0);
     before = *arg;
@@ -124,8 +124,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct call call;
     start(take_number(&input, 1) & 3);
     call.choices = take_number(&input, 1);
-    call.os = (pfm_os_t)(int8_t)take_number(&input, 1);
-    call.levels = (int8_t)take_number(&input, 1);
+    call.os = (pfm_os_t)take_signed(&input);
+    call.levels = take_signed(&input);
     call.size = take_number(&input, 1);
     call.other_size = take_number(&input, 1);
     call.index = (int)take_number(&input, 4);

@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct input input = {data, size};
     uint64_t number = take_number(&input, 1);
-    int counter = (int8_t)take_number(&input, 1);
+    int counter = take_signed(&input);
     uint64_t reset = take_number(&input, 8), calls = take_number(&input, 4), value;
     char *name = take_string(&input);
     choose(number, name);

@@ -76,11 +76,11 @@ int pmk_host_read(const struct pmk_host *host, const char *path, char *buffer, s
         return errno;
     /* sysfs and regular files give all that they have at once, so one call will do. */
     ssize_t count = read_some(file, buffer, size);
-    int failure = count < 0 ? pmk_note_failure(host, errno) : (size_t)count == size ? EFBIG : 0;
+    int failure = count < 0 ? errno : (size_t)count == size ? EFBIG : 0;
     close(file);
-    const char *start = trim(buffer, buffer + (failure ? 0 : count));
+    const char *start = trim(buffer, buffer + (failure || count < 0 ? 0 : count));
     memmove(buffer, start, strlen(start) + 1);
-    return failure;
+    return pmk_note_failure(host, failure);
 }
 
 int pmk_host_read_pmu(const struct pmk_host *host, const char *pmu, const char *file, char *buffer,
@@ -155,7 +155,7 @@ static bool visit_line(char *line, size_t length, pmk_line_visitor *visit, void 
 
 static int scan_file(int file, pmk_line_visitor *visit, void *state)
 {
-    char block[4096], line[LINE_SIZE];
+    char block[4096], line[LINE_SIZE] = "";
     size_t length = 0, total = 0;
     ssize_t count;
     while ((count = read_some(file, block, sizeof block)) > 0) {

@@ -117,7 +117,9 @@ def test_libpfm3(tmp_path, cpu):
 
 
 def test_libpmc(tmp_path, counting):
-    sweep(Program(tmp_path, "pmc", PMUKIT_CPUID="ia64:99"), keeps=True)
+    """On a small machine, since its list of events takes a look at sysfs for each name."""
+    host = machines.write({"proc/cpuinfo": ""}, tmp_path / "host")
+    sweep(Program(tmp_path, "pmc", PMUKIT_CPUID="ia64:99", PMUKIT_HOST=host), keeps=True)
 
 
 @pytest.mark.parametrize(

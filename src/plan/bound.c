@@ -89,7 +89,7 @@ static int passes_for_set(const struct census *census, uint64_t set)
     return census->alone + larger(by_width, larger(by_pairs, by_limit));
 }
 
-static int add_set(uint64_t *sets, int count, int room, uint64_t set)
+int pmk_add_set(uint64_t *sets, int count, int room, uint64_t set)
 {
     for (int i = 0; i < count; i++)
         if (sets[i] == set)
@@ -105,13 +105,13 @@ static int passes_for_counters(const struct census *census)
     uint64_t sets[MAX_SETS];
     int count = 0, passes = census->alone;
     for (int i = 0; i < census->kind_count; i++)
-        count = add_set(sets, count, MAX_SETS, census->kinds[i].span);
+        count = pmk_add_set(sets, count, MAX_SETS, census->kinds[i].span);
     for (int at = 0; at < count; at++) {
         passes = larger(passes, passes_for_set(census, sets[at]));
         for (int i = 0; i < census->kind_count; i++) {
             uint64_t span = census->kinds[i].span;
             if ((span & sets[at]) && (span & ~sets[at]))
-                count = add_set(sets, count, MAX_SETS, sets[at] | span);
+                count = pmk_add_set(sets, count, MAX_SETS, sets[at] | span);
         }
     }
     return passes;
@@ -195,7 +195,7 @@ int pmk_least_passes(const struct pmk_unit_terms *unit, const struct pmk_demand 
     int pool_count = 0;
     for (int i = 0; i < count; i++)
         for (int claim = 0; claim < demands[i]->ways->claim_count; claim++)
-            pool_count = add_set(pools, pool_count, MAX_POOLS, pool_of(demands[i], claim));
+            pool_count = pmk_add_set(pools, pool_count, MAX_POOLS, pool_of(demands[i], claim));
     int passes = passes_for_counters(&census);
     for (int i = 0; i < pool_count; i++)
         passes = larger(passes, census.alone + passes_for_pool(demands, count, pools[i], values));

@@ -34,8 +34,11 @@ static int next_unit(const struct pmk_packing *packing, int count, int after)
     return next;
 }
 
+/* Each is slower than the one before, and can be higher. */
+enum bound { BY_COUNTERS, BY_CLAIMS, BY_GAPS };
+
 /* The bound for the `count` items in the queue. */
-static int count_passes(const struct pmk_packing *packing, int count, bool by_claims)
+static int count_passes(const struct pmk_packing *packing, int count, enum bound bound)
 {
     int least = 0;
     for (int unit = -1; (unit = next_unit(packing, count, unit)) != INT_MAX;) {
@@ -47,10 +50,11 @@ static int count_passes(const struct pmk_packing *packing, int count, bool by_cl
                     packing->demands[found++] = item->demands[member];
         }
         const struct pmk_unit_terms *terms = &packing->units[unit];
-        least = larger(
-            least, by_claims
-                       ? pmk_least_passes_by_claims(terms, packing->demands, found, packing->values)
-                       : pmk_least_passes(terms, packing->demands, found, packing->values));
+        int passes = bound == BY_COUNTERS
+                         ? pmk_least_passes(terms, packing->demands, found, packing->values)
+                         : pmk_least_passes_by_claims(terms, packing->demands, found,
+                                                      packing->values, bound == BY_GAPS);
+        least = larger(least, passes);
     }
     return least;
 }
@@ -112,7 +116,7 @@ static int count_rivals(struct pmk_packing *packing)
         int shape = packing->items[packing->queue[0]].shape;
         left = keep_rivals(packing, left);
         bool changes = left > 0 && packing->items[packing->queue[0]].shape != shape;
-        least = larger(least, chosen + (changes ? count_passes(packing, left, false) : 0));
+        least = larger(least, chosen + (changes ? count_passes(packing, left, BY_COUNTERS) : 0));
     }
     return least;
 }
@@ -152,13 +156,15 @@ int pmk_pack(struct pmk_packing *packing, int least)
     packing->best_count = INT_MAX;
     pmk_pack_in_order(packing, INT_MAX, false);
     if (goes_on(packing, least))
-        least = larger(least, count_passes(packing, list_all(packing), false));
+        least = larger(least, count_passes(packing, list_all(packing), BY_COUNTERS));
     if (goes_on(packing, least))
         least = larger(least, count_rivals(packing));
     if (goes_on(packing, least))
-        least = larger(least, count_passes(packing, list_all(packing), true));
+        least = larger(least, count_passes(packing, list_all(packing), BY_CLAIMS));
     if (goes_on(packing, least))
         least = larger(least, count_large_groups(packing, packing->items->demands[0]->unit));
+    if (goes_on(packing, least))
+        least = larger(least, count_passes(packing, list_all(packing), BY_GAPS));
     if (goes_on(packing, least))
         pmk_pack_in_order(packing, least, false);
     if (goes_on(packing, least))

@@ -88,6 +88,13 @@ def test_groups_stay_together():
     assert (result["least_passes"], result["proved_least"]) == (2, True)
 
 
+def test_an_event_that_fits_in_no_gap_is_proved_to_need_a_pass():
+    """45 passes have PMC2 taken, two with another L1 qualifier are full, and one event is left."""
+    events = ["r100f0", "r200f0"] * 45 + ["r10c080"] * 8 + ["r26080"]
+    result = pmukit_json("plan", "--pmu", "power10", *events)
+    assert len(result["passes"]) == result["least_passes"] == 48
+
+
 def test_a_plan_that_is_not_proved_least_says_so():
     """Of eight counters, a 6 goes with nothing, and the rest go in twos. No bound sees both."""
     groups = ["{" + ",".join(["branches"] * size) + "}" for size in [6, 3, 3, 3, 4] * 15]

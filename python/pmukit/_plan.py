@@ -97,6 +97,13 @@ def _counter_set(counters: Iterable[int]) -> int:
     return sum({1 << _c.number(n, "a counter", high=_FIRST_FIXED - 1) for n in counters})
 
 
+def _switch(name: str, value: object, on: int, off: int) -> int:
+    """The command's "off" is true as a string, so only booleans will do."""
+    if value not in (None, True, False):
+        raise TypeError(f"`{name}` takes True, False or None, not {value!r}")
+    return 0 if value is None else on if value else off
+
+
 def plan(
     events: Events,
     *,
@@ -131,10 +138,10 @@ def plan(
         names=(c_char_p * count)(*map(_c.string, names)),
         flags=(_c.PMK_PLAN_ONE_PASS if one_pass else 0) | (_c.PMK_PLAN_BARE if bare else 0),
     )
-    if smt is not None:
-        options.flags |= _c.PMK_PLAN_SMT_ON if smt else _c.PMK_PLAN_SMT_OFF
-    if watchdog is not None:
-        options.flags |= _c.PMK_PLAN_WATCHDOG_ON if watchdog else _c.PMK_PLAN_WATCHDOG_OFF
+    options.flags |= _switch("smt", smt, _c.PMK_PLAN_SMT_ON, _c.PMK_PLAN_SMT_OFF)
+    options.flags |= _switch(
+        "watchdog", watchdog, _c.PMK_PLAN_WATCHDOG_ON, _c.PMK_PLAN_WATCHDOG_OFF
+    )
     encodings = (_c.pmk_encoding * count)(*raws)
     try:
         call(lib.pmk_plan_new, context._handle, encodings, count, byref(options), byref(handle))

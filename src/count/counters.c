@@ -135,8 +135,10 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
 static pmk_status check_arguments(const pmk_context *context, const char *const *events,
                                   size_t count, const pmk_count_options *options, pmk_error *error)
 {
-    if (!context || !events || !count)
-        return pmk_fail(error, PMK_ERR_ARGUMENT, "counting needs a context and at least one event");
+    if (!count)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "there are no events to count");
+    if (!context || !events)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "the context or the events are a null pointer");
     if (count > PMK_MAX_COUNT_EVENTS)
         return pmk_fail(error, PMK_ERR_LIMIT, "at most %d events can be counted, not %zu",
                         PMK_MAX_COUNT_EVENTS, count);

@@ -119,6 +119,8 @@ def test_plan_options(pmukit):
     assert not cycles(watchdog=True).fixed
     eight = ["BR_INST_RETIRED.ALL_BRANCHES"] * 8
     assert [len(pmukit.plan(eight, pmu="skl", smt=smt).passes) for smt in (True, False)] == [2, 1]
+    with pytest.raises(TypeError, match="`smt` takes True, False or None, not 'off'"):
+        cycles(smt="off")
 
 
 def test_a_conflict_names_its_events(pmukit):

@@ -141,6 +141,17 @@ def test_the_watchdog_holds_a_counter(tmp_path, machine, room):
     assert "nmi_watchdog=0" in message
 
 
+@pytest.mark.parametrize("pmu", ["power8", "power9", "power10"])
+def test_the_kernels_cache_events_are_pinned_on_power(pmu):
+    misses = ["LLC-load-misses", "dTLB-load-misses"]
+    assert "can use only counter 3" in refusal("--pmu", pmu, "--one-pass", *misses)
+
+
+def test_power10_counts_idle_cycles_on_its_last_counter():
+    [[placed]] = passes("--pmu", "power10", "cycles")
+    assert (placed["counter"], registers(placed)[795]) == (6, 0x100)
+
+
 def test_unavailable_counters():
     [placed] = passes("--pmu", "skl", "--unavailable", "0-1, f1", "cycles", "branches")
     assert {p["counter"] for p in placed} == {2, 3}

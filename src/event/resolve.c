@@ -141,12 +141,12 @@ static void set_modifiers(struct pmk_request *request, struct demands demands)
             set_field(request, id, request->values[id], demands.fixes >> id & 1);
     }
     set_fallbacks(request, demands.uses & ~own);
-    /* libpfm4's programs expect every listed event to encode, even if no modifier sets its filter.
-     */
-    if (demands.requires && request->dialect != PMK_DIALECT_NATIVE)
-    demands.requires &= request->event->modifiers;
-    if (demands.requires & ~own)
-        note(request, PMK_PROBLEM_NEEDS_MODIFIER, pmk_lowest_bit(demands.requires & ~own), NULL);
+    uint32_t missing = demands.requires & ~own;
+    /* libpfm4's programs expect a listed event to encode, even if nothing can set its filter. */
+    if (request->dialect != PMK_DIALECT_NATIVE)
+        missing &= request->event->modifiers;
+    if (missing)
+        note(request, PMK_PROBLEM_NEEDS_MODIFIER, pmk_lowest_bit(missing), NULL);
 }
 
 static void check_edge(struct pmk_request *request)

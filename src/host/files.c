@@ -155,7 +155,7 @@ static bool visit_line(char *line, size_t length, pmk_line_visitor *visit, void 
 
 static int scan_file(int file, pmk_line_visitor *visit, void *state)
 {
-    char block[4096], line[LINE_SIZE] = "";
+    char block[4096], line[LINE_SIZE] = {0};
     size_t length = 0, total = 0;
     ssize_t count;
     while ((count = read_some(file, block, sizeof block)) > 0) {

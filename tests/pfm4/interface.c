@@ -22,7 +22,7 @@ static void layouts(void)
     SHOW(PFM_PMU_INTEL_SKX_UNC_CHA3);
     SHOW(PFM_PMU_POWER5p);
     SHOW(PERF_EVENT_MISC_USER + PERF_RECORD_MISC_EXACT + PERF_COUNT_SW_TASK_CLOCK);
-    SHOW(PFM_MAJ_VERSION(pfm_get_version()) * 100 + PFM_MIN_VERSION(LIBPFM_VERSION));
+    SHOW(PFM_MAJ_VERSION(LIBPFM_VERSION) * 100 + PFM_MIN_VERSION(pfm_get_version()));
     for (int code = 1; code >= PFM_ERR_TOOSMALL - 1; code--)
         puts(pfm_strerror(code));
 }

@@ -14,7 +14,7 @@ MAY_INCLUDE = {
     "host": "base",
     "pack": "base catalog compile host",
     "context": "base catalog event plan host pack",
-    "count": "base host",
+    "count": "base host context",
 }
 CALLS = r"f?open(at|dir)?|read|write|f?stat|getenv|syscall|ioctl|f?printf|f?puts|_?exit"
 SYSTEM = rf"(__)?({CALLS})(64|_chk|_2)?"
@@ -36,6 +36,11 @@ def symbols(layer, kinds):
 def test_a_layer_includes_only_those_below_it(folder):
     if folder.is_dir():
         assert included_folders(folder) <= {folder.name, *MAY_INCLUDE[folder.name].split()}
+
+
+def test_counting_sees_only_the_host_of_a_context():
+    text = "".join(path.read_text() for path in (ROOT / "src/count").glob("*.[ch]"))
+    assert set(re.findall(r'#include "context/(.*)"', text)) <= {"host.h"}
 
 
 def test_the_command_uses_the_public_api():

@@ -135,6 +135,14 @@ static int by_claims(const void *left, const void *right)
     return order ? order : pmk_hardest_first(a, b);
 }
 
+/* Events with few claims go with most others, but may find no gap if they come last. */
+static int by_fewest_claims(const void *left, const void *right)
+{
+    const struct pmk_item *a = left, *b = right;
+    int order = pmk_claims_compare(b->demands[0], a->demands[0]);
+    return order ? order : pmk_hardest_first(a, b);
+}
+
 static void reorder(struct pmk_packing *packing, int (*compare)(const void *, const void *))
 {
     pmk_sort(packing->items, packing->count, sizeof *packing->items, compare);
@@ -171,6 +179,10 @@ int pmk_pack(struct pmk_packing *packing, int least)
         pmk_pack_in_order(packing, least, true);
     if (goes_on(packing, least)) {
         reorder(packing, by_claims);
+        pmk_pack_in_order(packing, least, false);
+    }
+    if (goes_on(packing, least)) {
+        reorder(packing, by_fewest_claims);
         pmk_pack_in_order(packing, least, false);
     }
     return goes_on(packing, least) && packing->count <= SEARCHED_ITEMS ? search(packing, least)

@@ -95,6 +95,12 @@ def test_an_event_that_fits_in_no_gap_is_proved_to_need_a_pass():
     assert len(result["passes"]) == result["least_passes"] == 48
 
 
+def test_all_of_power10s_events_take_the_fewest_passes():
+    """The cache events fit beside any L1 qualifier, but only one bank of them in each pass."""
+    events = [event["name"] for event in pmukit_json("list", "--pmu", "power10")]
+    assert pmukit_json("plan", "--pmu", "power10", *events)["proved_least"]
+
+
 def test_a_plan_that_is_not_proved_least_says_so():
     """Of eight counters, a 6 goes with nothing, and the rest go in twos. No bound sees both."""
     groups = ["{" + ",".join(["branches"] * size) + "}" for size in [6, 3, 3, 3, 4] * 15]

@@ -76,6 +76,7 @@ static int print_all(const struct cli *cli, const struct cli_events *events,
         encodings->count = 0;
         if (cli_encode_event(cli, &events->items[i], encodings) != CLI_OK)
             return CLI_FAILED;
+        cli_warn_if_no_level(cli, &events->items[i], encodings->items);
         if (cli->json) {
             print_json(cli->context, &events->items[i], encodings, &array);
             continue;

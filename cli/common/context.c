@@ -43,3 +43,14 @@ int cli_encode_event(const struct cli *cli, const struct cli_event *event,
     encodings->count += count;
     return CLI_OK;
 }
+
+void cli_warn_if_no_level(const struct cli *cli, const struct cli_event *event,
+                          const pmk_encoding *encoding)
+{
+    const uint32_t usual = PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL;
+    if ((encoding->perf.flags & usual) == usual &&
+        !(encoding->levels & cli_pmu_info(cli->context, encoding->pmu).levels))
+        cli_warn("%s counts at no privilege level: naming any level turns the default off, so "
+                 "add :u or :k",
+                 event->text);
+}

@@ -46,4 +46,8 @@ struct cli_encodings {
 int cli_encode_event(const struct cli *cli, const struct cli_event *event,
                      struct cli_encodings *encodings);
 
+/* A string such as EVENT:k=0 is valid, but its author meant something else. */
+void cli_warn_if_no_level(const struct cli *cli, const struct cli_event *event,
+                          const pmk_encoding *encoding);
+
 #endif

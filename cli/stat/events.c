@@ -24,6 +24,7 @@ static int make_row(const struct stat_job *job, const struct cli_event *event, s
     pmk_error error;
     if (pmk_encode(job->cli->context, event->text, &options, &encoding, &error) != PMK_OK)
         return cli_report_event(&error, event);
+    cli_warn_if_no_level(job->cli, event, &encoding);
     row->event = event;
     row->perf = encoding.perf;
     row->sum = (pmk_value){.state = PMK_VALUE_NOT_COUNTED, .scale = 1, .unit = ""};

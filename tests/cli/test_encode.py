@@ -158,3 +158,17 @@ def test_the_string_for_perf_is_shown():
         pmukit("encode", "--cpuid", "GenuineIntel-6-5E-3", "L2_RQSTS.MISS:u").stdout,
     )
     assert pmukit_json("encode", "task-clock")[0]["perf"]["string"].startswith("task-clock")
+
+
+@pytest.mark.parametrize(
+    "pmu, event, warned",
+    [
+        ("skl", "INST_RETIRED.ANY_P:k=0", True),
+        ("skl", "INST_RETIRED.ANY_P:u:k=0", False),
+        ("skl", "page-faults:k=0", True),
+        ("arm_n1", "CPU_CYCLES:h", False),
+    ],
+)
+def test_a_string_that_counts_at_no_level_gets_a_warning(pmu, event, warned):
+    result = pmukit("encode", "--pmu", pmu, event)
+    assert result.returncode == 0 and ("no privilege level" in result.stderr) == warned

@@ -93,7 +93,8 @@ static void add_event(struct reader *reader, int pmu, int number)
     const uint32_t inherited = PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL;
     pmk_event_info event = {.size = sizeof event};
     pmk_umask_info umask = {.size = sizeof umask};
-    if (pmk_event_get(reader->context, pmu, number, PMK_DIALECT_NATIVE, &event) != PMK_OK)
+    if (pmk_event_get(reader->context, pmu, number, PMK_DIALECT_NATIVE, &event) != PMK_OK ||
+        event.flags & PMK_EVENT_REFUSED)
         return;
     /* With unit masks, the bare name mostly stands for the default one. */
     bool is_heading = event.umask_count && !(event.flags & PMK_EVENT_VENDOR);

@@ -15,6 +15,36 @@ static bool is_second_core(const pmk_context *context, int pmu, const pmk_pmu_in
            info->pfm4_id != PFM_PMU_INTEL_X86_ARCH;
 }
 
+/* With no core PMU it would not run either, so the raw codes stand for an unknown CPU's. */
+static bool stands_for_core(const pmk_context *context, int id)
+{
+    pmk_pmu_info first = {.size = sizeof first};
+    return id == PFM_PMU_PERF_EVENT_RAW &&
+           !pmk_pmu_get(context, pmk_pmu_present(context, 0), &first) &&
+           first.pfm4_id == PFM_PMU_PERF_EVENT;
+}
+
+/* The first event from `number` on that the CPU does not deny, or -1. */
+static int shown_event(const pmk_context *context, int pmu, int number)
+{
+    pmk_event_info info = {.size = sizeof info};
+    for (; number <= EVENT_MASK; number++) {
+        if (pmk_event_get(context, pmu, number, PMK_DIALECT_PFM4_RAW, &info))
+            break;
+        if (!(info.flags & PMK_EVENT_REFUSED))
+            return number;
+    }
+    return -1;
+}
+
+static void count_shown_events(const pmk_context *context, int pmu, pfm_pmu_info_t *out)
+{
+    int number = shown_event(context, pmu, 0);
+    out->first_event = number < 0 ? -1 : out->first_event + number;
+    for (out->nevents = 0; number >= 0; out->nevents++)
+        number = shown_event(context, pmu, number + 1);
+}
+
 static void describe_pmu(const pmk_context *context, int pmu, int id, pfm_pmu_info_t *out)
 {
     if (id == PFM_PMU_PERF_EVENT) /* whoever walks its events expects the tracepoints too */
@@ -39,6 +69,10 @@ static void describe_pmu(const pmk_context *context, int pmu, int id, pfm_pmu_in
         .is_dfl =
             (info.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_DEPRECATED)) == PMK_PMU_ARCHITECTURAL,
     };
+    if (present && info.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_GENERIC))
+        count_shown_events(context, pmu, out);
+    if (present && stands_for_core(context, id))
+        out->type = PFM_PMU_TYPE_CORE;
     if (present && is_second_core(context, pmu, &info)) {
         out->type = PFM_PMU_TYPE_OS_GENERIC;
         if (!out->is_dfl && !strstr(info.title, "E-Core"))
@@ -97,9 +131,10 @@ static pfm_err_t find_index(int idx, pfm_os_t os, struct event *event)
 int pfm_get_event_next(int idx)
 {
     struct event event;
-    if (find_index(idx, PFM_OS_NONE, &event) || event.number == EVENT_MASK)
+    if (find_index(idx, PFM_OS_NONE, &event))
         return -1;
-    return find_index(idx + 1, PFM_OS_NONE, &event) ? -1 : idx + 1;
+    int next = shown_event(event.context, event.pmu, event.number + 1);
+    return next < 0 ? -1 : idx - event.number + next;
 }
 
 int pfm_find_event(const char *text)

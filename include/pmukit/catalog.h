@@ -83,7 +83,7 @@ enum {
     PMK_EVENT_VENDOR = 1 << 11,       /* the vendor publishes this name */
     PMK_EVENT_TRACEPOINT = 1 << 12,   /* a subsystem of tracepoints, or one of them */
     PMK_EVENT_NO_MODIFIERS = 1 << 13, /* a unit mask that takes none of the PMU's own */
-    PMK_EVENT_REFUSED = 1 << 14, /* a unit mask that libpfm4 lists, but whose bits are unknown */
+    PMK_EVENT_REFUSED = 1 << 14, /* a unit mask of unknown bits; an event that the CPU denies */
     PMK_EVENT_OPTIONAL = 1 << 15 /* a unit mask of a group that a string may leave empty */
 };
 

@@ -18,6 +18,7 @@ struct pmk_shelf {
 struct pmk_kernel_box {
     int64_t type; /* PMK_TYPE_UNKNOWN if it does not export the box */
     bool present;
+    uint32_t denied_events; /* by CPUID, as bits */
     char name[PMK_KERNEL_NAME_SIZE];
     _Atomic(const char *) cpus; /* once it has been read; "" if it names none */
 };
@@ -112,6 +113,10 @@ static inline const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *con
                   : NULL;
     return known ? known : pmk_ask_kernel_now(context, candidate, pmu, spare);
 }
+
+/* Whether the CPU reports that it lacks this event of the model. */
+bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
+                         const struct pmk_entry *event);
 
 bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu);
 /* Sets what the machine says of a PMU: its name in sysfs, its type, its CPUs and its counters. */

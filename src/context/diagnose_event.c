@@ -132,6 +132,22 @@ static pmk_status explain_absent(const struct miss *miss, const struct pmk_model
     return PMK_ERR_ABSENT_PMU;
 }
 
+static bool is_denied(const struct miss *miss, const struct pmk_model *model)
+{
+    struct pmk_unit unit = pmk_unit_named_string(miss->context, pmk_model_name(model));
+    return pmk_event_is_denied(miss->context, unit.first_pmu, model,
+                               pmk_find_event(model, miss->input, miss->name));
+}
+
+static pmk_status explain_denied(const struct miss *miss, pmk_error *error)
+{
+    pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(miss->name), 0,
+                  "this CPU reports that it cannot count %.*s", pmk_quoted_length(miss->name),
+                  miss->input.bytes + miss->name.start);
+    pmk_hint(error, "CPUID leaf 0xA says so; a hypervisor may hide an event");
+    return PMK_ERR_OTHER_MODEL;
+}
+
 pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
                              struct pmk_word name, struct pmk_unit searched, pmk_error *error)
 {
@@ -143,7 +159,8 @@ pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
     const struct pmk_model *model;
     for (size_t n = 0; (model = searched_model(&miss, n)); n++)
         if (!(model->traits & PMK_TRAIT_RAW_CODES) && fit_of(&miss, model))
-            return explain_absent(&miss, model, error);
+            return is_denied(&miss, model) ? explain_denied(&miss, error)
+                                           : explain_absent(&miss, model, error);
     struct pmk_name_list owners = {0};
     for (int fit = 2; fit && !owners.length; fit--)
         list_owners(&miss, fit, &owners);

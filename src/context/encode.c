@@ -74,16 +74,29 @@ static const struct pmk_entry *raw_event(struct search *search, const struct pmk
     return pmk_entry(model, 0);
 }
 
+enum { CHOOSY_TRAITS = PMK_TRAIT_DEPRECATED | PMK_TRAIT_RAW_CODES | PMK_TRAIT_CPUID_EVENTS };
+
+__attribute__((noinline)) static const struct pmk_entry *event_in_choosy(struct search *search)
+{
+    const struct pmk_model *model = search->unit.model;
+    /* In libpfm4, a model's old name answers only to its prefix. */
+    if (model->traits & PMK_TRAIT_DEPRECATED && search->options.dialect && !search->named.model)
+        return NULL;
+    if (model->traits & PMK_TRAIT_RAW_CODES)
+        return raw_event(search, model);
+    const struct pmk_entry *event = pmk_find_event(model, search->request.input, search->name);
+    return event && pmk_event_is_denied(search->context, search->unit.first_pmu, model, event)
+               ? NULL
+               : event;
+}
+
 PMK_INLINE const struct pmk_entry *event_in(struct search *search, const struct pmk_model *model)
 {
     search->request.raw_code = 0;
     if (search->request.input.bytes[pmk_word_end(search->name)] == '=')
         return NULL;
-    /* In libpfm4, a model's old name answers only to its prefix. */
-    if (model->traits & PMK_TRAIT_DEPRECATED && search->options.dialect && !search->named.model)
-        return NULL;
-    return model->traits & PMK_TRAIT_RAW_CODES
-               ? raw_event(search, model)
+    return model->traits & CHOOSY_TRAITS
+               ? event_in_choosy(search)
                : pmk_find_event(model, search->request.input, search->name);
 }
 

@@ -105,6 +105,8 @@ static void read_kernel(const pmk_context *context, const struct pmk_candidate *
     answer->present |= answer->type >= 0;
     if (pmk_is_subset(unit.model) && candidate && !candidate->certain)
         answer->present = pmk_host_has_architectural_pmu(&context->host);
+    if (unit.model->traits & PMK_TRAIT_CPUID_EVENTS && candidate && !candidate->forced)
+        answer->denied_events = pmk_host_denied_events(&context->host);
 }
 
 const struct pmk_kernel_box *pmk_ask_kernel_now(const pmk_context *context,
@@ -159,6 +161,18 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
     return candidate->certain ||
            pmk_ask_kernel(context, candidate, candidate->unit.first_pmu + (int)box, &spare)
                ->present;
+}
+
+bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
+                         const struct pmk_entry *event)
+{
+    if (!(model->traits & PMK_TRAIT_CPUID_EVENTS))
+        return false;
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    struct pmk_kernel_box spare;
+    uint32_t number = pmk_entry_number(model, pmk_real_event(model, event));
+    return candidate && number < 32 &&
+           pmk_ask_kernel(context, candidate, pmu, &spare)->denied_events >> number & 1;
 }
 
 static const char *cpus_of(const pmk_context *context, const struct pmk_kernel_box *box)

@@ -123,7 +123,8 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
         .description = pmk_at(it.model, detail->description),
         .alias_of = pmk_string_or_null(it.model, detail->alias_of),
         .code = detail->code,
-        .flags = it.named->flags & PMK_PUBLIC_FLAGS,
+        .flags = (it.named->flags & PMK_PUBLIC_FLAGS) |
+                 (pmk_event_is_denied(context, pmu, it.model, it.named) ? PMK_EVENT_REFUSED : 0),
         .umask_count = umask_count(&it),
         .modifier_count = pmk_bit_count(pmk_accepted_modifiers(it.model, it.real, dialect)),
         .group_count = umask_count(&it) ? pmk_bit_count(it.real->groups) : 0,

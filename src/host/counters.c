@@ -77,3 +77,13 @@ bool pmk_host_has_architectural_pmu(const struct pmk_host *host)
         return pmk_host_has_core_pmu(host);
     return ask(host, basic[EAX], 0xa, 0, EAX) & 0xff;
 }
+
+uint32_t pmk_host_denied_events(const struct pmk_host *host)
+{
+    uint32_t leaf[4];
+    if (host->assumed || ask(host, 0, 0, 0, EAX) < 0xa || !pmk_host_cpuid(host, 0xa, 0, leaf) ||
+        !(leaf[EAX] & 0xff))
+        return 0;
+    uint32_t length = leaf[EAX] >> 24;
+    return leaf[EBX] | ~first_bits(length < 32 ? length : 32);
+}

@@ -45,6 +45,9 @@ bool pmk_host_counters(const struct pmk_host *host, struct pmk_counter_sets *cou
  * with no CPUID has it if its kernel drives the CPU's counters. */
 bool pmk_host_has_architectural_pmu(const struct pmk_host *host);
 
+/* Bit N is set if CPUID leaf 0xA reports a version, but not the architectural event number N. */
+uint32_t pmk_host_denied_events(const struct pmk_host *host);
+
 enum { PMK_MAX_CPUS = 8192, PMK_CPU_LIST_SIZE = 4097 };
 
 struct pmk_cpu_set {

@@ -45,8 +45,9 @@ def test_papi_loses_no_preset():
 
 
 @needs("papi_command_line")
-def test_papi_counts():
-    output = run("papi_command_line", "perf::TASK-CLOCK", env=FOREIGN).stdout
+@pytest.mark.parametrize("machine", [{}, {"PMUKIT_CPUID": "pvr:0x00990200"}])
+def test_papi_counts(machine):
+    output = run("papi_command_line", "perf::TASK-CLOCK", env=FOREIGN | machine).stdout
     assert re.search(r"^perf::TASK-CLOCK : \s*[1-9]\d+", output, re.M), output
 
 

@@ -115,6 +115,12 @@ def intel(model, stepping=0, name="Intel", cpus=4, **more):
     return x86("GenuineIntel", 6, model, stepping, name, cpus, **more)
 
 
+def denying_intel():
+    """An unknown model. Its CPUID describes six architectural events, and denies the first two."""
+    leaves = "0 0: 16 756e6547 6c65746e 49656e69\n1 0: f0600 0 0 0\na 0: 6300404 3 0 603"
+    return {"cpuid": leaves} | pmu("cpu", 4)
+
+
 def arm(*midrs):
     def block(cpu):
         midr = midrs[cpu]

@@ -84,6 +84,16 @@ def test_ix86arch_needs_a_version_in_cpuid(leaf, present, host):
     assert "skl" in found and ("ix86arch" in found) == present
 
 
+def test_an_architectural_event_that_cpuid_denies_is_refused_and_unlisted(host):
+    options = host(machines.denying_intel())
+    listed = {it["event"] for it in pmukit_json("list", "--all", *options) if "arch" in it["pmu"]}
+    assert listed == {"UNHALTED_REFERENCE_CYCLES", "LLC_REFERENCES", "LLC_MISSES", ARCHITECTURAL[5]}
+    assert places("LLC_MISSES", *options) == [("cpu", 4, "0x412e", None)]
+    for name in ["INSTRUCTIONS_RETIRED", "ix86arch::MISPREDICTED_BRANCH_RETIRED"]:
+        assert "reports that it cannot count" in pmukit("encode", *options, name).stderr
+    assert places("INSTRUCTION_RETIRED", *options, "--pmu", "ix86arch")
+
+
 def test_uncore_boxes_are_those_that_the_kernel_exports():
     expected = [(f"uncore_imc_{n}", 20 + n, "0x304", "0,16") for n in range(6)]
     assert places("UNC_M_CAS_COUNT:RD", *recorded("skylake-x")) == expected

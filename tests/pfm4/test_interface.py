@@ -105,6 +105,8 @@ def test_another_cpuinfo_can_be_named(tmp_path):
         ("AuthenticAMD-48-1-0", "amd64_arch"),
         ("IBM,3931,3.7", "cpum_cf"),
         ("IBM,8561,3.6", "cpum_cf"),
+        ("pvr:0x00990200", "perf_raw"),
+        ("CentaurHauls-7-3B", "perf_raw"),
     ],
 )
 def test_one_core_pmu_is_present_once_under_an_id_that_old_programs_reach(cpuid, name):
@@ -112,6 +114,14 @@ def test_one_core_pmu_is_present_once_under_an_id_that_old_programs_reach(cpuid,
     (core,) = [pmu for pmu in pmus if pmu.type == CORE and pmu.name != "ix86arch"]
     assert core.id < 517 and core.name == (name or core.name)
     assert len({pmu.name for pmu in pmus}) == len(pmus)
+
+
+def test_ix86arch_has_the_events_that_cpuid_reports(tmp_path):
+    host = machines.write(machines.denying_intel(), tmp_path)
+    (pmu,) = [it for it in walk("events", PMUKIT_HOST=host) if it.name == "ix86arch"]
+    kept = "UNHALTED_REFERENCE_CYCLES LLC_REFERENCES LLC_MISSES BRANCH_INSTRUCTIONS_RETIRED"
+    assert list(pmu.events) == kept.split() and not pmu.stuck
+    assert ask("UNHALTED_CORE_CYCLES", PMUKIT_HOST=host)[0] == ["!NOTFOUND"]
 
 
 def test_a_hybrids_small_cores_are_generic_and_reachable():

@@ -166,7 +166,7 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
 bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
                          const struct pmk_entry *event)
 {
-    if (!(model->traits & PMK_TRAIT_CPUID_EVENTS))
+    if (!(model->traits & PMK_TRAIT_CPUID_EVENTS) || event->umask_count)
         return false;
     const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
     struct pmk_kernel_box spare;

@@ -3,6 +3,7 @@
 #include "host/facts.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 /* Whether the user chose this model, so that sysfs may tell of another CPU. */
@@ -245,5 +246,29 @@ pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu)
         if (box_named(context, names->items[i]) < 0 &&
             has_same_cores(context, candidate, names->items[i]))
             status = visit_name(walk, names->items[i]);
+    return status;
+}
+
+pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu)
+{
+    const pmk_context *context = walk->job->context;
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    if (!candidate || pmu == candidate->unit.first_pmu ||
+        pmu != candidate->unit.first_pmu + (int)candidate->unit.box_count - 1)
+        return PMK_OK;
+    struct pmk_kernel_box spare;
+    const struct pmk_kernel_box *last = pmk_ask_kernel(context, candidate, pmu, &spare);
+    const char *bar = strrchr(last->name, '_');
+    uint64_t number;
+    if (last->type < 0 || !bar || !pmk_parse_number(bar + 1, strlen(bar + 1), 10, &number))
+        return PMK_OK;
+    pmk_status status;
+    size_t before;
+    do {
+        char name[PMK_KERNEL_NAME_SIZE];
+        snprintf(name, sizeof name, "%.*s_%" PRIu64, (int)(bar - last->name), last->name, ++number);
+        before = walk->count;
+        status = box_named(context, name) < 0 ? visit_name(walk, name) : PMK_OK;
+    } while (!status && walk->count > before);
     return status;
 }

@@ -154,5 +154,10 @@ pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
     if (on_each_core && (generic || subset) && ((status = pmk_each_core_type(&walk)) || walk.count))
         return status;
     pmk_store(job, encoding);
-    return on_each_core && !generic && job->as_perf ? pmk_each_twin(&walk, encoding->pmu) : PMK_OK;
+    if (!on_each_core || generic)
+        return PMK_OK;
+    /* A string that names one box gives one encoding. */
+    if (job->delivered++ && (status = pmk_each_further_box(&walk, encoding->pmu)))
+        return status;
+    return job->as_perf ? pmk_each_twin(&walk, encoding->pmu) : PMK_OK;
 }

@@ -26,6 +26,7 @@ static pmk_status read_terminated(struct pmk_job *job, const char *text)
             pmk_store(job, &found);
         return status;
     }
+    job->delivered = 0;
     pmk_encode_options options = job->options;
     options.levels = pmk_job_levels(job, job->as_perf && is_generic_name(job->context, text));
     return pmk_each_ordinary(job->context, text, &options, pmk_deliver, job, job->error);

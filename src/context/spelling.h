@@ -35,6 +35,7 @@ struct pmk_job {
     bool as_perf; /* with no level named, it counts at all of them, as in perf */
     bool claimed; /* the string is surely of this kind, so this reading's error stands */
     const struct pmk_device *aim; /* the one core type for a generic or raw event, or NULL */
+    size_t delivered;             /* for the ordinary string at hand */
     pmk_perf last_perf;           /* of the encoding before */
 };
 
@@ -129,6 +130,8 @@ pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input e
 pmk_status pmk_each_core_type(struct pmk_device_walk *walk);
 /* The further kernel PMUs of the core model `pmu`, as where an Arm has one for each cluster. */
 pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu);
+/* If `pmu` is the last box of its model, those that the kernel numbers after it. */
+pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu);
 /* The device that one of the context's PMUs is. False if Linux has no name for it. */
 bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *device);
 

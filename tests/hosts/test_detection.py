@@ -86,9 +86,10 @@ def test_ix86arch_needs_a_version_in_cpuid(leaf, present, host):
 
 def test_an_architectural_event_that_cpuid_denies_is_refused_and_unlisted(host):
     options = host(machines.denying_intel())
-    listed = {it["event"] for it in pmukit_json("list", "--all", *options) if "arch" in it["pmu"]}
+    listed = {it["event"] for it in pmukit_json("list", "--all", *options, "ix86arch::")}
     assert listed == {"UNHALTED_REFERENCE_CYCLES", "LLC_REFERENCES", "LLC_MISSES", ARCHITECTURAL[5]}
-    assert places("LLC_MISSES", *options) == [("cpu", 4, "0x412e", None)]
+    for name in ["LLC_MISSES", "LONGEST_LAT_CACHE.MISS"]:
+        assert places(name, *options) == [("cpu", 4, "0x412e", None)]
     for name in ["INSTRUCTIONS_RETIRED", "ix86arch::MISPREDICTED_BRANCH_RETIRED"]:
         assert "reports that it cannot count" in pmukit("encode", *options, name).stderr
     assert places("INSTRUCTION_RETIRED", *options, "--pmu", "ix86arch")
@@ -100,6 +101,17 @@ def test_uncore_boxes_are_those_that_the_kernel_exports():
     assert "skx_unc_cha7" in pmus(*recorded("skylake-x"))
     assert "skx_unc_cha8" not in pmus(*recorded("skylake-x"))
     assert pmukit("encode", *recorded("guest"), "UNC_M_CAS_COUNT:RD").returncode == 1
+
+
+@pytest.mark.parametrize(
+    "event", ["UNC_M_CAS_COUNT.RD", "skx_unc_imc::UNC_M_CAS_COUNT.RD", "imc/event=4,umask=3/"]
+)
+def test_boxes_past_the_last_in_the_data_are_counted_once(event, host):
+    more = machines.boxes("uncore_imc", 8, 50, machines.UNCORE, cpumask="0")
+    options = host(machines.skylake_x() | more)
+    assert places(event, *options) == [(f"uncore_imc_{n}", 50 + n, "0x304", "0") for n in range(8)]
+    assert len(places("skx_unc_imc5::UNC_M_CAS_COUNT:RD", *options)) == 1
+    assert len(pmukit_json("plan", *options, event)["passes"][0]) == 8
 
 
 def test_an_identity_alone_gives_every_box_its_bits():
@@ -169,6 +181,12 @@ def test_an_unknown_cpu_is_a_hybrid_only_if_its_kernel_says_so(host):
     assert [it[1:] for it in cores(*options)[:2]] == [("cpu_core", 4), ("cpu_atom", 10)]
     assert "not in pmukit's data" in pmukit("host", *options).stderr
     assert cores("--cpuid", "GenuineIntel-6-F0-0") == [("intel_arch", "cpu", 4), IX86ARCH]
+
+
+def test_an_unknown_amd_cpu_takes_amds_names():
+    names = "ls_not_halted_cyc,ex_ret_instr,ex_ret_ops,ex_ret_brn,ex_ret_brn_misp,ex_ret_brn_tkn"
+    zen5, unknown = (places(names, "--cpuid", f"AuthenticAMD-{family}-1") for family in (26, 48))
+    assert unknown == zen5
 
 
 A55, A76 = 0x412FD050, 0x414FD0B0

@@ -12,11 +12,17 @@ static const struct pmk_keyword kinds[] = {
     {"core", PMK_KIND_CORE}, {"uncore", PMK_KIND_UNCORE}, {"os", PMK_KIND_OS}, {"", 0}};
 
 static const struct pmk_keyword traits[] = {
-    {"raw_umask", PMK_TRAIT_RAW_UMASK},       {"edge_needs_cmask", PMK_TRAIT_EDGE_NEEDS_CMASK},
-    {"generic", PMK_TRAIT_GENERIC},           {"architectural", PMK_TRAIT_ARCHITECTURAL},
-    {"deprecated", PMK_TRAIT_DEPRECATED},     {"raw_codes", PMK_TRAIT_RAW_CODES},
-    {"hw_sampling", PMK_TRAIT_HW_SAMPLING},   {"if_exported", PMK_TRAIT_IF_EXPORTED},
-    {"cpuid_events", PMK_TRAIT_CPUID_EVENTS}, {"", 0},
+    {"raw_umask", PMK_TRAIT_RAW_UMASK},
+    {"edge_needs_cmask", PMK_TRAIT_EDGE_NEEDS_CMASK},
+    {"generic", PMK_TRAIT_GENERIC},
+    {"architectural", PMK_TRAIT_ARCHITECTURAL},
+    {"deprecated", PMK_TRAIT_DEPRECATED},
+    {"raw_codes", PMK_TRAIT_RAW_CODES},
+    {"hw_sampling", PMK_TRAIT_HW_SAMPLING},
+    {"if_exported", PMK_TRAIT_IF_EXPORTED},
+    {"pfm4_keeps_kernel", PMK_TRAIT_PFM4_KEEPS_KERNEL},
+    {"cpuid_events", PMK_TRAIT_CPUID_EVENTS},
+    {"", 0},
 };
 
 static const struct pmk_line *line_in(const struct pmk_block *block, const char *keyword)

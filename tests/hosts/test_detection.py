@@ -77,6 +77,11 @@ def test_system_z_has_the_counters_of_its_versions(machine, versions, event, con
         assert pmukit("encode", *options, event).returncode == 1
 
 
+def test_system_z_leaves_the_kernel_out_when_asked():
+    found = pmukit_json("encode", *recorded("z16"), "CPU_CYCLES:u", "CPU_CYCLES")
+    assert [bool(it["perf"]["exclude_kernel"]) for it in found] == [True, False]
+
+
 @pytest.mark.parametrize("leaf, present", [("7300404 0 0 603", True), ("0 0 0 0", False)])
 def test_ix86arch_needs_a_version_in_cpuid(leaf, present, host):
     leaves = f"0 0: 16 756e6547 6c65746e 49656e69\n1 0: 506e3 0 0 0\na 0: {leaf}"

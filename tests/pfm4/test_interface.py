@@ -124,6 +124,11 @@ def test_ix86arch_has_the_events_that_cpuid_reports(tmp_path):
     assert ask("UNHALTED_CORE_CYCLES", PMUKIT_HOST=host)[0] == ["!NOTFOUND"]
 
 
+def test_system_z_never_excludes_the_kernel():
+    words, _ = ask("perf", "L1I_DIR_WRITES:u", PMUKIT_HOST=machines.folder("z16"))
+    assert "config=0x2" in words and "exclude_kernel" not in words
+
+
 def test_a_hybrids_small_cores_are_generic_and_reachable():
     atom = present(PMUKIT_HOST=machines.folder("alder-lake"))["adl_grt"]
     assert atom.type == OS_GENERIC and "E-Core" in atom.description and atom.id < 517

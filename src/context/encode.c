@@ -1,21 +1,7 @@
 /* Finds the PMUs that have the event in a string, and runs the encoder on each. */
 #include "base/sized.h"
+#include "context/search.h"
 #include "context/spelling.h"
-
-/* One string, on its way through the PMUs that may have it. */
-struct search {
-    const pmk_context *context;
-    pmk_encode_options options;
-    bool find_only; /* the attributes need only exist */
-    struct pmk_word prefix, name;
-    struct pmk_unit named; /* by the prefix; no model if there is none */
-    size_t next;           /* the candidate to try next */
-    uint32_t box;          /* and the box of the unit at hand */
-    bool seen;             /* some PMU has the event, and `request` says what else is wrong */
-    struct pmk_unit unit;
-    const struct pmk_candidate *candidate;
-    struct pmk_request request;
-};
 
 /* On a CPU that libpfm4 knows by another model's name, that name means this CPU too. */
 static struct pmk_unit present_namesake(const pmk_context *context, struct pmk_unit unit)
@@ -62,98 +48,6 @@ PMK_INLINE pmk_status begin(struct search *search, const char *text, pmk_error *
     return PMK_OK;
 }
 
-/* The sole event of a PMU that takes rNNN. All ones is what an overflow reads as, elsewhere. */
-static const struct pmk_entry *raw_event(struct search *search, const struct pmk_model *model)
-{
-    const char *bytes = search->request.input.bytes + search->name.start;
-    uint64_t code;
-    if (bytes[0] != 'r' || !model->event_count || search->name.length > 2 * sizeof code + 3 ||
-        !pmk_parse_number(bytes + 1, search->name.length - 1, 16, &code) || code == UINT64_MAX)
-        return NULL;
-    search->request.raw_code = code;
-    return pmk_entry(model, 0);
-}
-
-enum { CHOOSY_TRAITS = PMK_TRAIT_DEPRECATED | PMK_TRAIT_RAW_CODES | PMK_TRAIT_CPUID_EVENTS };
-
-__attribute__((noinline)) static const struct pmk_entry *event_in_choosy(struct search *search)
-{
-    const struct pmk_model *model = search->unit.model;
-    /* In libpfm4, a model's old name answers only to its prefix. */
-    if (model->traits & PMK_TRAIT_DEPRECATED && search->options.dialect && !search->named.model)
-        return NULL;
-    if (model->traits & PMK_TRAIT_RAW_CODES)
-        return raw_event(search, model);
-    const struct pmk_entry *event = pmk_find_event(model, search->request.input, search->name);
-    return event && pmk_event_is_denied(search->context, search->unit.first_pmu, model, event)
-               ? NULL
-               : event;
-}
-
-PMK_INLINE const struct pmk_entry *event_in(struct search *search, const struct pmk_model *model)
-{
-    search->request.raw_code = 0;
-    if (search->request.input.bytes[pmk_word_end(search->name)] == '=')
-        return NULL;
-    return model->traits & CHOOSY_TRAITS
-               ? event_in_choosy(search)
-               : pmk_find_event(model, search->request.input, search->name);
-}
-
-/* Moves to the first box, from the one at hand on, that can be used. */
-PMK_INLINE bool usable_box(struct search *search)
-{
-    const struct pmk_candidate *candidate = search->candidate;
-    if (search->named.model && search->options.flags & PMK_ENCODE_ABSENT &&
-        (!candidate || search->unit.box_count == 1))
-        return search->box < search->unit.box_count;
-    for (; candidate && search->box < search->unit.box_count; search->box++) {
-        uint32_t box = (uint32_t)(search->unit.first_pmu - candidate->unit.first_pmu) + search->box;
-        if (box < candidate->unit.box_count &&
-            ((candidate->certain && !search->context->disabled) ||
-             pmk_box_is_present(search->context, candidate, box)))
-            return true;
-    }
-    return false;
-}
-
-PMK_INLINE bool next_unit(struct search *search)
-{
-    const pmk_context *context = search->context;
-    size_t turn = search->next++;
-    search->box = 0;
-    if (search->named.model) {
-        search->unit = search->named;
-        search->candidate = pmk_candidate_of(context, search->named.first_pmu);
-        return turn == 0;
-    }
-    if (turn >= context->candidate_count)
-        return false;
-    search->candidate = &context->candidates[turn];
-    search->unit = search->candidate->unit;
-    return true;
-}
-
-/* Moves to the next unit that has the event and all its attributes, and to its first usable box.
- * An attribute that one core type lacks may be another's, so the search goes on past it. */
-PMK_INLINE bool next_match(struct search *search)
-{
-    struct pmk_request *request = &search->request;
-    while (next_unit(search)) {
-        const struct pmk_entry *event = event_in(search, search->unit.model);
-        if (!event || (event->flags & PMK_RULE_NEEDS_PREFIX && !search->named.model) ||
-            !usable_box(search))
-            continue;
-        request->model = search->unit.model;
-        request->named = event;
-        request->span = pmk_span_of(search->name);
-        search->seen = true;
-        if (pmk_parse(request))
-            return true;
-    }
-    return false;
-}
-
 /* Says why the first PMU that has the event refuses its attributes, or why none has it. */
 static pmk_status explain(struct search *search, pmk_error *error)
 {
@@ -171,12 +65,6 @@ static pmk_status explain(struct search *search, pmk_error *error)
     if (search->named.model && next_unit(search) && !usable_box(search))
         return pmk_explain_pmu(search->context, request->input, search->prefix, error);
     return pmk_explain_event(search->context, request->input, search->name, search->named, error);
-}
-
-static inline uint32_t default_levels(const pmk_encode_options *options)
-{
-    return options->levels ? options->levels & ~(uint32_t)PMK_LEVEL_NONE
-                           : PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
 }
 
 /* libpfm4's name for a CPU is the one that its programs look for. */
@@ -199,77 +87,6 @@ PMK_INLINE bool write_encoding(struct search *search, pmk_encoding *encoding)
              pmk_ask_kernel(search->context, search->candidate, encoding->pmu, &spare)->type,
              encoding);
     return true;
-}
-
-/* Moves to the next uncore unit that takes the string, unless it only borrows a vendor's name. */
-static bool next_uncore(struct search *search)
-{
-    uint32_t vendors = search->request.named->flags & PMK_EVENT_VENDOR;
-    while (next_match(search))
-        if (search->unit.model->kind == PMK_KIND_UNCORE &&
-            !(vendors & ~search->request.named->flags) &&
-            pmk_resolve(&search->request, default_levels(&search->options)))
-            return true;
-    return false;
-}
-
-/* The kinds of core are the first candidates. A subset of the core PMU is not one. */
-static inline bool is_core_type(const pmk_context *context, size_t candidate)
-{
-    const struct pmk_model *model =
-        candidate < context->candidate_count ? context->candidates[candidate].unit.model : NULL;
-    return model && model->kind == PMK_KIND_CORE && !(model->traits & PMK_TRAIT_ARCHITECTURAL);
-}
-
-/* Moves to the next kind of core that has the string's words, though it may refuse them. One that
- * reads more than `most` of them as modifiers lacks a unit mask, such as that of L2_LINES_IN.E. */
-static bool next_core_type(struct search *search, int most)
-{
-    const pmk_context *context = search->context;
-    while (is_core_type(context, search->next) && next_match(search)) {
-        if (is_core_type(context, search->next - 1) &&
-            pmk_bit_count(search->request.typed) <= most) {
-            pmk_resolve(&search->request, default_levels(&search->options));
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool next_sibling(struct search *search)
-{
-    search->box++;
-    if (search->box < search->unit.box_count && usable_box(search))
-        return true;
-    if (search->named.model || search->unit.model->kind == PMK_KIND_OS)
-        return false;
-    if (search->unit.model->kind == PMK_KIND_UNCORE)
-        return next_uncore(search);
-    /* libpfm4's callers get one encoding, that of the first kind. */
-    return search->options.dialect == PMK_DIALECT_NATIVE &&
-           next_core_type(search, pmk_bit_count(search->request.typed));
-}
-
-__attribute__((cold)) static pmk_status try_other_cores(struct search *search, pmk_error *error)
-{
-    struct search other = *search;
-    if (search->named.model || search->unit.model->kind != PMK_KIND_CORE ||
-        !next_core_type(&other, pmk_bit_count(search->request.typed) - 1))
-        return pmk_explain(&search->request, error);
-    *search = other;
-    return search->request.problem.kind ? pmk_explain(&search->request, error) : PMK_OK;
-}
-
-/* Leaving out a kind of core that has the event would give a part of the count as the whole. */
-__attribute__((cold)) static pmk_status explain_sibling(const struct search *search,
-                                                        pmk_error *error)
-{
-    pmk_status status = pmk_explain(&search->request, error);
-    if (error) {
-        struct pmk_text message = {error->message, sizeof error->message, strlen(error->message)};
-        pmk_text_addf(&message, " on %s", pmk_unit_box_name(&search->unit, 0));
-    }
-    return status;
 }
 
 static inline pmk_status read_options(struct search *search, const pmk_encode_options *options,
@@ -297,7 +114,7 @@ PMK_INLINE pmk_status find_first(struct search *search, const char *text, pmk_er
     if (!next_match(search))
         return refusal(explain(search, error));
     if (!search->find_only && !pmk_resolve(&search->request, default_levels(&search->options)))
-        return try_other_cores(search, error);
+        return pmk_try_other_cores(search, error);
     return PMK_OK;
 }
 
@@ -340,9 +157,9 @@ __attribute__((noinline)) static pmk_status encode_hybrid(struct search *search,
     pmk_encoding first;
     if (pmk_is_subset(search->unit.model) || !write_encoding(search, &first))
         return encode_spelled(search, text, encoding, error);
-    while (next_sibling(search)) {
+    while (pmk_next_sibling(search)) {
         if (search->request.problem.kind)
-            return explain_sibling(search, error);
+            return pmk_explain_sibling(search, error);
         first.flags |= PMK_ENCODING_MORE;
     }
     if (pmk_shortage_since(&search->context->host, mark))
@@ -370,7 +187,7 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
         return encode_hybrid(&search, text, mark, encoding, error);
     if (!write_encoding(&search, encoding))
         return pmk_explain(&search.request, error);
-    if (native && next_sibling(&search))
+    if (native && pmk_next_sibling(&search))
         encoding->flags |= PMK_ENCODING_MORE;
     return pmk_shortage_since(&context->host, mark) ? encode_spelled(&search, text, encoding, error)
                                                     : PMK_OK;
@@ -386,9 +203,9 @@ pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
     search.find_only = false;
     pmk_status status = find_first(&search, text, error);
     pmk_encoding encoding;
-    for (bool first = true; !status && (first || next_sibling(&search)); first = false) {
+    for (bool first = true; !status && (first || pmk_next_sibling(&search)); first = false) {
         if (search.request.problem.kind)
-            return explain_sibling(&search, error);
+            return pmk_explain_sibling(&search, error);
         status = write_encoding(&search, &encoding) ? visit(state, &encoding)
                                                     : pmk_explain(&search.request, error);
     }

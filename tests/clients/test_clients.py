@@ -68,7 +68,7 @@ def test_papi_stays_enabled(cpuid, pmu):
 
 
 @needs("llvm-exegesis-14")
-@pytest.mark.skipif(ASAN_RUNTIME, reason="its preload cannot go before the sanitizer's")
+@pytest.mark.skipif(bool(ASAN_RUNTIME), reason="its preload cannot go before the sanitizer's")
 def test_exegesis_asks_for_the_right_configs(tmp_path):
     preload = {"LD_PRELOAD": BUILD / "tests" / "clients" / "liblog_open.so", "TMPDIR": tmp_path}
     options = ["-mode=uops", "-mcpu=skylake-avx512", "-opcode-name=ADD64rr"]

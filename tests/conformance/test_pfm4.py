@@ -10,7 +10,7 @@ DIFFERENCES = pathlib.Path(__file__).with_name("pfm4-differences.tsv")
 
 
 @needs_shared
-@pytest.mark.skipif(ASAN_RUNTIME, reason="674 sanitized Python processes take too long")
+@pytest.mark.skipif(bool(ASAN_RUNTIME), reason="674 sanitized Python processes take too long")
 def test_every_recording_is_exact_or_explained():
     scorer = [sys.executable, SHARED / "conformance" / "pfm4.py", BUILD / "lib" / "libpfm.so.4"]
     result = run(*scorer, "--differences", DIFFERENCES, timeout=900)

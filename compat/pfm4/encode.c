@@ -15,8 +15,10 @@ struct answer {
     char *fstr;
 };
 
-static inline pfm_err_t encode(const struct pmk_pfm4 *state, const char *event, int dfl_plm,
-                               pfm_os_t os, bool named, struct answer *answer)
+__attribute__((always_inline)) static inline pfm_err_t encode(const struct pmk_pfm4 *state,
+                                                              const char *event, int dfl_plm,
+                                                              pfm_os_t os, bool named,
+                                                              struct answer *answer)
 {
     pmk_encode_options options = {
         .size = sizeof options,

@@ -28,7 +28,7 @@ void pmk_pfm4_lock(void);
 void pmk_pfm4_unlock(void);
 
 /* libpfm4's code for a refusal of `event`. */
-pfm_err_t pmk_pfm4_error(pmk_status status, const char *event);
+__attribute__((cold)) pfm_err_t pmk_pfm4_error(pmk_status status, const char *event);
 
 /* Whether the `size` that a caller's struct claims is one that we can serve: 0, ours, or larger
  * with nothing but zeros past ours. */
@@ -62,7 +62,7 @@ void pmk_pfm4_forget_ids(const pmk_context *context);
 
 /* verbose.c */
 void pmk_pfm4_log_start(const struct pmk_pfm4 *state);
-void pmk_pfm4_log_encoding(const struct pmk_pfm4 *state, const char *event,
-                           pmk_encode_options options);
+__attribute__((cold)) void pmk_pfm4_log_encoding(const struct pmk_pfm4 *state, const char *event,
+                                                 pmk_encode_options options);
 
 #endif

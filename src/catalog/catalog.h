@@ -105,7 +105,7 @@ PMK_INLINE const struct pmk_entry *pmk_find_entry(const struct pmk_model *model,
     uint64_t key = pmk_index_key(word.hash, first);
     for (uint32_t at = pmk_key_position(key), slot; (slot = slots[at & model->slot_mask]); at++) {
         uint32_t number = (slot ^ pmk_key_tag(key)) - 1; /* out of range if the tag differs */
-        if (number - first >= count)
+        if (PMK_RARELY(number - first >= count))
             continue;
         const struct pmk_entry *entry = pmk_entry(model, number);
         if (entry->name_length == word.length &&

@@ -21,6 +21,8 @@ struct pmk_word {
 };
 
 #define PMK_INLINE static inline __attribute__((always_inline))
+#define PMK_APART static __attribute__((noinline))
+#define PMK_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define PMK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* The first byte is the lowest, on every machine. */
@@ -72,7 +74,7 @@ static inline uint64_t pmk_first_bytes(uint64_t chunk, size_t count)
 /* Setting bit 5 of every byte folds more than letter case, which only costs a rare collision. */
 static inline uint64_t pmk_hash_chunk(uint64_t hash, uint64_t chunk)
 {
-    return (hash ^ hash >> 29 ^ (chunk | PMK_EACH_BYTE(0x20))) * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash ^ (chunk | PMK_EACH_BYTE(0x20))) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 /* The top bit of the first byte that ends a name, and perhaps of later bytes. */
@@ -136,7 +138,7 @@ PMK_INLINE bool pmk_word_is(struct pmk_input input, struct pmk_word word, const 
         for (size_t i = 0; i < word.length - 8; i += 8)
             difference |= pmk_load(typed + i) ^ pmk_load(name + i);
     }
-    return !difference || pmk_word_folds_to(input, word, name);
+    return !PMK_RARELY(difference) || pmk_word_folds_to(input, word, name);
 }
 
 /* The key of a name in an index. Events and PMUs have `parent` 0; a unit mask has the entry number

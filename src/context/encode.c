@@ -23,6 +23,20 @@ static inline pmk_status refusal(pmk_status status)
     return status;
 }
 
+/* What was taken for the event's name is a PMU's. */
+PMK_APART pmk_status read_prefix(struct search *search, pmk_error *error)
+{
+    struct pmk_input input = search->request.input;
+    search->prefix = search->name;
+    search->name = pmk_scan_part(input, search->prefix.length + 2, 0);
+    search->named = pmk_unit_named(search->context, input, search->prefix);
+    if (!search->named.model)
+        return refusal(pmk_explain_pmu(search->context, input, search->prefix, error));
+    if (!pmk_candidate_of(search->context, search->named.first_pmu))
+        search->named = present_namesake(search->context, search->named);
+    return PMK_OK;
+}
+
 PMK_INLINE pmk_status begin(struct search *search, const char *text, pmk_error *error)
 {
     struct pmk_input input = search->request.input =
@@ -36,20 +50,11 @@ PMK_INLINE pmk_status begin(struct search *search, const char *text, pmk_error *
     search->next = 0;
     search->seen = false;
     const char *rest = text + search->name.length;
-    if (rest[0] != ':' || rest[1] != ':')
-        return PMK_OK;
-    search->prefix = search->name;
-    search->name = pmk_scan_part(input, search->prefix.length + 2, 0);
-    search->named = pmk_unit_named(search->context, input, search->prefix);
-    if (!search->named.model)
-        return refusal(pmk_explain_pmu(search->context, input, search->prefix, error));
-    if (!pmk_candidate_of(search->context, search->named.first_pmu))
-        search->named = present_namesake(search->context, search->named);
-    return PMK_OK;
+    return PMK_RARELY(rest[0] == ':' && rest[1] == ':') ? read_prefix(search, error) : PMK_OK;
 }
 
 /* Says why the first PMU that has the event refuses its attributes, or why none has it. */
-static pmk_status explain(struct search *search, pmk_error *error)
+__attribute__((cold)) static pmk_status explain(struct search *search, pmk_error *error)
 {
     struct pmk_request *request = &search->request;
     pmk_status status = pmk_check_text(request->input, error);
@@ -92,7 +97,7 @@ PMK_INLINE bool write_encoding(struct search *search, pmk_encoding *encoding)
 static inline pmk_status read_options(struct search *search, const pmk_encode_options *options,
                                       pmk_error *error)
 {
-    if (options && options->size == sizeof *options) {
+    if (!PMK_RARELY(!options || options->size != sizeof *options)) {
         search->options = *options;
     } else {
         pmk_status status =
@@ -181,7 +186,7 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
         return status;
     bool native = search.options.dialect == PMK_DIALECT_NATIVE;
     uint32_t mark = pmk_shortage_mark(&context->host);
-    if (find_first(&search, text, NULL) || (native && may_be_perfs(&search)))
+    if (PMK_RARELY(find_first(&search, text, NULL)) || (native && may_be_perfs(&search)))
         return encode_spelled(&search, text, encoding, error);
     if (native && search.unit.model->kind == PMK_KIND_CORE && is_core_type(context, 1))
         return encode_hybrid(&search, text, mark, encoding, error);

@@ -32,9 +32,9 @@ enum { CHOOSY_TRAITS = PMK_TRAIT_DEPRECATED | PMK_TRAIT_RAW_CODES | PMK_TRAIT_CP
 PMK_INLINE const struct pmk_entry *event_in(struct search *search, const struct pmk_model *model)
 {
     search->request.raw_code = 0;
-    if (search->request.input.bytes[pmk_word_end(search->name)] == '=')
+    if (PMK_RARELY(search->request.input.bytes[pmk_word_end(search->name)] == '='))
         return NULL;
-    return model->traits & CHOOSY_TRAITS
+    return PMK_RARELY(model->traits & CHOOSY_TRAITS)
                ? pmk_event_in_choosy(search)
                : pmk_find_event(model, search->request.input, search->name);
 }
@@ -43,13 +43,13 @@ PMK_INLINE const struct pmk_entry *event_in(struct search *search, const struct 
 PMK_INLINE bool usable_box(struct search *search)
 {
     const struct pmk_candidate *candidate = search->candidate;
-    if (search->named.model && search->options.flags & PMK_ENCODE_ABSENT &&
+    if (PMK_RARELY(search->named.model) && search->options.flags & PMK_ENCODE_ABSENT &&
         (!candidate || search->unit.box_count == 1))
         return search->box < search->unit.box_count;
     for (; candidate && search->box < search->unit.box_count; search->box++) {
         uint32_t box = (uint32_t)(search->unit.first_pmu - candidate->unit.first_pmu) + search->box;
         if (box < candidate->unit.box_count &&
-            ((candidate->certain && !search->context->disabled) ||
+            (!PMK_RARELY(!candidate->certain || search->context->disabled) ||
              pmk_box_is_present(search->context, candidate, box)))
             return true;
     }
@@ -61,12 +61,12 @@ PMK_INLINE bool next_unit(struct search *search)
     const pmk_context *context = search->context;
     size_t turn = search->next++;
     search->box = 0;
-    if (search->named.model) {
+    if (PMK_RARELY(search->named.model)) {
         search->unit = search->named;
         search->candidate = pmk_candidate_of(context, search->named.first_pmu);
         return turn == 0;
     }
-    if (turn >= context->candidate_count)
+    if (PMK_RARELY(turn >= context->candidate_count))
         return false;
     search->candidate = &context->candidates[turn];
     search->unit = search->candidate->unit;
@@ -80,7 +80,7 @@ PMK_INLINE bool next_match(struct search *search)
     struct pmk_request *request = &search->request;
     while (next_unit(search)) {
         const struct pmk_entry *event = event_in(search, search->unit.model);
-        if (!event || (event->flags & PMK_RULE_NEEDS_PREFIX && !search->named.model) ||
+        if (!event || (PMK_RARELY(event->flags & PMK_RULE_NEEDS_PREFIX) && !search->named.model) ||
             !usable_box(search))
             continue;
         request->model = search->unit.model;

@@ -24,7 +24,7 @@ static uint32_t exclude_flags(const struct pmk_request *request)
                      (excluded & PMK_LEVEL_HYPERVISOR ? PMK_PERF_EXCLUDE_HV : 0);
     if (!request->model->levels)
         return 0;
-    if (!(request->given & (1U << PMK_MOD_MG | 1U << PMK_MOD_MH)))
+    if (!PMK_RARELY(request->given & (1U << PMK_MOD_MG | 1U << PMK_MOD_MH)))
         return flags | PMK_PERF_EXCLUDE_GUEST;
     /* As with the levels, naming one side switches the default off. */
     return flags | (pmk_value_or_0(request, PMK_MOD_MG) ? 0 : PMK_PERF_EXCLUDE_GUEST) |
@@ -34,7 +34,7 @@ static uint32_t exclude_flags(const struct pmk_request *request)
 uint32_t pmk_perf_flags(const struct pmk_request *request)
 {
     uint32_t flags = exclude_flags(request);
-    if (request->given >> PMK_MOD_PERIOD)
+    if (PMK_RARELY(request->given >> PMK_MOD_PERIOD))
         flags |= (pmk_value_or_0(request, PMK_MOD_PINNED) ? PMK_PERF_PINNED : 0) |
                  (pmk_value_or_0(request, PMK_MOD_EXCL) ? PMK_PERF_EXCLUSIVE : 0) |
                  (pmk_value_or_0(request, PMK_MOD_FREQ) ? PMK_PERF_FREQ : 0);
@@ -56,7 +56,7 @@ static void fill_perf(const struct pmk_request *request, int64_t perf_type, pmk_
         .flags = pmk_perf_flags(request),
         .cpu = -1,
     };
-    if (!(request->given >> PMK_MOD_PERIOD))
+    if (!PMK_RARELY(request->given >> PMK_MOD_PERIOD))
         return;
     perf->period = pmk_value_or_0(request, PMK_MOD_PERIOD) | pmk_value_or_0(request, PMK_MOD_FREQ);
     perf->precise = (uint32_t)pmk_value_or_0(request, PMK_MOD_PRECISE);
@@ -85,7 +85,7 @@ static uint64_t narrow(uint64_t allowed, uint32_t packed)
 }
 
 /* What only the native API reports, from pages that libpfm4's callers need not touch. */
-static void fill_details(const struct pmk_request *request, pmk_encoding *encoding)
+PMK_APART void fill_details(const struct pmk_request *request, pmk_encoding *encoding)
 {
     for (size_t i = 0; i <= request->count; i++) {
         const struct pmk_entry *entry = request->named;

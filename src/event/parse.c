@@ -195,6 +195,17 @@ static bool read_number(struct pmk_request *request, struct pmk_word word)
     return true;
 }
 
+PMK_APART bool read_other(struct pmk_request *request, struct pmk_word *word, bool names_umask)
+{
+    int id = find_modifier(request, *word);
+    if (id >= 0)
+        return read_modifier(request, id, word);
+    if (!names_umask)
+        return read_number(request, *word);
+    take_value(request->input, word);
+    return reject(request, PMK_PROBLEM_UMASK_WITH_VALUE, pmk_span_of(*word), 0);
+}
+
 /* Reads the attribute that starts with `word`, which grows to cover it. A name that is both a unit
  * mask and a modifier is the unit mask, unless it has a value. */
 static inline bool read_attribute(struct pmk_request *request, struct pmk_word *word)
@@ -203,22 +214,19 @@ static inline bool read_attribute(struct pmk_request *request, struct pmk_word *
     bool has_value = byte_after(request->input, *word) == '=';
     const struct pmk_entry *umask = NULL;
     if (may_be_umask(event, word->length))
-        umask = event->flags & PMK_RULE_DOTTED && !has_value
+        umask = PMK_RARELY(event->flags & PMK_RULE_DOTTED) && !has_value
                     ? find_dotted_umask(request, word)
                     : pmk_find_umask(request->model, event, request->input, *word);
-    if (umask && !has_value) {
+    if (!PMK_RARELY(!umask || has_value)) {
         struct pmk_span span = pmk_span_of(*word);
-        return umask->flags & PMK_RULE_ALIAS
+        return PMK_RARELY(umask->flags & PMK_RULE_ALIAS)
                    ? expand(request, umask, umask, span)
                    : add_umask(request, (struct pmk_choice){umask, umask, span}, false);
     }
-    int id = find_modifier(request, *word);
-    if (id >= 0)
-        return read_modifier(request, id, word);
-    if (!umask)
-        return read_number(request, *word);
-    take_value(request->input, word);
-    return reject(request, PMK_PROBLEM_UMASK_WITH_VALUE, pmk_span_of(*word), 0);
+    struct pmk_word rest = *word; /* a copy, so that `word` can stay in registers */
+    bool known = read_other(request, &rest, umask);
+    word->length = rest.length;
+    return known;
 }
 
 /* A short cut for the commonest attribute: a switch of one letter, such as `u`, with no value. */
@@ -250,7 +258,8 @@ bool pmk_parse(struct pmk_request *request)
     request->has_number = false;
     request->count = 0;
     request->problem.kind = PMK_PROBLEM_NONE;
-    if (request->named != request->event && !expand(request, request->named, NULL, request->span))
+    if (PMK_RARELY(request->named != request->event) &&
+        !expand(request, request->named, NULL, request->span))
         return false;
     for (size_t at = request->span.start + request->span.length; at < request->input.length;) {
         if (read_switch(request, at + 1)) {

@@ -27,7 +27,7 @@ static unsigned closed_by(const struct pmk_entry *event, const struct pmk_entry 
     return (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << umask->group;
 }
 
-static void add_defaults(struct pmk_request *request)
+PMK_APART void add_defaults(struct pmk_request *request)
 {
     const struct pmk_entry *event = request->event;
     unsigned open = event->groups;
@@ -93,7 +93,7 @@ static struct demands sum_umasks(struct pmk_request *request)
     }
     memcpy(request->bits, bits, sizeof request->bits);
     request->registers = registers;
-    if (request->has_number) {
+    if (PMK_RARELY(request->has_number)) {
         const struct pmk_field *field = pmk_field(model, event->raw_field);
         request->bits[field->code] |= pmk_field_put(field->mask, request->number);
         request->registers |= 1U << field->owner;
@@ -126,12 +126,10 @@ static void set_fallbacks(struct pmk_request *request, uint32_t modifiers)
     }
 }
 
-static void set_modifiers(struct pmk_request *request, struct demands demands)
+PMK_APART void set_modifiers(struct pmk_request *request, struct demands demands)
 {
     const struct pmk_model *model = request->model;
     uint32_t own = request->given & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
-    if (!(own | demands.uses | demands.requires))
-        return;
     uint32_t unused = own & model->conditional & ~(demands.uses | demands.fixes | demands.requires);
     if (unused)
         note(request, PMK_PROBLEM_UNUSED_MODIFIER, pmk_lowest_bit(unused), NULL);
@@ -184,7 +182,7 @@ static void set_levels(struct pmk_request *request, uint32_t fallback)
 }
 
 /* A default never overrides a field that the string sets to 0. */
-static void add_register_defaults(struct pmk_request *request, const struct pmk_register *it)
+PMK_APART void add_register_defaults(struct pmk_request *request, const struct pmk_register *it)
 {
     uint64_t named = 0, *bits = &request->bits[it->code];
     for (uint32_t rest = request->given; rest; rest &= rest - 1) {
@@ -212,14 +210,18 @@ bool pmk_resolve(struct pmk_request *request, uint32_t levels)
 {
     const struct pmk_model *model = request->model;
     const uint32_t period_and_freq = 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ;
-    if (request->umask_flags & (PMK_RULE_NEEDS_GROUP | PMK_EVENT_REFUSED))
+    if (PMK_RARELY(request->umask_flags & (PMK_RULE_NEEDS_GROUP | PMK_EVENT_REFUSED)))
         check_umasks(request);
-    if (request->groups != request->event->groups && !request->has_number)
+    if (PMK_RARELY(request->groups != request->event->groups) && !request->has_number)
         add_defaults(request);
     if (request->event->flags & PMK_RULE_NOT_BARE && !request->count && !request->has_number)
         note(request, PMK_PROBLEM_NEEDS_UMASK, 0, NULL);
-    set_modifiers(request, sum_umasks(request));
-    if (request->typed & model->edge && model->cmask && model->traits & PMK_TRAIT_EDGE_NEEDS_CMASK)
+    struct demands demands = sum_umasks(request);
+    if (PMK_RARELY((request->given & pmk_low_bits(PMK_MAX_MODIFIERS)) | demands.uses |
+                   demands.requires))
+        set_modifiers(request, demands);
+    if (PMK_RARELY(request->typed & model->edge) && model->cmask &&
+        model->traits & PMK_TRAIT_EDGE_NEEDS_CMASK)
         check_edge(request);
     if ((request->given & period_and_freq) == period_and_freq)
         note(request, PMK_PROBLEM_PERIOD_AND_FREQ, PMK_MOD_FREQ, NULL);

@@ -84,7 +84,8 @@ static void put_modifiers(const struct writer *writer)
     writer->model->modifiers = array;
 }
 
-/* The fields of a register that travel the same way share one move. */
+/* The fields of a register that travel the same way share one move. The moves are put in the
+ * order of their registers. */
 static uint32_t put_moves(const struct writer *writer, int route_number)
 {
     const struct pmk_list *fields = &writer->draft->layout->fields;
@@ -111,8 +112,15 @@ static uint32_t put_moves(const struct writer *writer, int route_number)
         moves[same].mask |= mask;
     }
     uint32_t array = reserve(writer, count + 1, sizeof *moves);
-    for (size_t i = 0; i < count; i++)
-        PMK_PUT(writer->output, writer->base + array, i, moves[i], PMK_MOVE_SHAPE);
+    size_t place = 0;
+    for (int owner = 0; owner < PMK_MAX_REGISTERS; owner++) {
+        for (size_t i = 0; i < count; i++) {
+            if (moves[i].registers != 1U << owner)
+                continue;
+            PMK_PUT(writer->output, writer->base + array, place, moves[i], PMK_MOVE_SHAPE);
+            place++;
+        }
+    }
     return array;
 }
 

@@ -6,6 +6,9 @@ void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_
 {
     memset(words, 0, PMK_TO_COUNT * sizeof *words);
     for (const struct pmk_move *move = pmk_at(model, model->moves[as_pfm4]); move->mask; move++) {
+        /* The moves are in the order of their registers. */
+        if (move->registers > registers)
+            break;
         if (!(registers & move->registers))
             continue;
         uint64_t moved = bits[move->code] & move->mask;

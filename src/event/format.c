@@ -44,22 +44,32 @@ static char *put_number(char *at, uint64_t value, bool hex)
     return at + text.length;
 }
 
+PMK_INLINE char *put_value(char *at, uint64_t value)
+{
+    *at = (char)('0' + value);
+    return PMK_RARELY(value >= 10) ? put_number(at, value, false) : at + 1;
+}
+
 PMK_INLINE char *put_modifier(char *at, const struct pmk_modifier *modifier, uint64_t value)
 {
     uint64_t head = pmk_load(modifier->name);
-    size_t length = head >> 56 ? strlen(modifier->name) : (size_t)(71 - __builtin_clzll(head)) / 8;
+    size_t length =
+        PMK_RARELY(head >> 56) ? strlen(modifier->name) : (size_t)(71 - __builtin_clzll(head)) / 8;
     *at = ':';
     memcpy(at + 1, modifier->name, sizeof modifier->name);
     at += length + 2;
     at[-1] = '=';
-    *at = (char)('0' + value);
-    return value < 10 ? at + 1 : put_number(at, value, false);
+    return put_value(at, value);
 }
 
 /* In the order of the table, each once. */
 PMK_INLINE void add_umasks(struct writer *writer, bool as_typed)
 {
     const struct pmk_request *request = writer->request;
+    if (request->count == 1 && !as_typed) {
+        add_entry(writer, request->umasks[0].umask);
+        return;
+    }
     for (const struct pmk_entry *last = NULL, *next;; last = next) {
         next = NULL;
         for (size_t i = 0; i < request->count; i++) {
@@ -105,7 +115,7 @@ static char *put_pfm4_own_modifiers(char *restrict at, const struct pmk_request 
         uint64_t value = request->bits[modifier->code] & modifier->mask;
         if (modifier->level)
             value = !!(request->register_levels & modifier->level);
-        else if (value)
+        else if (PMK_RARELY(value))
             value = modifier->registers & ~request->registers
                         ? 0
                         : pmk_field_take(modifier->mask, value);
@@ -114,32 +124,36 @@ static char *put_pfm4_own_modifiers(char *restrict at, const struct pmk_request 
     return at;
 }
 
-PMK_INLINE char *put_perf_modifier(char *at, const struct pmk_request *request, int id,
+/* `start` is a literal, which makes this a store or two. */
+PMK_INLINE char *put_perf_modifier(char *at, uint32_t accepted, int id, const char *start,
                                    uint64_t value)
 {
-    return request->accepted >> id & 1
-               ? put_modifier(at, &pmk_perf_modifiers[id - PMK_MOD_U], value)
-               : at;
+    if (!(accepted >> id & 1))
+        return at;
+    size_t length = __builtin_strlen(start);
+    memcpy(at, start, length + 1);
+    return put_value(at + length, value);
 }
 
 static char *put_pfm4_perf_modifiers(char *restrict at, const struct pmk_request *request)
 {
-    uint32_t flags = pmk_perf_flags(request);
+    uint32_t flags = pmk_perf_flags(request), accepted = request->accepted;
     uint64_t period =
         pmk_value_or_0(request, PMK_MOD_PERIOD) | pmk_value_or_0(request, PMK_MOD_FREQ);
-    at = put_perf_modifier(at, request, PMK_MOD_U, !(flags & PMK_PERF_EXCLUDE_USER));
-    at = put_perf_modifier(at, request, PMK_MOD_K, !(flags & PMK_PERF_EXCLUDE_KERNEL));
-    at = put_perf_modifier(at, request, PMK_MOD_H, !(flags & PMK_PERF_EXCLUDE_HV));
-    if (period) {
-        at = put_perf_modifier(at, request, PMK_MOD_PERIOD, period);
-        at = put_perf_modifier(at, request, PMK_MOD_FREQ, period);
+    at = put_perf_modifier(at, accepted, PMK_MOD_U, ":u=", !(flags & PMK_PERF_EXCLUDE_USER));
+    at = put_perf_modifier(at, accepted, PMK_MOD_K, ":k=", !(flags & PMK_PERF_EXCLUDE_KERNEL));
+    at = put_perf_modifier(at, accepted, PMK_MOD_H, ":h=", !(flags & PMK_PERF_EXCLUDE_HV));
+    if (PMK_RARELY(period)) {
+        at = put_perf_modifier(at, accepted, PMK_MOD_PERIOD, ":period=", period);
+        at = put_perf_modifier(at, accepted, PMK_MOD_FREQ, ":freq=", period);
     }
-    at = put_perf_modifier(at, request, PMK_MOD_PRECISE, pmk_value_or_0(request, PMK_MOD_PRECISE));
-    at = put_perf_modifier(at, request, PMK_MOD_EXCL, !!(flags & PMK_PERF_EXCLUSIVE));
-    at = put_perf_modifier(at, request, PMK_MOD_MG, !(flags & PMK_PERF_EXCLUDE_GUEST));
-    at = put_perf_modifier(at, request, PMK_MOD_MH, !(flags & PMK_PERF_EXCLUDE_HOST));
-    return put_perf_modifier(at, request, PMK_MOD_HW_SMPL,
-                             pmk_value_or_0(request, PMK_MOD_HW_SMPL));
+    at = put_perf_modifier(at, accepted, PMK_MOD_PRECISE,
+                           ":precise=", pmk_value_or_0(request, PMK_MOD_PRECISE));
+    at = put_perf_modifier(at, accepted, PMK_MOD_EXCL, ":excl=", !!(flags & PMK_PERF_EXCLUSIVE));
+    at = put_perf_modifier(at, accepted, PMK_MOD_MG, ":mg=", !(flags & PMK_PERF_EXCLUDE_GUEST));
+    at = put_perf_modifier(at, accepted, PMK_MOD_MH, ":mh=", !(flags & PMK_PERF_EXCLUDE_HOST));
+    return put_perf_modifier(at, accepted, PMK_MOD_HW_SMPL,
+                             ":hw_smpl=", pmk_value_or_0(request, PMK_MOD_HW_SMPL));
 }
 
 bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_NAME])

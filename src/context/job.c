@@ -150,7 +150,9 @@ pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
                                   "a software event runs on no core PMU");
     bool on_each_core = pmk_is_native(job) && !job->find_only;
     struct pmk_device_walk walk = {job, generic ? store_aimed : store_twin, &aiming, 0};
-    bool subset = pmk_is_subset(pmk_unit_of_pmu(job->context, encoding->pmu).model);
+    /* Another CPU's subset says nothing about this one's cores. */
+    const struct pmk_candidate *candidate = pmk_candidate_of(job->context, encoding->pmu);
+    bool subset = candidate && pmk_is_subset(candidate->unit.model);
     if (on_each_core && (generic || subset) && ((status = pmk_each_core_type(&walk)) || walk.count))
         return status;
     pmk_store(job, encoding);

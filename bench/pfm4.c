@@ -8,6 +8,7 @@
 #include <err.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -29,6 +30,18 @@ static struct {
     __typeof__(pfm_get_event_attr_info) *attr_info;
     __typeof__(pfm_get_event_next) *next;
 } pfm;
+
+static cpu_set_t all_cpus;
+
+/* A short sample on a CPU that has just woken up runs slowly, which would favour a slow library. */
+static void stay_on_one_cpu(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    if (sched_getaffinity(0, sizeof all_cpus, &all_cpus) || sched_setaffinity(0, sizeof one, &one))
+        err(1, "cannot stay on one CPU");
+}
 
 static void start(const char *path, const char *pmu)
 {
@@ -190,6 +203,8 @@ static double sample(double (*task)(const char *), const char *path)
     fflush(stdout);
     pid_t child = fork();
     if (child == 0) {
+        if (task == two_threads)
+            sched_setaffinity(0, sizeof all_cpus, &all_cpus);
         box->result = task(path);
         _exit(0);
     }
@@ -219,6 +234,7 @@ int main(int argc, char **argv)
     box = mmap(NULL, sizeof *box, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (box == MAP_FAILED)
         err(1, "mmap");
+    stay_on_one_cpu();
     sample(collect, argv[argc - 1]);
     for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
         double least[MAX_LIBRARIES] = {0};

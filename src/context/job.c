@@ -122,6 +122,10 @@ static pmk_status store_twin(void *state, const struct pmk_device *device)
     pmk_encoding twin = *aiming->original;
     twin.event = -1;
     twin.perf.type = device->type;
+    /* Its name is perf's spelling, in which a level's letter also excludes the hypervisor. */
+    if (!aiming->job->as_perf &&
+        twin.perf.flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
+        twin.perf.flags |= PMK_PERF_EXCLUDE_HV;
     pmk_set_codes(context, device, &twin);
     if (pmk_perf_string(context, &twin, twin.name, sizeof twin.name))
         *twin.name = '\0';

@@ -12,7 +12,7 @@
 
 #include <stdint.h>
 
-/* Raise this whenever a record changes: packs of another version are then recompiled. */
+/* A pack is recompiled if these headers have changed. Raise this if only a meaning does. */
 enum { PMK_TABLE_VERSION = 1 };
 
 enum {

@@ -127,8 +127,13 @@ static pmk_status store_twin(void *state, const struct pmk_device *device)
         twin.perf.flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
         twin.perf.flags |= PMK_PERF_EXCLUDE_HV;
     pmk_set_codes(context, device, &twin);
-    if (pmk_perf_string(context, &twin, twin.name, sizeof twin.name))
+    if (pmk_perf_string(context, &twin, twin.name, sizeof twin.name)) {
+        if (!aiming->job->as_perf)
+            return pmk_fail(
+                aiming->job->error, PMK_ERR_UNSUPPORTED,
+                "with these modifiers, the prefix cannot cover every kind of core: leave it out");
         *twin.name = '\0';
+    }
     pmk_store(aiming->job, &twin);
     return PMK_OK;
 }

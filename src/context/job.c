@@ -127,7 +127,7 @@ static pmk_status store_twin(void *state, const struct pmk_device *device)
         twin.perf.flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
         twin.perf.flags |= PMK_PERF_EXCLUDE_HV;
     pmk_set_codes(context, device, &twin);
-    if (pmk_perf_string(context, &twin, twin.name, sizeof twin.name)) {
+    if (twin.perf.cpu >= 0 || pmk_perf_string(context, &twin, twin.name, sizeof twin.name)) {
         if (!aiming->job->as_perf)
             return pmk_fail(
                 aiming->job->error, PMK_ERR_UNSUPPORTED,

@@ -164,7 +164,8 @@ static bool add_event(struct writer *writer, const pmk_context *context,
 static bool add_letters(struct writer *writer, uint32_t filtered, pmk_perf perf)
 {
     uint32_t counted = pmk_levels_of(&perf), levels = filtered ? filtered : PMK_PERF_LEVELS;
-    if (!(counted & levels))
+    const uint32_t nowhere = PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST;
+    if (!(counted & levels) || (perf.flags & nowhere) == nowhere)
         return false;
     if (!filtered && !(perf.flags & ~(uint32_t)PMK_PERF_FREQ) && !perf.precise)
         return true;

@@ -126,6 +126,14 @@ static void extend_name(pmk_encoding *encoding, const pmk_perf *before, struct p
     pmk_text_add(name, changed & PMK_PERF_PINNED ? ":pinned=1" : "");
 }
 
+/* Our qualified string shows such a modifier only if it was typed. */
+static bool undoes_a_zero(const char *name, uint32_t flags, uint32_t precise)
+{
+    return (precise && strstr(name, ":precise=0")) ||
+           (flags & PMK_PERF_EXCLUSIVE && strstr(name, ":excl=0")) ||
+           (flags & PMK_PERF_PINNED && strstr(name, ":pinned=0"));
+}
+
 static uint32_t wanted_precision(const struct pmk_job *job, const pmk_encoding *encoding)
 {
     struct pmk_device device;
@@ -155,7 +163,8 @@ pmk_status pmk_apply_letters(struct pmk_job *job, pmk_encoding *encoding)
                      (model->levels ? PMK_PERF_SIDES : 0);
     if ((letters->levels && encoding->levels != letters->levels) ||
         (precise && before.precise && precise != before.precise) ||
-        (has_side && sides != (before.flags & PMK_PERF_SIDES)))
+        (has_side && sides != (before.flags & PMK_PERF_SIDES)) ||
+        (pmk_is_native(job) && undoes_a_zero(encoding->name, letters->flags, precise)))
         return pmk_fail_at(job->error, PMK_ERR_ALREADY_SET, letters->span,
                            "these letters contradict an earlier modifier");
     perf->flags = ((before.flags | letters->flags) & ~(uint32_t)PMK_PERF_SIDES) | sides;

@@ -61,13 +61,15 @@ bench: settings
 	@$(compile)
 	python3 bench/run.py "$(BUILD)" $(PEER)
 
+# CMake would keep an installed file whose time is within a second of the new one's.
 install: all
 	@rm -f "$(BUILD)/install_manifest.txt"
-	DESTDIR="$(DESTDIR)" cmake --install "$(BUILD)"
+	CMAKE_INSTALL_ALWAYS=1 DESTDIR="$(DESTDIR)" cmake --install "$(BUILD)"
 	@$(refresh_loader)
 	@$(say_left_out)
 
-uninstall: all
+un# CMake would keep an installed file whose time is within a second of the new one's.
+install: all
 	@cmake -DBUILD="$(BUILD)" -DDESTDIR="$(DESTDIR)" -P cmake/Uninstall.cmake
 	@$(refresh_loader)
 

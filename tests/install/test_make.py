@@ -2,6 +2,7 @@
 files on a library of one function. .ci/packages and .ci/platforms use them on the real one."""
 
 import json
+import os
 import pathlib
 import shutil
 
@@ -100,6 +101,15 @@ def test_optim_holds_until_the_next_make(project, tmp_path):
     assert "pmk_other" in symbols("OPTIM=-DNAME=pmk_other")
     make(project)
     assert "pmk_plain" in symbols()
+
+
+def test_install_replaces_another_build_of_the_same_second(project, tmp_path):
+    make(project, "install", f"PREFIX={tmp_path}")
+    make(project, "OPTIM=-DNAME=pmk_other")
+    built, installed = (top / "lib/libpmukit.so" for top in (project / "build", tmp_path))
+    os.utime(installed, (built.stat().st_mtime,) * 2)
+    make(project, "install", f"PREFIX={tmp_path}")
+    assert "pmk_other" in run("nm", "-D", installed).stdout
 
 
 def test_a_cross_compiler_replaces_the_last_one(project):

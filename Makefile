@@ -68,8 +68,7 @@ install: all
 	@$(refresh_loader)
 	@$(say_left_out)
 
-un# CMake would keep an installed file whose time is within a second of the new one's.
-install: all
+uninstall: all
 	@cmake -DBUILD="$(BUILD)" -DDESTDIR="$(DESTDIR)" -P cmake/Uninstall.cmake
 	@$(refresh_loader)
 

@@ -51,6 +51,16 @@ static void mark_hw_sampling(const struct pmk_draft *draft, struct pmk_entry *en
         entry->flags |= PMK_EVENT_HW_SAMPLING;
 }
 
+/* A default alias holds to its modifiers as it does when it is named, since the qualified string
+ * will name it. */
+static void fix_modifiers(struct pmk_draft_entry *umask)
+{
+    for (size_t i = 0; i < umask->steps.count; i++) {
+        const struct pmk_draft_step *step = umask->steps.at[i];
+        umask->record.fixes |= step->umask ? 0 : 1U << step->id;
+    }
+}
+
 /* Returns the registers that it can have. */
 static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_entry *event,
                              struct pmk_draft_entry *umask, unsigned *defaults)
@@ -75,6 +85,7 @@ static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_ent
         if (*defaults & group && !(last && last->umask->record.flags & PMK_RULE_ENDS_GROUPS))
             pmk_fault(draft->source, umask->line, "its group already has a default");
         *defaults |= group;
+        fix_modifiers(umask);
         struct pmk_draft_step *step = pmk_allocate(draft->source->arena, sizeof *step);
         step->umask = umask;
         pmk_list_add(draft->source->arena, &event->steps, step);

@@ -11,6 +11,22 @@ struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops)
     return part;
 }
 
+struct pmk_input pmk_trimmed(struct pmk_input text)
+{
+    while (text.length && text.bytes[0] == ' ')
+        text = (struct pmk_input){text.bytes + 1, text.length - 1};
+    while (text.length && text.bytes[text.length - 1] == ' ')
+        text.length--;
+    return text;
+}
+
+bool pmk_is_report_term(struct pmk_input key)
+{
+    return pmk_spells(key.bytes, key.length, "name") ||
+           pmk_spells(key.bytes, key.length, "metric-id") ||
+           pmk_spells(key.bytes, key.length, "percore");
+}
+
 bool pmk_read_perf_number(struct pmk_input text, uint64_t *value)
 {
     bool hex = text.length > 2 && pmk_lower(text.bytes[1]) == 'x';

@@ -77,36 +77,33 @@ static pmk_status explain_device(struct pmk_job *job, struct pmk_input name)
     return status;
 }
 
-/* cycles/period=1000/: the terms are the event's modifiers. */
-static pmk_status read_event_with_terms(struct pmk_job *job, struct pmk_input name,
-                                        struct pmk_input terms)
+/* sched:sched_switch/period=10/ and tsc/period=10/: the terms join the name after colons. */
+static pmk_status read_kernel_event_with_terms(struct pmk_job *job, struct pmk_input name,
+                                               struct pmk_input terms)
 {
     char buffer[PMK_MAX_STRING + 2];
     struct pmk_text text = pmk_text_start(buffer, sizeof buffer);
-    int pmu, event;
     pmk_text_add_bytes(&text, name.bytes, name.length);
-    bool ordinary = !pmk_find_ordinary(job->context, buffer, &pmu, &event, NULL);
     while (terms.length) {
-        struct pmk_input term = pmk_take_part(&terms, ",");
-        if (strncmp(term.bytes, "name=", 5) != 0)
+        struct pmk_input term = pmk_trimmed(pmk_take_part(&terms, ",")), value = term;
+        if (!pmk_is_report_term(pmk_take_part(&value, "=")))
             pmk_text_addf(&text, ":%.*s", (int)term.length, term.bytes);
     }
-    if (ordinary)
-        return pmk_read_rewritten(job, buffer);
-    if (!memchr(name.bytes, ':', name.length))
-        return explain_device(job, name);
     struct pmk_job inner = *job;
+    struct pmk_input joined = {buffer, text.length};
     inner.text = buffer;
     pmk_text_add_bytes(&text, ":", 1);
     inner.letters.span.start = (uint32_t)text.length;
-    size_t length = text.length - 1;
     pmk_text_add(&text, job->text + job->letters.span.start);
-    pmk_status status = pmk_read_tracepoints(&inner, (struct pmk_input){buffer, length});
+    bool tracepoint = memchr(name.bytes, ':', name.length);
+    pmk_status status =
+        tracepoint ? pmk_read_tracepoints(&inner, joined) : pmk_read_sysfs_event(&inner, joined);
     job->count = inner.count;
-    if (status && !inner.claimed)
-        return pmk_fail_at(job->error, PMK_ERR_UNKNOWN_EVENT, pmk_span_in(job, name),
-                           "no event or tracepoint is named \"%.*s\"", PMK_QUOTE(name));
-    return pmk_move_span(job, buffer, status);
+    if (!status || inner.claimed)
+        return pmk_move_span(job, buffer, status);
+    return tracepoint ? pmk_fail_at(job->error, PMK_ERR_UNKNOWN_EVENT, pmk_span_in(job, name),
+                                    "no event or tracepoint is named \"%.*s\"", PMK_QUOTE(name))
+                      : explain_device(job, name);
 }
 
 static pmk_status check_bytes(const struct pmk_job *job, struct pmk_input text)
@@ -144,7 +141,10 @@ pmk_status pmk_read_slashes(struct pmk_job *job, struct pmk_input text)
     }
     struct pmk_device_walk walk = {job, encode_terms, &request, 0};
     status = pmk_each_device(&walk, name);
-    return status || walk.count ? status : read_event_with_terms(job, name, request.terms);
+    if (status || walk.count)
+        return status;
+    status = pmk_read_name_with_terms(job, name, request.terms);
+    return job->claimed ? status : read_kernel_event_with_terms(job, name, request.terms);
 }
 
 /* cpu_atom::CYCLES:u=1 is how a generic or raw event is written once it is aimed. */

@@ -120,10 +120,13 @@ static pmk_status read_names(struct pmk_job *job, pmk_error *error)
         return PMK_OK;
     /* A lone I is as likely to be a unit mask that this event lacks. */
     bool lone_i = letters.span.length == 1 && letters.flags & PMK_PERF_EXCLUDE_IDLE;
+    bool lettered = letters.span.length && !lone_i;
     const struct attempt attempts[] = {
-        {lone_i ? NULL : read_ordinary, true},
+        {lettered ? read_ordinary : NULL, true},
         {pmk_read_tracepoints, job->as_perf},
-        {pmk_read_tracepoints, !job->as_perf},
+        {letters.span.length ? pmk_read_tracepoints : NULL, !job->as_perf},
+        {pmk_read_other_modifiers, false},
+        {lettered ? pmk_read_other_modifiers : NULL, true},
         {pmk_read_kernel_pmu, true},
         {ordinary == PMK_ERR_UNKNOWN_EVENT ? pmk_read_generic : NULL, true},
         {ordinary == PMK_ERR_UNKNOWN_EVENT ? pmk_read_sysfs_event : NULL, true},
@@ -132,7 +135,7 @@ static pmk_status read_names(struct pmk_job *job, pmk_error *error)
     bool claimed = false;
     for (size_t i = 0; is_unknown(ordinary) && i < PMK_COUNT_OF(attempts); i++) {
         struct attempt it = attempts[i];
-        if (!it.read || (!letters.span.length && (i == 0 || i == 2)))
+        if (!it.read)
             continue;
         if (!try_reading(job, it.read, it.with_letters ? &letters : &none, NULL))
             return PMK_OK;

@@ -55,6 +55,11 @@ static inline struct pmk_span pmk_span_in(const struct pmk_job *job, struct pmk_
 /* Takes from `rest` what comes before the first of `stops`. The stop itself goes too. */
 struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops);
 
+struct pmk_input pmk_trimmed(struct pmk_input text);
+
+/* Whether a term of this name concerns only perf's report. */
+bool pmk_is_report_term(struct pmk_input key);
+
 /* As in perf, and unlike in C, 010 is ten. */
 bool pmk_read_perf_number(struct pmk_input text, uint64_t *value);
 
@@ -158,6 +163,11 @@ pmk_status pmk_read_sysfs_event(struct pmk_job *job, struct pmk_input text); /* 
 pmk_status pmk_read_tracepoints(struct pmk_job *job, struct pmk_input text); /* tracepoints.c */
 pmk_status pmk_read_breakpoint(struct pmk_job *job, struct pmk_input text);  /* breakpoints.c */
 pmk_status pmk_read_generic(struct pmk_job *job, struct pmk_input text);     /* generic.c */
+
+/* attributes.c. Each claims the job if the string is of its kind. */
+pmk_status pmk_read_other_modifiers(struct pmk_job *job, struct pmk_input text);
+pmk_status pmk_read_name_with_terms(struct pmk_job *job, struct pmk_input name,
+                                    struct pmk_input terms);
 
 /* tracepoints.c: adds to the error for an unknown event, if tracefs might have had it. */
 void pmk_hint_at_tracefs(const struct pmk_job *job);

@@ -9,19 +9,10 @@ struct term {
     bool has_value;
 };
 
-static struct pmk_input trimmed(struct pmk_input text)
-{
-    while (text.length && text.bytes[0] == ' ')
-        text = (struct pmk_input){text.bytes + 1, text.length - 1};
-    while (text.length && text.bytes[text.length - 1] == ' ')
-        text.length--;
-    return text;
-}
-
 static struct term split_term(struct pmk_input text)
 {
     struct pmk_input value = text, key = pmk_take_part(&value, "=");
-    return (struct term){trimmed(key), trimmed(value), key.length < text.length};
+    return (struct term){pmk_trimmed(key), pmk_trimmed(value), key.length < text.length};
 }
 
 static bool is_key(struct term term, const char *name)
@@ -220,7 +211,7 @@ static pmk_status read_term(struct pmk_terms *reader, struct pmk_input text, str
     struct pmk_sysfs_format format;
     unsigned registers;
     uint64_t code;
-    reader->blamed = trimmed(text);
+    reader->blamed = pmk_trimmed(text);
     if (!term.key.length)
         return pmk_refuse_term(reader, PMK_ERR_SYNTAX, "a term is missing");
     /* perf also takes event=NAME and NAME=1 for an event's name. */
@@ -233,8 +224,8 @@ static pmk_status read_term(struct pmk_terms *reader, struct pmk_input text, str
     for (int id = PMK_MOD_U; id < PMK_MOD_HW_SMPL; id++)
         if (is_key(term, pmk_perf_modifiers[id - PMK_MOD_U].name))
             return set_modifier(reader, term, id);
-    if (is_key(term, "name") || is_key(term, "metric-id") || is_key(term, "percore"))
-        return PMK_OK; /* these concern perf's report */
+    if (pmk_is_report_term(term.key))
+        return PMK_OK;
     const struct pmk_kernel_pmu *kernel = reader->device->kernel;
     if (read_raw_code(term, &code) &&
         !(kernel &&
@@ -257,7 +248,7 @@ pmk_status pmk_read_terms(struct pmk_job *job, const struct pmk_device *device,
         .sysfs_event = -1,
     };
     pmk_status status = PMK_OK;
-    for (struct pmk_input rest = trimmed(terms); rest.length && !status;)
+    for (struct pmk_input rest = pmk_trimmed(terms); rest.length && !status;)
         status = read_term(&reader, pmk_take_part(&rest, ",:"), terms);
     return status ? status : pmk_finish_terms(&reader, terms);
 }

@@ -64,17 +64,23 @@ static const char *nearest_attribute(const struct pmk_request *request, bool has
     return dotted.best && dotted.length > guess.length ? dotted.best : guess.best;
 }
 
-/* perf and the manuals call a modifier by the name of its field, as in cmask=2. */
-static const char *modifier_for_field(const struct pmk_request *request)
+const struct pmk_modifier *pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted,
+                                                 struct pmk_input name)
 {
-    const struct pmk_field *field =
-        pmk_find_field(request->model, quoted(request), request->problem.span.length);
-    for (uint32_t rest = field ? request->accepted : 0; rest; rest &= rest - 1) {
-        const struct pmk_modifier *it = pmk_modifier(request->model, pmk_lowest_bit(rest));
+    const struct pmk_field *field = pmk_find_field(model, name.bytes, name.length);
+    for (uint32_t rest = field ? accepted : 0; rest; rest &= rest - 1) {
+        const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
         if (it->mask == field->mask && it->code == field->code)
-            return it->name;
+            return it;
     }
     return NULL;
+}
+
+static const char *modifier_for_field(const struct pmk_request *request)
+{
+    struct pmk_input name = {quoted(request), request->problem.span.length};
+    const struct pmk_modifier *it = pmk_modifier_of_field(request->model, request->accepted, name);
+    return it ? it->name : NULL;
 }
 
 static void explain_unknown(const struct pmk_request *request, pmk_status status, pmk_error *error)

@@ -118,7 +118,7 @@ def test_a_typo_is_marked():
         ("skl", "L2_RQSTS::MISS", "unknown-pmu", "L2_RQSTS", "one colon"),
         ("skl", "PM_CYC", "other-model", "PM_CYC", "exists on .*power9"),
         ("skl", "L2_RQSTS:SWPF_MISS", "unknown-attribute", "SWPF_MISS", "exists on .*icl"),
-        ("skl", "L2_RQSTS:MISS:cmask=2", "unknown-attribute", "cmask", r"did you mean c\?"),
+        ("skl", "L2_RQSTS:MISS:inv", "unknown-attribute", "inv", r"did you mean i\?"),
         ("skl", "BR_INST_EXEC_X", "unknown-event", "BR_INST_EXEC_X", "pmukit list"),
         ("skl", "RESOURCE_STALLS:SB:", "unknown-attribute", ":", "missing after"),
         ("skl", "MEM_LOAD_RETIRED", "needs-umask", "MEM_LOAD_RETIRED", "add one of .*L1_HIT"),

@@ -143,27 +143,38 @@ static int compare_numbers(const void *a, const void *b)
     return 0;
 }
 
-/* In one pass, a pool of resources holds no more different values than it has members. */
+/* In one pass, a pool of resources holds no more different values than it has members. And a value
+ * takes up a further member when its demands leave too few counters for the others to be used. */
 static int passes_for_pool(const struct pmk_demand *const *demands, int count, uint64_t pool,
                            uint64_t *values)
 {
     int distinct = 0, shared = 0;
+    uint64_t counters = 0;
     for (int i = 0; i < count; i++) {
         const struct pmk_way *way = demands[i]->ways;
         for (int claim = 0; claim < way->claim_count; claim++) {
             uint64_t own = pool >> way->claims[claim].resource & 1 ? pool_of(demands[i], claim) : 0;
             if (!own || (own & ~pool) || !shares_general_counters(demands[i]))
                 continue;
+            counters |= demands[i]->counters;
             if (way->claims[claim].exclusive)
                 distinct++;
-            else if (!shared || values[shared - 1] != way->claims[claim].value)
+            else
                 values[shared++] = way->claims[claim].value;
             break;
         }
     }
-    pmk_sort(values, shared, sizeof *values, compare_numbers);
-    for (int i = 0; i < shared; i++)
-        distinct += i == 0 || values[i] != values[i - 1];
+    int sorted = 1;
+    while (sorted < shared && values[sorted - 1] <= values[sorted])
+        sorted++;
+    if (sorted < shared)
+        pmk_sort(values, shared, sizeof *values, compare_numbers);
+    int room = larger(1, pmk_bit_count(counters) - pmk_bit_count(pool) + 1);
+    for (int start = 0, end = 0; start < shared; start = end) {
+        while (end < shared && values[end] == values[start])
+            end++;
+        distinct += divide_up(end - start, room);
+    }
     return divide_up(distinct, pmk_bit_count(pool));
 }
 

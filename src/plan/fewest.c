@@ -149,6 +149,31 @@ static void reorder(struct pmk_packing *packing, int (*compare)(const void *, co
     pmk_mark_kinds(packing);
 }
 
+static int by_sharers(const void *left, const void *right)
+{
+    const struct pmk_item *a = left, *b = right;
+    PMK_ORDER_BY(a->demands[0]->ways->most, b->demands[0]->ways->most);
+    PMK_ORDER_BY(b->sharers, a->sharers);
+    return by_claims(a, b);
+}
+
+/* Events that want one value in a register take one register if they share a pass, and two if not.
+ * So they go in together, the most numerous first. */
+static void pack_in_clusters(struct pmk_packing *packing, int goal)
+{
+    struct pmk_item *items = packing->items;
+    reorder(packing, by_claims);
+    for (int start = 0, end = 0; start < packing->count; start = end) {
+        while (end < packing->count &&
+               !pmk_claims_compare(items[start].demands[0], items[end].demands[0]))
+            end++;
+        for (int i = start; i < end; i++)
+            items[i].sharers = items[i].demands[0]->claims ? end - start : 0;
+    }
+    reorder(packing, by_sharers);
+    pmk_pack_in_order(packing, goal, PMK_CLUSTERED);
+}
+
 static int search(struct pmk_packing *packing, int least)
 {
     reorder(packing, pmk_hardest_first);
@@ -162,7 +187,7 @@ int pmk_pack(struct pmk_packing *packing, int least)
 {
     pmk_mark_kinds(packing);
     packing->best_count = INT_MAX;
-    pmk_pack_in_order(packing, INT_MAX, false);
+    pmk_pack_in_order(packing, INT_MAX, PMK_HASTY);
     if (goes_on(packing, least))
         least = larger(least, count_passes(packing, list_all(packing), BY_COUNTERS));
     if (goes_on(packing, least))
@@ -174,16 +199,20 @@ int pmk_pack(struct pmk_packing *packing, int least)
     if (goes_on(packing, least))
         least = larger(least, count_passes(packing, list_all(packing), BY_GAPS));
     if (goes_on(packing, least))
-        pmk_pack_in_order(packing, least, false);
+        pack_in_clusters(packing, least);
+    if (goes_on(packing, least)) {
+        reorder(packing, pmk_hardest_first);
+        pmk_pack_in_order(packing, least, PMK_FIRST);
+    }
     if (goes_on(packing, least))
-        pmk_pack_in_order(packing, least, true);
+        pmk_pack_in_order(packing, least, PMK_SPREAD);
     if (goes_on(packing, least)) {
         reorder(packing, by_claims);
-        pmk_pack_in_order(packing, least, false);
+        pmk_pack_in_order(packing, least, PMK_FIRST);
     }
     if (goes_on(packing, least)) {
         reorder(packing, by_fewest_claims);
-        pmk_pack_in_order(packing, least, false);
+        pmk_pack_in_order(packing, least, PMK_FIRST);
     }
     return goes_on(packing, least) && packing->count <= SEARCHED_ITEMS ? search(packing, least)
                                                                        : least;

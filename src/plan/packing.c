@@ -1,5 +1,6 @@
 #include "plan/packing.h"
 
+#include "base/bits.h"
 #include "plan/fit.h"
 
 int pmk_item_compare(const struct pmk_item *a, const struct pmk_item *b, bool values)
@@ -154,14 +155,6 @@ static bool make_room(struct pmk_packing *packing, int item)
     return false;
 }
 
-/* Passes that had no room for the like of an item are not tried again. */
-static int first_with_room(struct pmk_packing *packing, int item)
-{
-    const struct pmk_item *items = packing->items;
-    bool alike = item > 0 && items[item - 1].shape == items[item].shape;
-    return find_room(packing, item, alike ? items[item - 1].pass : 0);
-}
-
 static int next_with_room(struct pmk_packing *packing, int item, int goal)
 {
     if (packing->pass_count < goal)
@@ -170,14 +163,41 @@ static int next_with_room(struct pmk_packing *packing, int item, int goal)
     return pass != PMK_NONE ? pass : find_room(packing, item, 0);
 }
 
-void pmk_pack_in_order(struct pmk_packing *packing, int goal, bool spread)
+/* Whether the item joins others with its claims in the pass. Where it has a choice of registers,
+ * they leave a counter for the user of each other one. */
+static bool stays(struct pmk_packing *packing, int item, int pass)
+{
+    const struct pmk_item *items = packing->items;
+    const struct pmk_demand *demand = items[item].demands[0];
+    int alike = 0;
+    for (int other = packing->heads[pass]; other != PMK_NONE; other = items[other].next)
+        alike += !pmk_claims_compare(items[other].demands[0], demand);
+    return alike > 0 && alike + demand->way_count <= pmk_bit_count(demand->counters) &&
+           pmk_item_fits(packing, packing->heads[pass], item, PMK_NONE);
+}
+
+static int choose_pass(struct pmk_packing *packing, int item, int goal, enum pmk_manner manner)
+{
+    if (item == 0)
+        return PMK_NONE;
+    const struct pmk_item *it = &packing->items[item], *last = it - 1;
+    if (manner == PMK_HASTY)
+        return find_room(packing, item, last->shape == it->shape ? last->pass : 0);
+    if (manner == PMK_FIRST || (manner == PMK_CLUSTERED && !it->sharers))
+        return find_room(packing, item, last->kind == it->kind ? last->pass : 0);
+    if (manner == PMK_CLUSTERED && stays(packing, item, last->pass))
+        return last->pass;
+    return next_with_room(packing, item, goal);
+}
+
+void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_manner manner)
 {
     empty(packing);
     for (int item = 0; item < packing->count; item++)
         packing->marks[item] = PMK_NONE;
     for (int item = 0; item < packing->count && packing->pass_count < packing->best_count; item++) {
         long steps = packing->steps;
-        int pass = spread ? next_with_room(packing, item, goal) : first_with_room(packing, item);
+        int pass = choose_pass(packing, item, goal, manner);
         packing->steps = steps;
         if (pass != PMK_NONE)
             join(packing, item, pass);

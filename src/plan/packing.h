@@ -11,14 +11,15 @@ struct pmk_item {
     const struct pmk_demand **demands; /* in the order of pmk_demand_compare() */
     int count;
     int first_event;
-    int part;  /* items of different parts share no PMU */
-    int kind;  /* equal for items that can stand in for each other */
-    int shape; /* the same, but for the values of their claims */
-    int pass;  /* or PMK_NONE */
-    int next;  /* in its pass */
-    int cause; /* in a chain of moves, the item that takes its place */
-    int was;   /* and the pass that it came from */
-    int best;  /* its pass in the best plan so far */
+    int part;    /* items of different parts share no PMU */
+    int kind;    /* equal for items that can stand in for each other */
+    int shape;   /* the same, but for the values of their claims */
+    int sharers; /* items with its claims, itself included; 0 if it has none */
+    int pass;    /* or PMK_NONE */
+    int next;    /* in its pass */
+    int cause;   /* in a chain of moves, the item that takes its place */
+    int was;     /* and the pass that it came from */
+    int best;    /* its pass in the best plan so far */
 };
 
 struct pmk_packing {
@@ -53,9 +54,16 @@ int pmk_pack(struct pmk_packing *packing, int least);
 
 /* Each of these makes a plan, and keeps it in `best` and `best_count` if it has fewer passes. */
 
-/* Puts each item in the first pass with room; with `spread`, in the next of `goal` passes in turn.
- * Opens more than `goal` passes only for an item that no chain of moves makes room for. */
-void pmk_pack_in_order(struct pmk_packing *packing, int goal, bool spread);
+enum pmk_manner {
+    PMK_FIRST,    /* the first pass with room */
+    PMK_HASTY,    /* the same, but not one that had no room for the last item of its shape */
+    PMK_SPREAD,   /* the next of `goal` passes in turn */
+    PMK_CLUSTERED /* the same for each run of equal claims; with no claims, the first with room */
+};
+
+/* Puts each item in the pass that `manner` says. Opens more than `goal` passes only for an item
+ * that no chain of moves makes room for. */
+void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_manner manner);
 
 /* Tries every way to use fewer passes than the best, while steps last. Returns whether one works.
  */

@@ -57,9 +57,20 @@ int pmk_demand_compare(const struct pmk_demand *a, const struct pmk_demand *b, b
     return order;
 }
 
+/* The same way for two demands that differ only in which of their registers they prefer. */
+static const struct pmk_way *lowest_way(const struct pmk_demand *demand)
+{
+    const struct pmk_way *lowest = demand->ways;
+    for (const struct pmk_way *way = lowest + 1; way < demand->ways + demand->way_count; way++)
+        if (way->claim_count && lowest->claim_count &&
+            way->claims->resource < lowest->claims->resource)
+            lowest = way;
+    return lowest;
+}
+
 int pmk_claims_compare(const struct pmk_demand *a, const struct pmk_demand *b)
 {
-    const struct pmk_way *x = a->ways, *y = b->ways;
+    const struct pmk_way *x = lowest_way(a), *y = lowest_way(b);
     PMK_ORDER_BY(x->most, y->most);
     PMK_ORDER_BY(y->needs, x->needs);
     PMK_ORDER_BY(y->claim_count, x->claim_count);

@@ -95,6 +95,23 @@ def test_an_event_that_fits_in_no_gap_is_proved_to_need_a_pass():
     assert len(result["passes"]) == result["least_passes"] == 48
 
 
+@pytest.mark.parametrize(
+    ("sizes", "others", "expected"),
+    [
+        ([3] * 20 + [1] * 20, 0, 20),  # each three needs a single beside it
+        ([5] * 10 + [2] * 10 + [1] * 10, 0, 20),  # a five splits into three and two
+        ([4] * 20 + [1] * 40, 0, 40),  # a four takes two registers, together or apart
+        ([2, 1, 1, 3, 1] * 20, 40, 50),
+    ],
+)
+def test_events_with_one_offcore_value_share_a_register(sizes, others, expected):
+    events = ["branches"] * others
+    for value, size in enumerate(sizes, 1):
+        events += [f"OFFCORE_RESPONSE_{n % 2}:{0x10000 + value:#x}" for n in range(size)]
+    result = pmukit_json("plan", "--pmu", "skl", *events)
+    assert len(result["passes"]) == result["least_passes"] == expected
+
+
 def test_all_of_power10s_events_take_the_fewest_passes():
     """The cache events fit beside any L1 qualifier, but only one bank of them in each pass."""
     events = [event["name"] for event in pmukit_json("list", "--pmu", "power10")]

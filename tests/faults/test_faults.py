@@ -117,7 +117,7 @@ def test_libpfm3(tmp_path, cpu):
 
 
 def test_libpmc(tmp_path, counting):
-    """On a small machine, since its list of events takes a look at sysfs for each name."""
+    """On a small machine, for a short list of events."""
     host = machines.write({"proc/cpuinfo": ""}, tmp_path / "host")
     sweep(Program(tmp_path, "pmc", PMUKIT_CPUID="ia64:99", PMUKIT_HOST=host), keeps=True)
 

@@ -11,7 +11,7 @@
 /* The code to measure. */
 static void work(void)
 {
-    for (volatile uint32_t i = 0; i < 10000000; i++)
+    for (volatile uint32_t i = 0; i < 30000000; i++)
         continue;
 }
 

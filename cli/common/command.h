@@ -30,7 +30,8 @@ struct cli_command {
     const char *help;                 /* paragraphs and examples, ending in a newline; or NULL */
     const struct cli_option *options; /* ends with {0}; or NULL. May replace a shared option */
     unsigned flags;
-    int (*run)(struct cli *cli); /* gives the exit status */
+    int (*run)(struct cli *cli);                 /* gives the exit status */
+    const char *(*instead_of)(const char *word); /* advice on another tool's option; or NULL */
 };
 
 struct cli_given {

@@ -202,6 +202,9 @@ int cli_parse(struct cli *cli, const struct cli_command *const *commands, int ar
             }
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
+        } else if (cli->command && cli->command->instead_of && cli->command->instead_of(word)) {
+            status =
+                cli_usage_error("unknown option %.80s: %s", word, cli->command->instead_of(word));
         } else {
             status = word[1] == '-' ? read_long_option(&parser, word + 2)
                                     : read_short_options(&parser, word + 1);

@@ -117,4 +117,5 @@ const struct cli_command cli_stat = {
     .options = options,
     .flags = CLI_TAKES_PLM | CLI_RUNS_PROGRAM,
     .run = run,
+    .instead_of = stat_instead_of,
 };

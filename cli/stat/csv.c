@@ -54,7 +54,7 @@ static void add_own_fields(struct line *line, const struct stat_job *job,
 {
     char amount[STAT_NUMBER_SIZE];
     bool counted = stat_is_counted(row);
-    add_text(line, row->event->text);
+    add_text(line, row->name);
     add_text(line, counted ? stat_amount_text(row, amount) : "");
     add_text(line, row->sum.unit);
     add_text(line, stat_state(row));
@@ -85,9 +85,11 @@ static void add_perf_fields(struct line *line, const struct stat_job *job,
     else
         add_text(line, stat_amount_text(row, amount));
     add_text(line, stat_is_time(row) ? "msec" : row->sum.unit);
-    const char *text = row->event->text, *level = text[strlen(text) - 1] == '/' ? "u" : ":u";
+    const char *text = row->name, *level = text[strlen(text) - 1] == '/' ? "u" : ":u";
     snprintf(name, sizeof name, "%s%s", text, row->sum.flags & PMK_VALUE_USER_ONLY ? level : "");
     add_text(line, name);
+    if (job->target.cgroup)
+        add_text(line, job->target.cgroup);
     if (job->repeats > 1)
         add_number(line, true, "%.2f%%", stat_spread(&row->counts));
     add_number(line, true, "%" PRIu64, stat_mean(row, row->sum.running_ns));

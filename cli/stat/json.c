@@ -34,7 +34,7 @@ static json_t *event_of(const struct stat_job *job, const struct stat_row *row)
     const pmk_value *sum = &row->sum;
     struct stat_ratio ratio = stat_ratio_of(job, row);
     json_t *event = json_object();
-    json_object_set_new(event, "event", cli_json_text(row->event->text));
+    json_object_set_new(event, "event", cli_json_text(row->name));
     json_object_set_new(event, "state", json_string(stat_state(row)));
     json_object_set_new(event, "count", count_of(row));
     json_object_set_new(event, "unit", cli_json_text(sum->unit));

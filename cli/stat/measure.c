@@ -53,6 +53,7 @@ static int report_interval(struct run *run)
         if (cumulative && value->count < row->sum.count)
             value->count = row->sum.count;
         row->counts = (struct stat_series){0};
+        row->idle_runs = 0;
         stat_row_add(row, value);
     }
     job->time = seconds(now_ns - run->start_ns);
@@ -156,6 +157,8 @@ int stat_measure(struct stat_job *job)
 {
     struct stat_watch watch;
     int status = stat_watch_open(&watch, job);
+    if (status == CLI_OK)
+        status = stat_check_command(job);
     if (status == CLI_OK)
         status = run_all(job, &watch);
     if (!job->interval_ms && job->elapsed.n && stat_report(job) != CLI_OK && status == CLI_OK)

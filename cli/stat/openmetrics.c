@@ -92,7 +92,7 @@ static unsigned *number_copies(const struct stat_job *job)
     unsigned *copies = cli_allocate(job->row_count, sizeof *copies);
     for (size_t i = 0; i < job->row_count; i++)
         for (size_t before = i; before-- > 0 && !copies[i];)
-            if (strcmp(job->rows[before].event->text, job->rows[i].event->text) == 0)
+            if (strcmp(job->rows[before].name, job->rows[i].name) == 0)
                 copies[i] = copies[before] + 1;
     return copies;
 }
@@ -107,7 +107,7 @@ static void print_family(FILE *stream, const struct stat_job *job, const struct 
         if (!stat_is_shown(row) || !family->value(row, value))
             continue;
         start_sample(stream, job, family);
-        print_label(stream, ",", "event", row->event->text);
+        print_label(stream, ",", "event", row->name);
         if (*row->sum.unit)
             print_label(stream, ",", "unit", row->sum.unit);
         if (row->sum.flags & PMK_VALUE_USER_ONLY)

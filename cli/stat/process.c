@@ -47,6 +47,19 @@ static int open_process(const struct stat_job *job, int pid)
     return -1;
 }
 
+/* A thread's id stands for its whole process, which another of the ids might name again. */
+static int check_processes(const struct stat_job *job)
+{
+    if (job->target.target != PMK_TARGET_PROCESS || job->pid_count < 2)
+        return CLI_OK;
+    for (size_t i = 0; i < job->pid_count; i++) {
+        int pid = job->pids[i];
+        if (syscall(SYS_tgkill, pid, pid, 0) && errno == ESRCH && kill(pid, 0) == 0)
+            return cli_usage_error("%d is a thread, not a process: -t counts threads", pid);
+    }
+    return CLI_OK;
+}
+
 int stat_watch_open(struct stat_watch *watch, const struct stat_job *job)
 {
     *watch = (struct stat_watch){.job = job,
@@ -61,7 +74,7 @@ int stat_watch_open(struct stat_watch *watch, const struct stat_job *job)
         watch->polls[i + 1] =
             (struct pollfd){.fd = open_process(job, job->pids[i]), .events = POLLIN};
     return watch->polls[0].fd < 0 ? cli_fail("cannot wait for signals: %s", strerror(failure))
-                                  : CLI_OK;
+                                  : check_processes(job);
 }
 
 void stat_watch_close(struct stat_watch *watch)

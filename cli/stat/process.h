@@ -30,6 +30,9 @@ struct stat_watch {
 int stat_watch_open(struct stat_watch *watch, const struct stat_job *job);
 void stat_watch_close(struct stat_watch *watch);
 
+/* Refuses a command that the kernel would not count for. */
+int stat_check_command(const struct stat_job *job);
+
 /* Starts the command. Gives CLI_OK or STAT_CANNOT_START. */
 int stat_spawn(struct stat_watch *watch);
 

@@ -36,9 +36,9 @@ static int64_t identity(const struct stat_row *row)
     return row->perf.type < 0 ? -1 : row->perf.type << 32 | (uint32_t)row->perf.config;
 }
 
-static bool is_clock(int64_t event)
+bool stat_is_clock(const struct stat_row *row)
 {
-    return event == SOFTWARE(CPU_CLOCK) || event == SOFTWARE(TASK_CLOCK);
+    return identity(row) == SOFTWARE(CPU_CLOCK) || identity(row) == SOFTWARE(TASK_CLOCK);
 }
 
 /* Whether two events saw the same code: the same levels, on the same cores. */
@@ -50,7 +50,7 @@ static bool are_comparable(const struct stat_row *a, const struct stat_row *b)
     };
     if (a->perf.cpu != b->perf.cpu || (a->sum.flags ^ b->sum.flags) & PMK_VALUE_SOME_CORES)
         return false;
-    if (is_clock(identity(b)))
+    if (stat_is_clock(b))
         return true;
     return !((a->perf.flags ^ b->perf.flags) & FILTERS) &&
            !((a->sum.flags ^ b->sum.flags) & PMK_VALUE_USER_ONLY) &&
@@ -72,7 +72,7 @@ struct stat_ratio stat_ratio_of(const struct stat_job *job, const struct stat_ro
     if (!stat_is_counted(row) || job->elapsed.mean <= 0)
         return (struct stat_ratio){0};
     double amount = stat_amount(row), per_second = amount / job->elapsed.mean;
-    if (is_clock(identity(row)))
+    if (stat_is_clock(row))
         return (struct stat_ratio){"CPUs used", per_second / STAT_NS_PER_S, false};
     for (size_t i = 0; i < PMK_COUNT_OF(quotients); i++) {
         double over =

@@ -39,6 +39,12 @@ void stat_row_add(struct stat_row *row, const pmk_value *value)
         stat_value_add(&row->sum, value);
     if (value->state == PMK_VALUE_COUNTED)
         stat_series_add(&row->counts, (double)value->count * value->scale);
+    /* A run that the target slept through had no events, and belongs in the mean. A pinned event
+     * that lost its counter reads the same, but what it missed is unknown. */
+    row->idle_runs += value->state == PMK_VALUE_NOT_COUNTED && !value->enabled_ns &&
+                      !(row->perf.flags & PMK_PERF_PINNED);
+    for (; row->idle_runs && stat_is_counted(row); row->idle_runs--)
+        stat_series_add(&row->counts, 0);
 }
 
 bool stat_is_counted(const struct stat_row *row)
@@ -93,42 +99,4 @@ const char *stat_amount_text(const struct stat_row *row, char text[STAT_NUMBER_S
 bool stat_is_time(const struct stat_row *row)
 {
     return strcmp(row->sum.unit, "ns") == 0;
-}
-
-static uint32_t flags_of_any(const struct stat_job *job)
-{
-    uint32_t flags = 0;
-    for (size_t i = 0; i < job->row_count; i++)
-        flags |= job->rows[i].sum.flags;
-    return flags;
-}
-
-static void note_errors(const struct stat_job *job, stat_note_taker *note, void *state)
-{
-    bool told_of_hidden = false;
-    for (size_t i = 0; i < job->row_count; i++) {
-        const struct stat_row *row = &job->rows[i];
-        if (!row->error || (told_of_hidden && !stat_is_shown(row)))
-            continue;
-        told_of_hidden |= !stat_is_shown(row);
-        note(state, row->error->message, row->error->hint);
-    }
-}
-
-void stat_notes(const struct stat_job *job, stat_note_taker *note, void *state)
-{
-    uint32_t flags = flags_of_any(job);
-    const char *warning;
-    for (size_t i = 0; job->cli->quiet && (warning = pmk_context_warning(job->cli->context, i));
-         i++)
-        note(state, warning, "");
-    note_errors(job, note, state);
-    if (flags & PMK_VALUE_USER_ONLY)
-        note(state, "counts marked \"user only\" lack the kernel's share: this user may not see it",
-             "run `sysctl kernel.perf_event_paranoid=1` as root, or get CAP_PERFMON");
-    if (flags & PMK_VALUE_SCALED)
-        note(state, "events took turns on the counters, so some counts are estimates",
-             job->exact     ? "another program or the NMI watchdog holds counters"
-             : job->command ? "--exact runs the command once for each pass"
-                            : "`pmukit plan` shows which events fit together");
 }

@@ -23,12 +23,14 @@ double stat_spread(const struct stat_series *series);
 /* One event, and what it has counted. */
 struct stat_row {
     const struct cli_event *event;
+    char *name;    /* in reports */
     pmk_perf perf; /* of its first encoding, by which ratios know it */
     int pass;      /* the run of the command that counts it, under --exact */
     bool optional; /* the user did not name it, so it is left out where it is not supported */
     pmk_error *error;
     pmk_value sum; /* over the runs that counted it */
     struct stat_series counts;
+    uint64_t idle_runs; /* which join `counts` as zeros, once a run has counted */
 };
 
 void stat_value_add(pmk_value *sum, const pmk_value *value);
@@ -48,6 +50,9 @@ const char *stat_amount_text(const struct stat_row *row, char text[STAT_NUMBER_S
 
 /* Whether it counts nanoseconds, which people read as milliseconds. */
 bool stat_is_time(const struct stat_row *row);
+
+/* Whether it is task-clock or cpu-clock. */
+bool stat_is_clock(const struct stat_row *row);
 
 struct stat_job;
 
@@ -93,6 +98,9 @@ void stat_free_events(struct stat_job *job);
 
 /* Sets the target and the subject, from -p, -t, -a, -C, -G and the command. */
 int stat_choose_target(struct stat_job *job);
+
+/* Advice if `word` is an option that only perf has, else NULL. */
+const char *stat_instead_of(const char *word);
 
 /* Counts and reports. Gives the exit status. */
 int stat_measure(struct stat_job *job);

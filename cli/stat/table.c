@@ -19,7 +19,7 @@ static struct widths widths_of(const struct stat_job *job)
     struct widths widths = {2, LEAST_NAME_WIDTH};
     for (size_t i = 0; i < job->row_count; i++) {
         const struct stat_row *row = &job->rows[i];
-        size_t unit = strlen(unit_of(row)), name = strlen(row->event->text);
+        size_t unit = strlen(unit_of(row)), name = strlen(row->name);
         if (unit > widths.unit)
             widths.unit = unit;
         if (stat_is_shown(row) && name > widths.name && name <= MOST_NAME_WIDTH)
@@ -91,7 +91,7 @@ static void print_row(FILE *stream, const struct stat_job *job, const struct sta
         fprintf(stream, "%10.3f", job->time);
     print_amount(stream, row);
     cli_pad(stream, cli_put(stream, CLI_PLAIN, unit_of(row)), widths.unit + 1, 1);
-    size_t column = cli_put(stream, CLI_PLAIN, row->event->text);
+    size_t column = cli_put(stream, CLI_PLAIN, row->name);
     struct stat_ratio ratio = stat_ratio_of(job, row);
     if (ratio.unit) {
         cli_pad(stream, column, widths.name + 2, 2);

@@ -98,12 +98,23 @@ static pmk_status drop(struct pmk_attaching *attaching, int event)
     return pmk_give_up_event(attaching->opening, event);
 }
 
+/* A user who may count only at user level often writes :u after every event. That is taken at its
+ * word for a tracepoint, which may be a probe in a program. */
+static bool would_give_false_zero(const struct pmk_opening *opening,
+                                  const struct pmk_member *member, const struct pmk_site *site)
+{
+    if (!(member->perf.flags & PMK_PERF_EXCLUDE_KERNEL) || !pmk_is_kernel_only(member))
+        return false;
+    return member->user_only ||
+           (member->perf.type == PERF_TYPE_SOFTWARE && !pmk_may_count_in_kernel(opening, *site));
+}
+
 static pmk_status keep(struct pmk_attaching *attaching, const struct pmk_member *member,
                        struct pmk_site *site, int fd)
 {
     struct pmk_opening *opening = attaching->opening;
     struct pmk_request *bundle = pmk_bundle_of(opening, member->event);
-    if (bundle && member->user_only && pmk_is_kernel_only(member)) {
+    if (bundle && would_give_false_zero(opening, member, site)) {
         close(fd);
         opening->requests[member->event].kernel_only = true;
         pmk_explain_kernel_only(opening, member->event);

@@ -143,6 +143,17 @@ int pmk_kernel_open(struct pmk_opening *opening, struct pmk_member *member,
     return open_readable(opening, &member->perf, site);
 }
 
+bool pmk_may_count_in_kernel(const struct pmk_opening *opening, struct pmk_site site)
+{
+    pmk_perf perf = PMK_DUMMY_EVENT;
+    perf.flags = 0;
+    site.group_fd = -1;
+    int fd = open_once(opening, perf, &site);
+    if (fd >= 0)
+        close(fd);
+    return fd != -EACCES && fd != -EPERM;
+}
+
 int pmk_kernel_try(struct pmk_opening *opening, struct pmk_member member,
                    const struct pmk_site *site)
 {

@@ -136,6 +136,8 @@ int pmk_kernel_open(struct pmk_opening *opening, struct pmk_member *member,
 int pmk_kernel_try(struct pmk_opening *opening, struct pmk_member member,
                    const struct pmk_site *site);
 
+bool pmk_may_count_in_kernel(const struct pmk_opening *opening, struct pmk_site site);
+
 /* Whether an event needs no counter. */
 bool pmk_is_software(const pmk_perf *perf);
 

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import time
 
 import pytest
 from counting import (
@@ -88,10 +89,12 @@ def test_boxes_and_packages_are_summed(root, mounting, two_cpus, tmp_path):
             (tmp_path / box / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / box / name).write_text(text + "\n")
     how = {"mount": f"--bind {tmp_path} {DEVICES}"}
+    start_ns = time.monotonic_ns()
     [[one, both]] = root.reads("uncore_box_1/time/ uncore_box/time/", "start sleeps=300 read", how)
+    whole_ns = time.monotonic_ns() - start_ns
     assert (both["unit"], both["scale"], both["flags"]) == ("seconds", 1e-9, MACHINE)
-    assert one["count"] >= 2 * 300e6
-    assert both["count"] == pytest.approx(2 * one["count"], rel=0.2)
+    assert 300e6 <= one["count"] / 2 <= whole_ns
+    assert 300e6 <= both["count"] / 4 <= whole_ns
 
 
 def test_root_sees_the_kernel(root):
@@ -109,6 +112,7 @@ def test_an_ordinary_user_gets_user_counts_and_no_false_zero(user):
     "event, options, hint",
     [
         ("context-switches", {}, "paranoid=1"),
+        ("context-switches:u", {}, "paranoid=1"),
         ("page-faults:k", {}, "paranoid=1"),
         ("page-faults", {"target": CPUS}, "paranoid=0"),
         ("page-faults", {"pid": 1}, "owner"),

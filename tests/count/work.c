@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -65,10 +66,22 @@ __attribute__((noinline)) void work_loop(unsigned long rounds)
 #endif
 }
 
+static long waits_so_far(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* On a virtual CPU that is held up, a sleep can be over before the task has been switched out. */
 static void sleeps(unsigned long count)
 {
-    while (count--)
-        usleep(1000);
+    while (count--) {
+        long before = waits_so_far();
+        do
+            usleep(1000);
+        while (waits_so_far() == before);
+    }
 }
 
 static void spin(unsigned long ms)

@@ -148,6 +148,8 @@ def test_a_cgroup(guest):
     script += f"exec workload loop={SHORT}"
     [count] = guest.stat_counts("-G", "inside", "-e", EVENT, "sh", "-c", script)
     assert count == pytest.approx(2 * SHORT, rel=0.02)
+    fields = guest.run("pmukit", "stat", "-x,", "-G", "inside", "-e", EVENT, "true").stderr
+    assert fields.split(",")[:4] == ["<not counted>", "", EVENT, "inside"]
 
 
 def test_a_counter_on_one_core_is_scaled_only_for_its_time_there(guest):

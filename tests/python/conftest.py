@@ -1,5 +1,6 @@
 """Makes the build's packages importable. Tests that need them ask for the module as a fixture."""
 
+import gc
 import importlib
 import os
 import re
@@ -46,3 +47,9 @@ def privileged(pmukit, counting):
         pmukit.count("cpu-clock", cpus="all").close()
     except pmukit.NotPermittedError as error:
         pytest.skip(error.message)
+
+
+@pytest.fixture
+def no_garbage():
+    """An earlier test's objects would close their descriptors at any moment."""
+    gc.collect()

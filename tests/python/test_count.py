@@ -22,7 +22,7 @@ def in_a_thread(function):
     thread.join()
 
 
-def test_a_block_counts_only_itself_and_closes(pmukit):
+def test_a_block_counts_only_itself_and_closes(pmukit, no_garbage):
     before = descriptors()
     counters = pmukit.count([("task-clock", "page-faults")])
     touch()
@@ -38,7 +38,7 @@ def test_a_block_counts_only_itself_and_closes(pmukit):
         counters["cycles"]
 
 
-def test_an_exception_or_a_lost_reference_closes(pmukit):
+def test_an_exception_or_a_lost_reference_closes(pmukit, no_garbage):
     before = descriptors()
     with pytest.raises(ZeroDivisionError), pmukit.count("page-faults") as counters:
         touch()

@@ -74,7 +74,7 @@ def test_opening_by_hand(perfmon, counting):
     assert caught.value.errno == errno.EBADF
 
 
-def test_a_thread_session(perfmon, counting):
+def test_a_thread_session(perfmon, counting, no_garbage):
     before = os.listdir("/proc/self/fd")
     session = perfmon.PerThreadSession(os.getpid(), [CLOCK, FAULTS])
     touch()

@@ -1,12 +1,14 @@
 """What `pmukit stat` counts, on work whose events are known exactly, and beside `perf stat`."""
 
 import json
+import os
+import pathlib
 import resource
 import shutil
 import statistics
 
 import pytest
-from counting import WATCH, WRITES
+from counting import NOBODY, WATCH, WRITES
 
 needs_perf = pytest.mark.skipif(not shutil.which("perf"), reason="needs perf")
 TOOLS = ["pmukit", pytest.param("perf", marks=needs_perf)]
@@ -59,6 +61,68 @@ def test_several_processes_are_summed_until_they_end(anyone, option):
     assert sum(json.loads(line)["events"][0]["count"] or 0 for line in lines) == 42
 
 
+def test_a_process_is_not_counted_again_through_its_thread(me):
+    with me.waiting_workload("thread:wait") as process:
+        ids = ",".join(os.listdir(f"/proc/{process.pid}/task"))
+        result = me.run("pmukit", "stat", "-e", WATCH, "-p", ids, "true")
+    assert result.returncode == 2 and "is a thread" in result.stderr
+
+
+def test_a_pattern_gives_a_row_for_each_tracepoint(root, tracefs):
+    events = "faults,perf::syscalls:sys_e*_write:u,{syscalls.sys_enter_write?}"
+    report = root.stat("-e", events, "workload", "writes=7", **tracefs)
+    assert [(event["event"], event["count"]) for event in report["events"][1:]] == [
+        ("syscalls:sys_enter_write:u", 7),
+        ("syscalls:sys_exit_write:u", 7),
+        ("syscalls:sys_enter_writev", 0),
+    ]
+
+
+def test_a_name_term_names_the_row(me):
+    events = "faults/name=mine/,faults/period=9,name='a.b'/u,faults/name=/"
+    names = [event["event"] for event in me.stat("-e", events, "true")["events"]]
+    assert names == ["mine", "a.b", "faults/name=/"]
+
+
+def test_a_clock_at_one_level_gets_a_note(me):
+    for event, noted in ("task-clock:u", True), ("task-clock", False):
+        assert ("ignore privilege levels" in str(me.stat("-e", event, "true")["notes"])) == noted
+
+
+@pytest.fixture
+def privileged(root, programs):
+    """Makes a copy of the workload with another mode and owner, and gives its name."""
+    path = pathlib.Path(programs, "privileged")
+    if os.statvfs(programs).f_flag & os.ST_NOSUID:
+        pytest.skip("needs a file system that honours set-user-ID")
+
+    def make(mode, owner=0):
+        shutil.copy(f"{programs}/workload", path)
+        os.chown(path, owner, owner)
+        os.chmod(path, mode)
+        return "privileged"
+
+    yield make
+    path.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("mode, cause", [(0o4700, "set-user-ID"), (0o2710, "set-group-ID")])
+def test_a_program_with_other_rights_is_refused(root, privileged, mode, cause):
+    if "NoNewPrivs:\t1" in root.run("cat", "/proc/self/status").stdout:
+        pytest.skip("needs the right to gain rights")
+    result = root.run("pmukit", "stat", "-e", WATCH, privileged(mode, NOBODY), "hits=5")
+    assert result.returncode == 1 and cause in result.stderr
+    assert root.stat_counts("-e", WATCH, privileged(mode), "hits=5") == [5]
+
+
+def test_a_program_that_the_user_may_not_read(user, privileged):
+    result = user.run("pmukit", "stat", privileged(0o711))
+    assert result.returncode == 1 and "may not read" in result.stderr
+    for program, noted in ("privileged", True), ("workload", False):
+        script = f"ASAN_OPTIONS=detect_leaks=0 {program} spin=250; true"
+        assert ("lack most" in str(user.stat("sh", "-c", script)["notes"])) == noted
+
+
 def test_the_default_set_degrades_to_software_events(anyone, no_pmu):
     report = anyone.stat("-d", "true")
     events = {event["event"]: event for event in report["events"]}
@@ -90,6 +154,16 @@ def test_repeats_give_the_mean_and_its_spread(me, tmp_path):
     assert "mean of 3 runs" in table and "+- 0.00%" in table
 
 
+def test_runs_that_a_process_sleeps_through_are_in_its_mean(me, tmp_path):
+    # Only the second run lets the workload go on.
+    script = 'echo >>"$0"; [ $(wc -l <"$0") != 2 ] || { echo; read x; }'
+    with me.waiting_workload("wait hits=30 wait") as process:
+        pipes = {"stdin": process.stdout, "stdout": process.stdin, "stderr": -1}
+        arguments = ["-r3", "-e", WATCH, "-p", process.pid, "sh", "-c", script, tmp_path / "runs"]
+        [event] = me.stat(*arguments, capture_output=False, **pipes)["events"]
+    assert (event["count"], event["runs"]) == (10, 3)
+
+
 def test_each_run_reads_the_same_input_file(me, tmp_path):
     (tmp_path / "input").write_text("line\n")
     with open(tmp_path / "input") as file:
@@ -97,12 +171,16 @@ def test_each_run_reads_the_same_input_file(me, tmp_path):
 
 
 def test_intervals_lose_nothing(me):
-    steps = ["hits=100", "sleeps=20"] * 5
-    result = me.run("pmukit", "stat", "--json", "-I10", "-e", WATCH, "workload", *steps)
-    reports = [json.loads(line) for line in result.stderr.splitlines()]
+    steps = ["hits=100", "wait"] * 5
+    with me.start("pmukit", "stat", "--json", "-I2", "-e", WATCH, "workload", *steps) as stat:
+        reports = []
+        for _ in range(5):
+            reports.append(json.loads(stat.stderr.readline()))
+            print(file=stat.stdin, flush=True)
+        reports += map(json.loads, stat.stderr)
     assert sum(report["events"][0]["count"] or 0 for report in reports) == 500
     assert sum(report["elapsed_s"] for report in reports) == pytest.approx(reports[-1]["time_s"])
-    assert len(reports) > 1 and reports[-1]["exit_status"] == 0
+    assert len(reports) > 5 and reports[-1]["exit_status"] == 0
 
 
 def test_all_cpus(root):

@@ -137,9 +137,10 @@ def test_a_file_that_fills_up_ends_in_a_whole_report(me, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     file = tmp_path / "out"
-    command = ["sh", "-c", "sleep .3; echo done"]
-    result = stat(me, "--json", "-I5", "-e", "faults", "-o", file, *command, preexec_fn=limit)
-    assert (result.returncode, result.stdout) == (1, "done\n")
+    arguments = ["--json", "-I5", "-e", "faults", "-o", file, "sh", "-c", "read x; echo done"]
+    with me.start("pmukit", "stat", *arguments, preexec_fn=limit) as process:
+        assert "cannot write" in process.stderr.readline()
+        assert (process.communicate("\n")[0], process.returncode) == ("done\n", 1)
     assert [json.loads(line) for line in file.read_text().splitlines()]
 
 

@@ -92,6 +92,13 @@ def test_a_failure_comes_before_the_command_runs(me, arguments, message):
     assert result.returncode and not result.stdout and message in result.stderr
 
 
+@pytest.mark.parametrize("option, advice", [("--all-user", "--plm u"), ("--timeout=5", "sleep")])
+def test_an_option_of_perfs_gets_advice(me, option, advice):
+    result = me.run("pmukit", "stat", option, "true")
+    assert result.returncode == 2 and advice in result.stderr
+    assert me.run("pmukit", "stat", "true", option).returncode == 0
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

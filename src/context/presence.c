@@ -163,16 +163,29 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
                ->present;
 }
 
+/* An event with unit masks is a vendor's name for those of CPUID's events that have their bits. */
+static bool is_named_by(const struct pmk_model *model, const struct pmk_entry *event,
+                        const struct pmk_entry *plain)
+{
+    for (uint32_t i = 0; i < event->umask_count; i++)
+        if ((event->bits[0] | pmk_entry(model, event->first_umask + i)->bits[0]) == plain->bits[0])
+            return true;
+    return event == plain;
+}
+
 bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
                          const struct pmk_entry *event)
 {
-    if (!(model->traits & PMK_TRAIT_CPUID_EVENTS) || event->umask_count)
-        return false;
-    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    const struct pmk_candidate *candidate =
+        model->traits & PMK_TRAIT_CPUID_EVENTS ? pmk_candidate_of(context, pmu) : NULL;
     struct pmk_kernel_box spare;
-    uint32_t number = pmk_entry_number(model, pmk_real_event(model, event));
-    return candidate && number < 32 &&
-           pmk_ask_kernel(context, candidate, pmu, &spare)->denied_events >> number & 1;
+    uint32_t denied =
+        candidate ? pmk_ask_kernel(context, candidate, pmu, &spare)->denied_events : 0;
+    for (uint32_t n = 0; denied && n < model->event_count; n++, denied >>= 1)
+        if (denied & 1 && !pmk_entry(model, n)->umask_count &&
+            is_named_by(model, pmk_real_event(model, event), pmk_entry(model, n)))
+            return true;
+    return false;
 }
 
 static const char *cpus_of(const pmk_context *context, const struct pmk_kernel_box *box)

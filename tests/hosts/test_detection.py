@@ -53,6 +53,14 @@ def test_core_pmus(machine, expected):
     assert cores(*recorded(machine)) == expected
 
 
+@pytest.mark.parametrize(
+    "midr, model", [(0x410FD421, "arm_ac78"), (0x6D0FD490, "arm_n2"), (0x51DF804E, "arm_ac76")]
+)
+def test_an_arm_core_with_no_file_has_the_events_of_its_twin(midr, model, host):
+    (found,) = pmukit_json("encode", *host(machines.arm(midr)), "L2D_CACHE_REFILL")
+    assert (found["pmu"], found["perf"]["config"]) == (model, "0x17")
+
+
 def test_torrent_comes_from_the_device_tree():
     assert {"power7", "power_torrent"} <= pmus(*recorded("torrent")).keys()
     assert "power_torrent" not in pmus(*recorded("power9"))
@@ -95,7 +103,9 @@ def test_an_architectural_event_that_cpuid_denies_is_refused_and_unlisted(host):
     assert listed == {"UNHALTED_REFERENCE_CYCLES", "LLC_REFERENCES", "LLC_MISSES", ARCHITECTURAL[5]}
     for name in ["LLC_MISSES", "LONGEST_LAT_CACHE.MISS"]:
         assert places(name, *options) == [("cpu", 4, "0x412e", None)]
-    for name in ["INSTRUCTIONS_RETIRED", "ix86arch::MISPREDICTED_BRANCH_RETIRED"]:
+    assert places("BR_INST_RETIRED.ALL_BRANCHES", *options) == [("cpu", 4, "0xc4", None)]
+    dotted = ["INST_RETIRED.ANY", "CPU_CLK_UNHALTED.THREAD_P", "BR_MISP_RETIRED.ALL_BRANCHES"]
+    for name in ["INSTRUCTIONS_RETIRED", "ix86arch::MISPREDICTED_BRANCH_RETIRED", *dotted]:
         assert "reports that it cannot count" in pmukit("encode", *options, name).stderr
     assert places("INSTRUCTION_RETIRED", *options, "--pmu", "ix86arch")
 

@@ -121,8 +121,25 @@ static void describe_umasks(const struct describer *describer, const struct pmk_
     }
 }
 
+/* A vendor may publish a unit mask under what is only an alias of the curated event. */
+static void describe_through_alias(const struct describer *describer,
+                                   const struct pmk_draft_entry *alias)
+{
+    const struct pmk_draft_entry *event = alias->target;
+    for (size_t i = 0; describer->vocabularies.count && i < event->umasks.count; i++) {
+        struct pmk_draft_entry *umask = event->umasks.at[i];
+        if (!umask->text && !written(describer, event->name, umask->name))
+            umask->text = written(describer, alias->name, umask->name);
+    }
+}
+
 static void describe_events(const struct describer *describer, const struct pmk_draft *draft)
 {
+    for (size_t i = 0; i < draft->events.count; i++) {
+        const struct pmk_draft_entry *event = draft->events.at[i];
+        if (event->alias_of && event->target)
+            describe_through_alias(describer, event);
+    }
     for (int aliases = 0; aliases < 2; aliases++) {
         for (size_t i = 0; i < draft->events.count; i++) {
             struct pmk_draft_entry *event = draft->events.at[i];

@@ -96,6 +96,7 @@ static void written_texts_come_first(void **state)
     expect("event BR event=1\n umask COND u=1", "Conditional branches");
     expect("event LD = JMP\n event JMP event=1", "Branches, by kind");
     expect("event BR event=1\n umask JCC = COND\n umask COND u=1", "Conditional branches");
+    expect("event LD event=1\n umask COND u=1\n event BR = LD", "Conditional branches");
 }
 
 static void other_names_are_spelled_out(void **state)

@@ -1,4 +1,5 @@
-/* Arm's files: {"cpu": ..., "cpuid": ..., "events": [{"name": ..., "code": ...}]}. */
+/* Arm's files: {"cpu": ..., "cpuid": ..., "events": [{"name": ..., "code": ...}]}. Its
+ * telemetry specifications have {"product_configuration": ..., "events": {NAME: {"code": ...}}}. */
 #include "import/reader.h"
 
 static bool read_event(struct import_entry *entry, void *state)
@@ -45,11 +46,40 @@ static int look_up_identity(struct import_input *input)
     return status;
 }
 
+static int read_telemetry(struct import_input *input, json_t *product, json_t *events)
+{
+    const char *name = json_string_value(json_object_get(product, "product_name"));
+    const char *implementer = json_string_value(json_object_get(product, "implementer"));
+    const char *part = json_string_value(json_object_get(product, "part_num"));
+    uint64_t high, low;
+    if (!implementer || !pmk_parse_number(implementer, strlen(implementer), 16, &high) || !part ||
+        !pmk_parse_number(part, strlen(part), 16, &low) || high > 0xff || low > 0xfff)
+        return cli_fail("%s: product_configuration: it needs an implementer and a part_num, such "
+                        "as \"0x41\" and \"0xd0c\"",
+                        input->path);
+    if (name && *name && !input->family)
+        input->family = import_format("%s", name);
+    json_t *cpuid = json_integer((json_int_t)(high << 12 | low)), *list = json_array(), *event;
+    json_object_foreach(events, name, event)
+    {
+        json_object_set_new(event, "name", json_string(name));
+        json_array_append(list, event);
+    }
+    int status = add_identity(input, input->path, cpuid);
+    status = status == CLI_OK ? import_read_entries(input, list, read_event, NULL) : status;
+    json_decref(list);
+    json_decref(cpuid);
+    return status;
+}
+
 int import_read_arm(struct import_input *input, json_t *document)
 {
+    json_t *product = json_object_get(document, "product_configuration");
     json_t *events = json_object_get(document, "events");
     json_t *cpuid = json_object_get(document, "cpuid");
     const char *name = json_string_value(json_object_get(document, "cpu"));
+    if (product && json_is_object(events))
+        return read_telemetry(input, product, events);
     if (!json_is_array(events))
         return cli_fail("%s: events: it is not a list", input->path);
     if (name && *name && !input->family)

@@ -106,6 +106,7 @@ struct import_input {
     enum import_format format;
     char *family;           /* what its CPU is called, if the file or its map says; else NULL */
     const char *kernel_pmu; /* of one core type of a hybrid CPU; else NULL */
+    const char *likely_kernel_pmu; /* what its events suggest, should the CPU be hybrid; or NULL */
     bool experimental;
     struct {
         struct import_cpus *items;
@@ -229,6 +230,11 @@ const char *import_format_name(enum import_format format);
 /* The `source` rules that name an input's file or folder, one after the other. */
 const struct import_rule *import_next_source(const struct import_rule *previous,
                                              const struct import_input *input);
+
+/* ---- core_types.c ---- */
+
+/* Sets the inputs' kernel PMUs where no mapfile has. They must have the identity of --cpuid. */
+int import_find_core_types(struct import_inputs *inputs, const struct import_choices *choices);
 
 /* ---- writer.c ---- */
 

@@ -105,6 +105,10 @@ int import_find_inputs(const char *path, struct import_inputs *inputs)
     /* Mapfiles are looked for in the folders above. */
     char *whole = import_real_path(path);
     struct search search = {.root = whole, .is_folder = S_ISDIR(facts.st_mode)};
+    char *folder =
+        pmk_same_name(import_base_name(whole), "mapfile.csv") ? import_parent(whole) : NULL;
+    if (folder) /* a mapfile stands for the files that it lists */
+        search = (struct search){.root = folder, .is_folder = true};
     size_t before = inputs->count;
     int status = add_inputs(&search, inputs);
     for (size_t i = 0; i < search.maps.count; i++) {
@@ -113,6 +117,7 @@ int import_find_inputs(const char *path, struct import_inputs *inputs)
         import_free_map(&search.maps.items[i]);
     }
     free(search.maps.items);
+    free(folder);
     free(whole);
     if (status == CLI_OK && inputs->count == before)
         return cli_fail("%s: it has no events in Intel's, Arm's or Linux's JSON format", path);

@@ -150,9 +150,12 @@ static int check_namesakes(const struct import_name *first, const struct import_
         return CLI_OK;
     *usable = false;
     const char *key = a->format == IMPORT_ARM ? "name" : "EventName";
+    bool needs_map = a != b && a->format == IMPORT_INTEL && !a->family;
     if (!a->family || !b->family || strcmp(a->family, b->family) == 0)
-        return cli_fail("%s: event %s: %s: %s has the same name with other bits", b->path,
-                        first->event->name, key, a == b ? "an earlier event" : a->path);
+        return cli_fail("%s: event %s: %s: %s has the same name with other bits%s", b->path,
+                        first->event->name, key, a == b ? "an earlier event" : a->path,
+                        needs_map ? "; put Intel's mapfile.csv beside them to tell them apart"
+                                  : "");
     cli_warn("%s: event %s is left out: %s: %s has the same name with other bits", b->path,
              first->event->name, key, a->path);
     return CLI_OK;

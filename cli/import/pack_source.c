@@ -119,6 +119,8 @@ static int declare(struct source *source, const struct import_model *model)
     add_counters(source, model);
     if (model->kernel_pmu)
         import_add(source->text, "  kernel %s\n", model->kernel_pmu);
+    else if (!model->unit && model->input->likely_kernel_pmu)
+        import_add(source->text, "  kernel cpu %s\n", model->input->likely_kernel_pmu);
     if (!model->unit || !rule->word[3])
         return CLI_OK;
     /* Linux leaves the number off a unit that has one box. */

@@ -255,6 +255,8 @@ int import_select(struct import_inputs *inputs, const struct import_choices *cho
 {
     bool *wanted = cli_allocate(inputs->count, sizeof *wanted);
     int status = choices->cpuid ? select_by_cpuid(inputs, choices->cpuid, wanted) : CLI_OK;
+    if (status == CLI_OK)
+        status = import_find_core_types(inputs, choices);
     if (status == CLI_OK && choices->pmu)
         status = select_by_pmu(inputs, choices->pmu, wanted);
     free(wanted);

@@ -54,6 +54,7 @@ class Counters:
         self._close = weakref.finalize(self, _close, handle, context)
         self._close.atexit = False
         self._lock = threading.RLock()
+        self._process = os.getpid()
         self._last: list[Value] | None = None
         self._errors = [self._error(n) for n in range(len(names))]
 
@@ -112,7 +113,9 @@ class Counters:
         with self._lock:
             try:
                 if self._close.alive:
-                    self.stop()
+                    # A forked child shares the counters, and its parent may not be done.
+                    if os.getpid() == self._process:
+                        self.stop()
                     self._last = self.read()
             finally:
                 self._close()

@@ -3,11 +3,12 @@
 import os
 import re
 import subprocess
+import sys
 import threading
 
 import pytest
 from faults import PAGES, SLACK, about, touch
-from support import ROOT
+from support import BUILD, ROOT, run
 
 pytestmark = pytest.mark.usefixtures("counting")
 
@@ -45,6 +46,21 @@ def test_an_exception_or_a_lost_reference_closes(pmukit, no_garbage):
         raise ZeroDivisionError
     pmukit.count("page-faults").start()
     assert descriptors() == before and about(counters[0].count)
+
+
+def test_a_forked_child_that_leaves_the_block_does_not_stop_its_parent(pmukit):
+    script = """
+import os, sys, faults, pmukit
+with pmukit.count("page-faults") as counters:
+    if not os.fork():
+        sys.exit()
+    os.wait()
+    counters.reset()
+    faults.touch()
+print(counters[0].count)
+"""
+    path = f"{BUILD}/python:{ROOT}/tests/python"
+    assert about(int(run(sys.executable, "-Bc", script, env={"PYTHONPATH": path}).stdout))
 
 
 def test_stop_lap_and_reset(pmukit):

@@ -21,6 +21,14 @@ static void note_errors(const struct stat_job *job, stat_note_taker *note, void 
     }
 }
 
+static bool has_starved(const struct stat_job *job)
+{
+    for (size_t i = 0; i < job->row_count; i++)
+        if (job->rows[i].sum.state == PMK_VALUE_NOT_COUNTED && job->rows[i].sum.enabled_ns)
+            return true;
+    return false;
+}
+
 static bool is_clock_at_one_level(const struct stat_job *job)
 {
     for (size_t i = 0; i < job->row_count; i++) {
@@ -59,6 +67,9 @@ void stat_notes(const struct stat_job *job, stat_note_taker *note, void *state)
     if (flags & PMK_VALUE_USER_ONLY)
         note(state, "counts marked \"user only\" lack the kernel's share: this user may not see it",
              "run `sysctl kernel.perf_event_paranoid=1` as root, or get CAP_PERFMON");
+    if (has_starved(job))
+        note(state, "some events never got a counter",
+             "the run was too short for their turn, or another program holds the counters");
     if (flags & PMK_VALUE_SCALED)
         note(state, "events took turns on the counters, so some counts are estimates",
              job->exact     ? "another program or the NMI watchdog holds counters"

@@ -103,6 +103,8 @@ pmk_status pmk_attach(struct pmk_opening *opening, struct pmk_teams *teams)
     size_t slot_count = counters->slot_count, group_count = counters->group_count;
     struct pmk_attaching attaching;
     pmk_status status = PMK_OK;
+    for (size_t i = 0; i < teams->count; i++)
+        pmk_thin_out(opening, teams, &teams->items[i]);
     do {
         pmk_detach(counters, slot_count, group_count);
         for (size_t i = 0; i < teams->member_count; i++) {

@@ -24,7 +24,7 @@ struct pmk_request *pmk_bundle_of(const struct pmk_opening *opening, int event)
     return &opening->requests[opening->requests[event].bundle];
 }
 
-static bool has_left(const struct pmk_opening *opening, int event)
+bool pmk_has_left(const struct pmk_opening *opening, int event)
 {
     const struct pmk_request *bundle = pmk_bundle_of(opening, event);
     return bundle && (opening->counters->events[event].error || bundle->progress != PMK_WAITING);
@@ -177,7 +177,7 @@ static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_site 
     for (int i = attaching->team->first; i >= 0 && status == PMK_OK && !attaching->start_over;
          i = attaching->teams->members[i].next) {
         struct pmk_member *member = &attaching->teams->members[i];
-        if (has_left(opening, member->event))
+        if (pmk_has_left(opening, member->event))
             continue;
         int fd = pmk_kernel_open(opening, member, &site);
         if (fd < 0 && has_vanished(opening, &site, -fd))

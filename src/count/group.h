@@ -22,4 +22,11 @@ pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event, const st
 /* NULL for a helper or a clock. */
 struct pmk_request *pmk_bundle_of(const struct pmk_opening *opening, int event);
 
+/* Whether the event is out of the pass that is being opened. */
+bool pmk_has_left(const struct pmk_opening *opening, int event);
+
+/* Turns events away until the team fits on the counters that other programs leave free. */
+void pmk_thin_out(struct pmk_opening *opening, const struct pmk_teams *teams,
+                  const struct pmk_team *team);
+
 #endif

@@ -2,6 +2,7 @@
  *
  *   request.c  encodes each event into parts, one for each core type or box
  *   teams.c    has the planner sort the parts into passes, and a pass into teams
+ *   trial.c    thins out a team for which other programs leave too few counters
  *   attach.c   finds the threads or CPUs on which to open each team
  *   group.c    opens a team on one of them, as a kernel group
  *   kernel.c   opens one descriptor, settling for less where the kernel demands it

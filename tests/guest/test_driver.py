@@ -87,6 +87,24 @@ def test_what_the_kernel_turns_away_goes_to_a_later_pass(guest):
     assert len(set(counts)) == 1 and counts[0] == pytest.approx(2 * LONG, rel=0.01)
 
 
+def beside_a_holder(guest, held, *arguments):
+    """The report of a `stat` that runs while another holds this many of the six counters."""
+    holder = ["stat", "-a", "-o", "/dev/null", "-e", ",".join(["instructions:D"] * held)]
+    result = guest.run("pmukit", *holder, "pmukit", "stat", "--json", *arguments)
+    return json.loads(result.stderr)
+
+
+def test_passes_fit_the_counters_that_other_programs_leave(guest):
+    command = ["-e", ",".join([EVENT] * 6), "workload", f"loop={LONG}"]
+    for event in beside_a_holder(guest, 2, *command)["events"]:
+        assert event["estimated"] and event["count"] == pytest.approx(2 * LONG, rel=0.05)
+    report = beside_a_holder(guest, 4, "--exact", *command)
+    assert report["passes"] == 3
+    assert [event["count"] for event in report["events"]] == guest.stat_counts(*command)
+    report = beside_a_holder(guest, 6, "--exact", *command)
+    assert report["passes"] == 1 and "never got a counter" in report["notes"][0]["message"]
+
+
 def test_an_event_with_no_turn_is_not_zero(guest):
     events = guest.stat("-e", ",".join([EVENT] * 60), "workload")["events"]
     assert {(event["state"], event["count"] is None) for event in events} == {

@@ -17,27 +17,21 @@ static const uint16_t spare_ids[] = {PFM4_SPARE_IDS};
 
 static _Atomic uint16_t id_of[MAX_PMUS];     /* of the PMUs in use; 0 until then */
 static _Atomic uint16_t pmu_at[PFM_PMU_MAX]; /* plus 1 */
-static atomic_bool complete;                 /* pmu_at has every PMU that owns an id */
-
-static pmk_pmu_info info_of(const pmk_context *context, int pmu)
-{
-    pmk_pmu_info info = {.size = sizeof info};
-    pmk_pmu_get(context, pmu, &info);
-    return info;
-}
+static atomic_bool from_sysfs[PFM_PMU_MAX];
+static atomic_bool complete; /* pmu_at has every PMU that owns an id */
 
 /* A model takes the id of the one that libpfm4 knows it as, and a pack's that of the one it hides.
  */
-static int own_id(const pmk_context *context, const pmk_pmu_info *info)
+int pmk_pfm4_own_id(const pmk_context *context, const pmk_pmu_info *info)
 {
     const char *name = info->known_as ? info->known_as : info->name;
     if (info->pfm4_id || !(info->known_as || info->flags & PMK_PMU_FROM_PACK))
         return info->pfm4_id;
     int pmu;
-    if (!pmk_pmu_find(context, name, &pmu, NULL) && info_of(context, pmu).pfm4_id)
-        return info_of(context, pmu).pfm4_id;
+    if (!pmk_pmu_find(context, name, &pmu, NULL) && pmk_pfm4_info(context, pmu).pfm4_id)
+        return pmk_pfm4_info(context, pmu).pfm4_id;
     for (pmu = 0; pmu < pmk_pmu_count(context); pmu++) {
-        pmk_pmu_info other = info_of(context, pmu);
+        pmk_pmu_info other = pmk_pfm4_info(context, pmu);
         if (other.pfm4_id && !strcmp(other.name, name))
             return other.pfm4_id;
     }
@@ -47,7 +41,7 @@ static int own_id(const pmk_context *context, const pmk_pmu_info *info)
 static void list_owners(const pmk_context *context)
 {
     for (int pmu = 0; pmu < pmk_pmu_count(context) && pmu < MAX_PMUS; pmu++) {
-        int id = info_of(context, pmu).pfm4_id;
+        int id = pmk_pfm4_info(context, pmu).pfm4_id;
         if (id > 0 && id < PFM_PMU_MAX && !pmu_at[id])
             pmu_at[id] = (uint16_t)(pmu + 1);
     }
@@ -65,12 +59,12 @@ static int borrow_id(const pmk_context *context)
         if (!pmu_at[spare_ids[i]])
             return spare_ids[i];
     list_owners(context);
-    const char *arch = info_of(context, pmk_pmu_present(context, 0)).arch;
+    const char *arch = pmk_pfm4_info(context, pmk_pmu_present(context, 0)).arch;
     int absent = 0;
     for (int id = 1; id < PFM_PMU_MAX; id++) {
         if (!pmu_at[id] || is_taken(id))
             continue;
-        pmk_pmu_info owner = info_of(context, pmu_at[id] - 1);
+        pmk_pmu_info owner = pmk_pfm4_info(context, pmu_at[id] - 1);
         if (owner.flags & PMK_PMU_PRESENT)
             continue;
         if (arch && strcmp(owner.arch, arch) != 0)
@@ -86,19 +80,21 @@ static void assign(const pmk_context *context, int pmu)
     if (pmu >= MAX_PMUS || id_of[pmu] || pmk_pmu_get(context, pmu, &info))
         return;
     bool present = info.flags & PMK_PMU_PRESENT;
-    int id = present ? own_id(context, &info) : info.pfm4_id;
+    int id = present ? pmk_pfm4_own_id(context, &info) : info.pfm4_id;
     if (id <= 0 || id >= (present && info.kind == PMK_KIND_CORE ? OLD_PMU_MAX : PFM_PMU_MAX) ||
         is_taken(id))
         id = borrow_id(context);
-    if (id)
+    if (id) {
+        from_sysfs[id] = info.flags & PMK_PMU_FROM_KERNEL;
         pmu_at[id] = (uint16_t)(pmu + 1);
+    }
     id_of[pmu] = (uint16_t)id;
 }
 
 /* Another interface's names for the core PMU, such as pmc(3)'s, would look like a second core. */
-static void assign_present(const pmk_context *context, int pmu)
+void pmk_pfm4_assign_present(const pmk_context *context, int pmu)
 {
-    pmk_pmu_info info = info_of(context, pmu);
+    pmk_pmu_info info = pmk_pfm4_info(context, pmu);
     if (info.pfm4_id || !(info.flags & PMK_PMU_ARCHITECTURAL))
         assign(context, pmu);
 }
@@ -107,9 +103,9 @@ static void assign_present(const pmk_context *context, int pmu)
 static void assign_cores(const pmk_context *context)
 {
     for (int n = 0, pmu; (pmu = pmk_pmu_present(context, n)) >= 0; n++) {
-        if (info_of(context, pmu).kind != PMK_KIND_CORE)
+        if (pmk_pfm4_info(context, pmu).kind != PMK_KIND_CORE)
             break;
-        assign_present(context, pmu);
+        pmk_pfm4_assign_present(context, pmu);
     }
 }
 
@@ -118,7 +114,7 @@ __attribute__((noinline)) static int first_id(const pmk_context *context, int pm
     const struct pmk_host *host = pmk_host_of(context);
     pmk_pfm4_lock();
     uint32_t mark = pmk_shortage_mark(host);
-    pmk_pmu_info info = info_of(context, pmu);
+    pmk_pmu_info info = pmk_pfm4_info(context, pmu);
     if (!info.pfm4_id || info.kind != PMK_KIND_OS)
         assign_cores(context);
     if (!pmk_shortage_since(host, mark))
@@ -143,8 +139,8 @@ int pmk_pfm4_pmu(const pmk_context *context, int id)
     if (!complete && !is_taken(id)) {
         pmk_pfm4_lock();
         uint32_t mark = pmk_shortage_mark(pmk_host_of(context));
-        for (int n = 0, pmu; !complete && (pmu = pmk_pmu_present(context, n)) >= 0; n++)
-            assign_present(context, pmu);
+        if (!complete)
+            pmk_pfm4_list_present(context);
         list_owners(context);
         complete = complete || !pmk_shortage_since(pmk_host_of(context), mark);
         pmk_pfm4_unlock();
@@ -157,11 +153,18 @@ bool pmk_pfm4_is_shown_at(int pmu, int id)
     return id_of[pmu] == id;
 }
 
+bool pmk_pfm4_is_from_sysfs(int id)
+{
+    return from_sysfs[id];
+}
+
 void pmk_pfm4_forget_ids(const pmk_context *context)
 {
     for (int pmu = 0; pmu < pmk_pmu_count(context) && pmu < MAX_PMUS; pmu++)
         id_of[pmu] = 0;
-    for (int id = 0; id < PFM_PMU_MAX; id++)
+    for (int id = 0; id < PFM_PMU_MAX; id++) {
         pmu_at[id] = 0;
+        from_sysfs[id] = false;
+    }
     complete = false;
 }

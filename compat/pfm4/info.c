@@ -109,7 +109,17 @@ struct event {
     const pmk_context *context;
     int pmu, number;
     pmk_event_info info;
+    int perf, cycles, perf_modifiers; /* whose modifiers an event of sysfs takes after its own */
 };
+
+/* PAPI refuses a modifier that is not listed, and needs `cpu` or the levels to open these. */
+static void add_perf_modifiers(struct event *event, pfm_os_t os)
+{
+    pmk_event_info like = {.size = sizeof like};
+    if (!pmk_event_find(event->context, "perf::CYCLES", &event->perf, &event->cycles, NULL) &&
+        !pmk_event_get(event->context, event->perf, event->cycles, pmk_pfm4_dialect(os), &like))
+        event->perf_modifiers = like.modifier_count;
+}
 
 static pfm_err_t find_index(int idx, pfm_os_t os, struct event *event)
 {
@@ -119,10 +129,14 @@ static pfm_err_t find_index(int idx, pfm_os_t os, struct event *event)
     int id = idx >> PMK_PFM4_EVENT_BITS;
     if (idx < 0 || id >= PFM_PMU_MAX || (unsigned)os >= PFM_OS_MAX)
         return PFM_ERR_INVAL;
-    *event = (struct event){state->context,
-                            pmk_pfm4_pmu(state->context, id),
-                            idx & EVENT_MASK,
-                            {.size = sizeof event->info}};
+    *event = (struct event){
+        .context = state->context,
+        .pmu = pmk_pfm4_pmu(state->context, id),
+        .number = idx & EVENT_MASK,
+        .info.size = sizeof event->info,
+    };
+    if (pmk_pfm4_is_from_sysfs(id))
+        add_perf_modifiers(event, os);
     pmk_status status = pmk_event_get(event->context, event->pmu, event->number,
                                       pmk_pfm4_dialect(os), &event->info);
     return status ? pmk_pfm4_error(status, "") : PFM_SUCCESS;
@@ -180,7 +194,7 @@ pfm_err_t pfm_get_event_info(int idx, pfm_os_t os, pfm_event_info_t *info)
         .pmu = (pfm_pmu_t)(idx >> PMK_PFM4_EVENT_BITS),
         .dtype = PFM_DTYPE_UINT64,
         .idx = idx,
-        .nattrs = event.info.umask_count + event.info.modifier_count,
+        .nattrs = event.info.umask_count + event.info.modifier_count + event.perf_modifiers,
         .is_precise = !!(event.info.flags & PMK_EVENT_PRECISE),
         .is_speculative = speculation(event.info.flags),
         .support_hw_smpl = !!(event.info.flags & PMK_EVENT_HW_SAMPLING),
@@ -215,8 +229,12 @@ static pfm_err_t describe_modifier(const struct event *event, int number, pfm_os
                                    pfm_event_attr_info_t *out)
 {
     pmk_modifier_info info = {.size = sizeof info};
-    if (pmk_modifier_get(event->context, event->pmu, event->number, pmk_pfm4_dialect(os),
-                         number - event->info.umask_count, &info))
+    int modifier = number - event->info.umask_count,
+        further = modifier - event->info.modifier_count;
+    pmk_dialect dialect = pmk_pfm4_dialect(os);
+    if (further >= 0 && further < event->perf_modifiers
+            ? pmk_modifier_get(event->context, event->perf, event->cycles, dialect, further, &info)
+            : pmk_modifier_get(event->context, event->pmu, event->number, dialect, modifier, &info))
         return PFM_ERR_INVAL;
     *out = (pfm_event_attr_info_t){
         .name = info.name,

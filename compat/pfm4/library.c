@@ -28,7 +28,7 @@ static bool is_on(const char *variable)
     return value && strtol(value, NULL, 10) > 0;
 }
 
-/* The one failure that is printed unasked: the caller's error code cannot list the choices. */
+/* Printed unasked, since the caller's error code cannot list the choices. */
 static pfm_err_t refuse_to_start(const pmk_error *error)
 {
     if (error->code == PMK_ERR_NO_MEMORY)

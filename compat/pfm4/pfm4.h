@@ -45,6 +45,13 @@ static inline pmk_dialect pmk_pfm4_dialect(pfm_os_t os)
     return (pmk_dialect)(PMK_DIALECT_PFM4_RAW + os);
 }
 
+static inline pmk_pmu_info pmk_pfm4_info(const pmk_context *context, int pmu)
+{
+    pmk_pmu_info info = {.size = sizeof info};
+    pmk_pmu_get(context, pmu, &info);
+    return info;
+}
+
 /* ids.c. An event index is a PMU's id, and below it the event's number. */
 enum { PMK_PFM4_EVENT_BITS = 21 };
 
@@ -57,8 +64,18 @@ int pmk_pfm4_pmu(const pmk_context *context, int id);
 /* Whether `id` is the one under which the PMU is present. */
 bool pmk_pfm4_is_shown_at(int pmu, int id);
 
-/* The caller holds the lock. */
+/* Whether only the kernel describes the PMU under `id`. */
+bool pmk_pfm4_is_from_sysfs(int id);
+
+/* The id under which libpfm4 has this PMU, or 0. */
+int pmk_pfm4_own_id(const pmk_context *context, const pmk_pmu_info *info);
+
+/* The caller of these holds the lock. */
+void pmk_pfm4_assign_present(const pmk_context *context, int pmu);
 void pmk_pfm4_forget_ids(const pmk_context *context);
+
+/* listed.c. Gives an id to each PMU that a walk should find. The caller holds the lock. */
+void pmk_pfm4_list_present(const pmk_context *context);
 
 /* verbose.c */
 void pmk_pfm4_log_start(const struct pmk_pfm4 *state);

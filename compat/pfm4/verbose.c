@@ -1,13 +1,20 @@
 /* What LIBPFM_VERBOSE and LIBPFM_DEBUG print. */
 #include "pfm4.h"
 
+#include <string.h>
+
+/* A skipped pack changes the answers, no call can tell of it, and the user can mend it. */
+static bool is_printed_unasked(const char *warning)
+{
+    return !strncmp(warning, "skipped ", strlen("skipped "));
+}
+
 void pmk_pfm4_log_start(const struct pmk_pfm4 *state)
 {
-    if (!state->log)
-        return;
     const char *warning;
     for (size_t i = 0; (warning = pmk_context_warning(state->context, i)); i++)
-        fprintf(state->log, "libpfm: %s\n", warning);
+        if (state->log || is_printed_unasked(warning))
+            fprintf(state->log ? state->log : stderr, "libpfm: %s\n", warning);
     for (int n = 0, pmu; state->debug && (pmu = pmk_pmu_present(state->context, n)) >= 0; n++) {
         pmk_pmu_info info = {.size = sizeof info};
         pmk_pmu_get(state->context, pmu, &info);

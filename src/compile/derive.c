@@ -123,7 +123,9 @@ static void finish_alias(struct pmk_draft_entry *alias)
     for (size_t i = 0; i < alias->steps.count; i++)
         has_umask |= ((const struct pmk_draft_step *)alias->steps.at[i])->umask != NULL;
     if (!has_umask)
-        alias->record.flags |= target->record.flags & PMK_EVENT_NEEDS_UMASK;
+        alias->record.flags |= target->record.flags &
+                               (PMK_EVENT_NEEDS_UMASK | PMK_EVENT_PRECISE | PMK_EVENT_HW_SAMPLING |
+                                PMK_EVENT_SPECULATIVE | PMK_EVENT_NOT_SPECULATIVE);
     if (!alias->has_code)
         alias->detail.code = target->detail.code;
 }

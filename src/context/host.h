@@ -7,5 +7,6 @@
 #include <pmukit/context.h>
 
 const struct pmk_host *pmk_host_of(const pmk_context *context);
+bool pmk_is_disabled(const pmk_context *context, const char *pmu);
 
 #endif

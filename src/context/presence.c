@@ -1,4 +1,5 @@
 /* Which candidates the kernel exports, asked only when a box is named. */
+#include "context/host.h"
 #include "context/kernel.h"
 #include "host/facts.h"
 
@@ -139,9 +140,9 @@ void pmk_forget_kernel(struct pmk_candidate *candidate)
     free(candidate->kernel);
 }
 
-static bool is_disabled(const char *list, const char *name)
+bool pmk_is_disabled(const pmk_context *context, const char *name)
 {
-    for (const char *item = list; *item; item += strspn(item, ",")) {
+    for (const char *item = context->disabled; item && *item; item += strspn(item, ",")) {
         size_t length = strcspn(item, ",");
         for (const char *at = name; length && *at; at++)
             if (!strncmp(at, item, length))
@@ -154,8 +155,7 @@ static bool is_disabled(const char *list, const char *name)
 bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *candidate,
                         uint32_t box)
 {
-    if (context->disabled &&
-        is_disabled(context->disabled, pmk_unit_box_name(&candidate->unit, box)))
+    if (context->disabled && pmk_is_disabled(context, pmk_unit_box_name(&candidate->unit, box)))
         return false;
     struct pmk_kernel_box spare;
     return candidate->certain ||

@@ -20,7 +20,8 @@ void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_
 static uint32_t exclude_flags(const struct pmk_request *request)
 {
     uint32_t excluded = request->model->levels & ~request->levels;
-    if (request->model->traits & PMK_TRAIT_PFM4_KEEPS_KERNEL && request->dialect)
+    if (request->model->traits & PMK_TRAIT_PFM4_KEEPS_KERNEL && request->dialect &&
+        !request->levels_named)
         excluded &= ~(uint32_t)PMK_LEVEL_KERNEL;
     uint32_t flags = (excluded & PMK_LEVEL_USER ? PMK_PERF_EXCLUDE_USER : 0) |
                      (excluded & PMK_LEVEL_KERNEL ? PMK_PERF_EXCLUDE_KERNEL : 0) |

@@ -67,6 +67,31 @@ def test_papi_stays_enabled(cpuid, pmu):
     assert re.search(rf"Name: +perf_event .*\n.*\n.*PMUs supported:.*\b{pmu}\b", active), output
 
 
+@needs("papi_command_line")
+@pytest.mark.skipif(
+    os.geteuid() != 0 or not os.path.exists("/sys/bus/event_source/devices/msr/events/tsc"),
+    reason="needs the kernel's msr PMU, and root",
+)
+def test_papi_counts_on_a_pmu_that_only_the_kernel_describes():
+    output = run("papi_command_line", "msr::tsc:u=1:k=1:h=1", env=FOREIGN).stdout
+    assert re.search(r"^msr::tsc\S* : \s*[1-9]\d+", output, re.M), output
+
+
+@needs("papi_component_avail")
+@pytest.mark.parametrize(
+    ("cpuid", "pmus"),
+    [
+        ("GenuineIntel-6-6A-6", "rapl icx_unc_imc11 icx_unc_upi3 icx_unc_cha39"),
+        ("GenuineIntel-6-8F-8", "rapl spr_unc_imc11 spr_unc_upi3 spr_unc_cha0"),
+        ("GenuineIntel-6-AD-1", "rapl gnr_unc_imc11 gnr_unc_upi0 gnr_unc_iio0"),
+    ],
+)
+def test_a_big_uncore_does_not_overflow_papi(cpuid, pmus):
+    result = run("papi_component_avail", env=FOREIGN | {"PMUKIT_CPUID": cpuid})
+    assert set(pmus.split()) <= set(re.findall(r"\w+", result.stdout))
+    assert "num_mpx_cntrs" not in result.stderr
+
+
 @needs("llvm-exegesis-14")
 @pytest.mark.skipif(bool(ASAN_RUNTIME), reason="its preload cannot go before the sanitizer's")
 def test_exegesis_asks_for_the_right_configs(tmp_path):

@@ -1,20 +1,21 @@
 """Prints what libpfm.so.4 answers for an event, as words: ask.py LIBRARY [perf] EVENT"""
 
 import ctypes
+import os
 import sys
 
 ERRORS = (
     "NOTSUPP INVAL NOINIT NOTFOUND FEATCOMB UMASK NOMEM ATTR ATTR_VAL ATTR_SET TOOMANY TOOSMALL"
 )
 FLAGS = {"exclude_user": 4, "exclude_kernel": 5, "exclude_host": 19, "exclude_guest": 20}
-USER_AND_KERNEL = 9
+LEVELS = int(os.environ.get("ASK_LEVELS", 9))  # user and kernel
 
 
 def ask(library, event, perf):
     name, index = ctypes.c_char_p(), ctypes.c_int()
     words = (ctypes.c_uint64 * 16)()
     codes, count = ctypes.pointer(words), ctypes.c_int(len(words))
-    start = (event.encode(), USER_AND_KERNEL)
+    start = (event.encode(), LEVELS)
     outputs = (ctypes.byref(name), ctypes.byref(index))
     if perf:
         ctypes.cast(words, ctypes.POINTER(ctypes.c_uint32))[1] = ctypes.sizeof(words)

@@ -57,6 +57,13 @@ static void odd_strings(void)
     EXPECT(pfm_find_event("INST_RETIRED,BACLEARS") == PFM_ERR_INVAL);
 }
 
+static void alias_has_its_events_flags(void)
+{
+    pfm_event_info_t info = {.size = sizeof info};
+    EXPECT(!pfm_get_event_info(pfm_find_event("MEM_LOAD_UOPS_RETIRED"), PFM_OS_NONE, &info));
+    EXPECT(info.equiv && info.is_precise && info.support_hw_smpl);
+}
+
 int main(void)
 {
     struct perf_event_attr attr = {0};
@@ -66,6 +73,7 @@ int main(void)
     short_codes();
     short_attr();
     odd_strings();
+    alias_has_its_events_flags();
     pfm_terminate();
     return failures > 0;
 }

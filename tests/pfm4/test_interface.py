@@ -6,7 +6,7 @@ import sys
 
 import machines
 import pytest
-from pfm4_walk import CORE, OS_GENERIC, PROGRAMS, present, walk
+from pfm4_walk import CORE, OS_GENERIC, PROGRAMS, UNCORE, present, walk
 from support import BUILD, FOREIGN, ROOT, run
 
 HERE = pathlib.Path(__file__).parent
@@ -51,7 +51,8 @@ def examples():
 def test_each_difference_gives_our_value(row, tmp_path):
     question, answer = (part.split() for part in row[3].split(" => "))
     assert re.search(row[1], question[-1], re.IGNORECASE)
-    host = machines.write(machines.intel(0x3F) | machines.pmu("uncore_cbox_0", 20), tmp_path)
+    uncore = machines.pmu("uncore_cbox_0", 20) | machines.pmu("uncore_upi_0", 21)
+    host = machines.write(machines.intel(0x3F) | uncore, tmp_path)
     words, _ = ask(*question, LIBPFM_FORCE_PMU=question[-1].split("::")[0], PMUKIT_HOST=host)
     for word in answer:
         assert word[1:] not in words if word.startswith("-") else word in words
@@ -124,9 +125,41 @@ def test_ix86arch_has_the_events_that_cpuid_reports(tmp_path):
     assert ask("UNHALTED_CORE_CYCLES", PMUKIT_HOST=host)[0] == ["!NOTFOUND"]
 
 
-def test_system_z_never_excludes_the_kernel():
-    words, _ = ask("perf", "L1I_DIR_WRITES:u", PMUKIT_HOST=machines.folder("z16"))
+def test_system_z_excludes_the_kernel_only_if_the_string_says_so():
+    z16 = {"PMUKIT_HOST": machines.folder("z16")}
+    words, _ = ask("perf", "L1I_DIR_WRITES", ASK_LEVELS=8, **z16)
     assert "config=0x2" in words and "exclude_kernel" not in words
+    assert "exclude_kernel" in ask("perf", "INSTRUCTIONS:u", **z16)[0]
+
+
+def test_a_damaged_pack_is_reported_unasked_and_an_unknown_cpu_is_not(tmp_path):
+    (tmp_path / "cpu.pack").write_text("not a pack")
+    words, message = ask("perf::CYCLES", PMUKIT_DATA=tmp_path, PMUKIT_CPUID="GenuineIntel-6-F0-0")
+    assert words[0] == "0x0"
+    (line,) = message.splitlines()
+    assert line.startswith("libpfm: skipped") and "cpu.pack" in line
+
+
+def test_the_walk_has_the_pmus_that_only_the_kernel_describes(tmp_path):
+    states = machines.pmu("cstate_core", 90, "event=0-63", {"c6": "event=0x02"}, cpumask="0")
+    host = {"PMUKIT_HOST": machines.write(machines.skylake_x() | states, tmp_path)}
+    pmus = {pmu.name: pmu for pmu in walk("events", **host) if pmu.present}
+    assert pmus["msr"].type == OS_GENERIC and pmus["cstate_core"].type == UNCORE
+    assert {"u*", "k*", "h*", "cpu=*"} <= set(pmus["cstate_core"].events["C6"][3])
+    assert not pmus["msr"].stuck and not pmus["cstate_core"].stuck
+    assert not {"cpu", "power", "uncore_pcu"} & set(pmus)  # models stand for these
+    assert "msr" not in present(LIBPFM_DISABLED_PMUS="msr", **host)
+
+
+def test_a_model_that_the_walk_has_no_room_for_is_left_out_whole_and_still_encodes(tmp_path):
+    few = present(PMUKIT_HOST=machines.folder("sapphire-rapids"))
+    assert {"spr_unc_iio0", "spr_unc_iio1", "spr_unc_pcu"} <= set(few)
+    more = machines.boxes("uncore_cha", 60, 100) | machines.boxes("uncore_iio", 12, 200)
+    host = machines.write(machines.sapphire_rapids() | more, tmp_path)
+    many = present(PMUKIT_HOST=host)
+    assert "spr_unc_pcu" in many and not [name for name in many if "iio" in name]
+    words, _ = ask("perf", "spr_unc_iio11::UNC_IIO_CLOCKTICKS", PMUKIT_HOST=host)
+    assert "config=0x1" in words
 
 
 def test_a_hybrids_small_cores_are_generic_and_reachable():

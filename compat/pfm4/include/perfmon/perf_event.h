@@ -20,6 +20,12 @@
 #define PERF_RECORD_MISC_EXACT PERF_RECORD_MISC_EXACT_IP
 #define cap_usr_rdpmc cap_user_rdpmc
 
+/* As in a sample that has PERF_SAMPLE_BRANCH_STACK. */
+struct perf_branch_stack {
+    uint64_t nr;
+    __extension__ struct perf_branch_entry entries[0];
+};
+
 /* Strict C hides libc's declaration. */
 #if defined(__STRICT_ANSI__) && !defined(__cplusplus)
 long syscall(long number, ...); /* NOLINT(readability-redundant-declaration) */

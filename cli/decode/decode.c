@@ -71,7 +71,7 @@ static int find_matches(const struct cli *cli, const struct decode_input *input,
                                               MAX_MATCHES, &matches->count, &error)
                             : pmk_decode(cli->context, input->codes, input->code_count, &options,
                                          matches->items, MAX_MATCHES, &matches->count, &error);
-    if (status != PMK_OK && input->decimal)
+    if (input->decimal)
         cli_warn("a number with no 0x was read as decimal");
     return status == PMK_OK ? CLI_OK : cli_report(&error, NULL);
 }

@@ -134,6 +134,19 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
+/* strace writes the kernel's fixed types by name. */
+static bool read_type_name(struct token token, uint64_t *type)
+{
+    static const char names[][24] = {
+        "PERF_TYPE_HARDWARE", "PERF_TYPE_SOFTWARE", "PERF_TYPE_TRACEPOINT",
+        "PERF_TYPE_HW_CACHE", "PERF_TYPE_RAW",      "PERF_TYPE_BREAKPOINT",
+    };
+    for (*type = 0; *type < PMK_COUNT_OF(names); ++*type)
+        if (pmk_spells(token.text, token.length, names[*type]))
+            return true;
+    return false;
+}
+
 struct attr {
     bool is_dump; /* printed by a tool, which leaves out zeros and adds fields that we pass over */
     uint32_t given;
@@ -164,7 +177,9 @@ static int read_field(struct attr *attr, struct token *it)
     if (key == TYPE && pmk_spells(value.text, value.length, "?"))
         return CLI_OK;
     attr->given |= 1U << key;
-    return key == SIZE ? CLI_OK : read_number(value, 10, &attr->values[key]);
+    if (key == SIZE || (key == TYPE && read_type_name(value, &attr->values[key])))
+        return CLI_OK;
+    return read_number(value, 10, &attr->values[key]);
 }
 
 /* With no exclude bit typed, the event is meant as `encode` would give it. */
@@ -229,7 +244,12 @@ static int read_text(const struct cli *cli, const char *text, struct decode_inpu
         return cli_usage_error("decode takes one event: its register values, the fields of its "
                                "perf_event_attr, or one string such as r1a8");
     input->form = DECODE_STRING;
-    input->string = cli_copy(first.text, length - (first.text[length - 1] == ','));
+    length -= first.text[length - 1] == ',';
+    /* Terms alone, as in a file of sysfs's events/, are the core PMU's. */
+    bool bare = first.text[first.length] == '=' && !memchr(first.text, '/', length);
+    input->string = cli_allocate(length + sizeof "cpu//", 1);
+    snprintf(input->string, length + sizeof "cpu//", bare ? "cpu/%.*s/" : "%.*s", (int)length,
+             first.text);
     return CLI_OK;
 }
 

@@ -156,6 +156,25 @@ def test_bits_that_no_string_gives_are_refused_and_named():
     assert "0x5 of config3" in refused("--pmu", "skl", "config=0x3f24", "config3=5")
 
 
+def test_digits_that_could_be_hex_get_a_warning():
+    result = pmukit("decode", "--pmu", "arm_n1", "11")
+    assert "CID_WRITE_RETIRED" in result.stdout and "read as decimal" in result.stderr
+    assert pmukit("decode", "--pmu", "arm_n1", "0x11").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "event=0xd1,umask=0x20",
+        "type=PERF_TYPE_RAW config=0x20d1",
+        "perf_event_open({type=PERF_TYPE_RAW, size=PERF_ATTR_SIZE_VER7, config=0x20d1, "
+        "precise_ip=0 /* arbitrary skid */, exclude_guest=1, ...}, 0, -1, -1, 0) = 3",
+    ],
+)
+def test_an_event_as_sysfs_and_strace_write_it(text):
+    assert best("--pmu", "skl", text) == "skl::MEM_LOAD_RETIRED:L3_MISS:u=1:k=1"
+
+
 def test_other_refusals():
     assert "no event select 0x77" in refused("--pmu", "skl", "0x530177")
     assert "further register" in refused("--pmu", "slm", "0x5301b7")

@@ -21,11 +21,11 @@ static json_t *json_text_or_null(const char *text)
 static json_t *json_pmu(const pmk_pmu_info *pmu)
 {
     static const char *const kinds[] = {"core", "uncore", "os"};
-    return json_pack("{so so so ss so so so}", "name", cli_json_text(pmu->name), "model",
+    return json_pack("{so so so ss so so so sb}", "name", cli_json_text(pmu->name), "model",
                      cli_json_text(pmu->model), "title", cli_json_text(pmu->title), "kind",
                      kinds[pmu->kind], "kernel_pmu", cli_json_text(pmu->kernel_pmu), "type",
                      json_number_or_null(pmu->perf_type, PMK_TYPE_UNKNOWN), "cpus",
-                     cli_json_text(pmu->cpus));
+                     cli_json_text(pmu->cpus), "from_pack", (pmu->flags & PMK_PMU_FROM_PACK) != 0);
 }
 
 /* The PMUs that the data describes, or those in sysfs. */
@@ -133,6 +133,8 @@ static void print_pmus(const json_t *pmus)
         cli_pad(stdout, cli_put(stdout, CLI_CYAN, end - i > 1 ? model : text_at(pmu, "name")),
                 NAME_WIDTH, 2);
         cli_put(stdout, CLI_PLAIN, text_at(pmu, "title"));
+        if (json_is_true(json_object_get(pmu, "from_pack")))
+            printf(" (from a pack)");
         if (*text_at(pmu, "kernel_pmu")) {
             printf("; ");
             cli_put(stdout, CLI_PLAIN, text_at(pmu, "kernel_pmu"));

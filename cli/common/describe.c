@@ -29,13 +29,14 @@ json_t *cli_json_type(int64_t type)
 
 json_t *cli_json_pmu(const pmk_pmu_info *pmu)
 {
-    return json_pack("{so so so so ss sb so so so si si si}", "name", cli_json_text(pmu->name),
+    return json_pack("{so so so so ss sb so so so si si si sb}", "name", cli_json_text(pmu->name),
                      "model", cli_json_text(pmu->model), "title", cli_json_text(pmu->title), "arch",
                      cli_json_text(pmu->arch), "kind", cli_kind_name(pmu->kind), "present",
                      (pmu->flags & PMK_PMU_PRESENT) != 0, "kernel_pmu",
                      cli_json_text(pmu->kernel_pmu), "type", cli_json_type(pmu->perf_type), "cpus",
                      cli_json_text(pmu->cpus), "events", pmu->event_count, "counters",
-                     pmu->counters, "fixed_counters", pmu->fixed_counters);
+                     pmu->counters, "fixed_counters", pmu->fixed_counters, "from_pack",
+                     (pmu->flags & PMK_PMU_FROM_PACK) != 0);
 }
 
 void cli_add_event_name(struct pmk_text *text, const pmk_pmu_info *pmu, const char *name)

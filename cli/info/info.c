@@ -64,6 +64,8 @@ static void print_pmu(const pmk_pmu_info *pmu)
     cli_print_row("on this machine", CLI_PLAIN, pmu->flags & PMK_PMU_PRESENT ? "yes" : "no");
     if (strcmp(pmu->model, pmu->name) != 0)
         cli_print_row("one box of", CLI_PLAIN, pmu->model);
+    if (pmu->flags & PMK_PMU_FROM_PACK)
+        cli_print_row("described by", CLI_PLAIN, "an imported pack");
     snprintf(line, sizeof line, "%d", pmu->event_count);
     cli_print_row("events", CLI_PLAIN, line);
     snprintf(line, sizeof line, "%d general, %d fixed", pmu->counters, pmu->fixed_counters);

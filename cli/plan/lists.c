@@ -105,13 +105,27 @@ static void print_shell_word(const char *word)
     putchar('\'');
 }
 
-static bool needs_all_cpus(const struct plan_view *view, int pass)
+/* If one pass counts the whole machine then all must, or their counts cannot be compared. */
+static bool needs_all_cpus(const struct plan_view *view)
 {
     for (int i = 0; i < view->info.placement_count; i++)
-        if (view->placements[i].pass == pass &&
-            cli_pmu_info(view->context, view->placements[i].pmu).kind == PMK_KIND_UNCORE)
+        if (cli_pmu_info(view->context, view->placements[i].pmu).kind == PMK_KIND_UNCORE)
             return true;
     return false;
+}
+
+static void warn_if_precise(const struct plan_view *view)
+{
+    for (int i = 0; i < view->info.placement_count; i++) {
+        const pmk_placement *it = &view->placements[i];
+        if (it->encoding->perf.precise &&
+            !strcmp(cli_pmu_info(view->context, it->pmu).arch, "x86")) {
+            cli_warn(
+                "Linux takes %.200s only for sampling: use perf record, or make it not precise",
+                plan_name(view, it));
+            return;
+        }
+    }
 }
 
 int plan_print_perf(const struct plan_view *view)
@@ -119,12 +133,14 @@ int plan_print_perf(const struct plan_view *view)
     json_t *arguments = perf_arguments(view);
     if (!arguments)
         return CLI_FAILED;
+    const char *scope = needs_all_cpus(view) ? " -a" : "";
     for (int pass = 0; pass < view->info.pass_count; pass++) {
         fputs("perf stat -e ", stdout);
         print_shell_word(json_string_value(json_array_get(arguments, (size_t)pass)));
-        puts(needs_all_cpus(view, pass) ? " -a" : "");
+        puts(scope);
     }
     json_decref(arguments);
+    warn_if_precise(view);
     if (view->info.least_passes < view->info.pass_count)
         cli_warn("%d passes are not proved to be the fewest; no plan has fewer than %d",
                  view->info.pass_count, view->info.least_passes);

@@ -61,7 +61,7 @@ struct pmk_context {
     char **warnings;
     pmk_kernel_list kernel_pmus, subsystems, strings;
     _Atomic(struct pmk_names *) core_pmus;
-    _Atomic uint32_t plan_facts[2]; /* plan.c: what it has read of the machine */
+    _Atomic uint32_t plan_facts[3]; /* plan.c: what it has read of the machine */
 };
 
 /* context.c */

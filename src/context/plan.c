@@ -5,11 +5,12 @@
 #include "host/facts.h"
 
 /* The second word of the context's `plan_facts` is these and the fixed counters. The first is the
- * general counters. */
+ * general counters, and the third those that Linux withholds. */
 enum { FACT_KNOWN = 1 << 16, FACT_NO_SMT = 1 << 17, FACT_WATCHDOG = 1 << 18 };
 
 struct machine {
     uint64_t counters; /* 0 if the CPU does not say */
+    uint32_t withheld;
     bool smt, watchdog;
 };
 
@@ -26,14 +27,16 @@ static struct machine read_machine(const pmk_context *context)
         facts = FACT_KNOWN | (sets.fixed & UINT16_MAX) |
                 (pmk_host_smt(&context->host) == 0 ? FACT_NO_SMT : 0) |
                 (pmk_host_nmi_watchdog(&context->host) == 1 ? FACT_WATCHDOG : 0);
+        uint32_t withheld = pmk_host_withheld_counters(&context->host);
         if (pmk_shortage_since(&context->host, mark))
             return (struct machine){0};
         atomic_store(&kept[0], sets.general);
+        atomic_store(&kept[2], withheld);
         atomic_store(&kept[1], facts);
     }
     uint64_t fixed = (uint64_t)(facts & UINT16_MAX) << PMK_FIRST_FIXED;
-    return (struct machine){atomic_load(&kept[0]) | fixed, !(facts & FACT_NO_SMT),
-                            (facts & FACT_WATCHDOG) != 0};
+    return (struct machine){atomic_load(&kept[0]) | fixed, atomic_load(&kept[2]),
+                            !(facts & FACT_NO_SMT), (facts & FACT_WATCHDOG) != 0};
 }
 
 static bool overruled(uint64_t flags, uint64_t on, uint64_t off, bool value)
@@ -54,6 +57,7 @@ static void set_up_site(const pmk_context *context, uint64_t flags, struct pmk_s
     if (machine.counters && smt == machine.smt &&
         !strcmp(pmk_at(site->model, site->model->arch), "x86"))
         site->reported = machine.counters;
+    site->withheld = machine.withheld;
     site->watchdog =
         core && overruled(flags, PMK_PLAN_WATCHDOG_ON, PMK_PLAN_WATCHDOG_OFF, machine.watchdog);
     site->state |=

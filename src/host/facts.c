@@ -27,6 +27,11 @@ int pmk_host_nmi_watchdog(const struct pmk_host *host)
     return read_switch(host, "/proc/sys/kernel/nmi_watchdog");
 }
 
+uint32_t pmk_host_withheld_counters(const struct pmk_host *host)
+{
+    return read_switch(host, PMK_PMU_FOLDER "/cpu/allow_tsx_force_abort") == 0 ? 1U << 3 : 0;
+}
+
 int pmk_host_paranoid(const struct pmk_host *host)
 {
     int64_t level;

@@ -16,6 +16,10 @@ static inline bool pmk_host_is_imagined(const struct pmk_host *host)
 int pmk_host_smt(const struct pmk_host *host);
 int pmk_host_nmi_watchdog(const struct pmk_host *host);
 
+/* The core's general counters that Linux is set to give to no event. Where it has the setting
+ * allow_tsx_force_abort, transactions need counter 3. */
+uint32_t pmk_host_withheld_counters(const struct pmk_host *host);
+
 /* kernel.perf_event_paranoid, or PMK_HOST_UNKNOWN. */
 int pmk_host_paranoid(const struct pmk_host *host);
 

@@ -152,6 +152,7 @@ static void copy_files(struct recorder *recorder)
         "/proc/sys/kernel/osrelease",
         "/proc/sys/kernel/perf_event_paranoid",
         "/sys/hypervisor/type",
+        PMK_PMU_FOLDER "/cpu/allow_tsx_force_abort",
         PMK_CPU_FOLDER "/online",
         PMK_CPU_FOLDER "/smt/active",
         PMK_CPU_FOLDER "/*/regs/identification/midr_el1",

@@ -193,8 +193,11 @@ static void add_variant(struct maker *maker, const struct pmk_words *words, int 
     avoid_barred_registers(maker, words, &way);
     way.retried = (flags & PMK_SCHEDULE_RETRIED) != 0;
     for (uint64_t left = way.counters; left;) {
-        way.counters = flags & PMK_SCHEDULE_PAIR ? left & -left : left;
-        way.blocks = flags & PMK_SCHEDULE_PAIR ? way.counters << 1 : 0;
+        way.counters = left;
+        if (flags & PMK_SCHEDULE_PAIR) { /* a fixed counter comes first, and needs no partner */
+            way.counters = left & ~PMK_GENERAL ? left & ~PMK_GENERAL : left & -left;
+            way.blocks = (way.counters & PMK_GENERAL) << 1;
+        }
         left &= ~add_way(maker, words, way);
     }
 }

@@ -37,7 +37,7 @@ static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_
         struct pmk_site *site = &request->sites[i];
         site->barred = request->options.unavailable_registers;
         site->barred_count = site->barred ? request->options.unavailable_register_count : 0;
-        pmk_site_prepare(site, request->options.unavailable);
+        pmk_site_prepare(site, request->options.unavailable | site->withheld);
         units[i] = (struct pmk_unit_terms){.greedy = (site->state & PMK_STATE_LINUX) != 0};
         if (site->watchdog && site->counts && add_watchdog(site, &units[i], i, request->scratch))
             return PMK_ERR_NO_MEMORY;

@@ -40,6 +40,7 @@ struct pmk_site {
     bool watchdog;         /* the NMI watchdog is on */
     uint64_t state;        /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
     uint64_t reported;     /* the counters that the machine says it has, or 0 */
+    uint64_t withheld;     /* those of them that Linux gives to no event */
     const int64_t *barred; /* the addresses of shared registers that events may not use */
     size_t barred_count;
 

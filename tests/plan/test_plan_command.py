@@ -45,6 +45,7 @@ def refusal(*arguments, status=1, **options):
             0,
             {0xC0010200: 0x530203, 0xC0010202: 0xF004000FF},
         ),
+        ("amd64_k8_revf", "cache-misses:H", 0, {0xC0010000: 0x53077E}),
         ("netburst", "instr_retired:NBOGUSNTAG", 12, {0x3B8: 0x400020F, 0x36C: 0x39000}),
         ("arm_n1", "INST_RETIRED:u", 0, {0xDF60: 0x80000008, 0xDCE1: 1}),
         ("arm_ac57", "CPU_CYCLES", 32, {0xDF7F: 0, 0xDCE1: 1 << 31}),
@@ -164,6 +165,56 @@ def test_the_watchdog_holds_a_counter(tmp_path, machine, room):
     assert "nmi_watchdog=0" in message
 
 
+@pytest.mark.parametrize(("allowed", "expected"), [(1, 1), (0, 2)])
+def test_transactions_may_keep_counter_3(tmp_path, allowed, expected):
+    setting = {f"{machines.DEVICES}/cpu/allow_tsx_force_abort": allowed}
+    host = ["--host", machines.write(machines.skylake_x() | setting, tmp_path)]
+    assert len(passes(*host, *["branches"] * 4)) == expected
+    assert len(passes(*host, "--bare", *["branches"] * 4)) == 1
+    assert len(passes(*host, *["uncore_imc_0/event=1/"] * 4)) == 1
+
+
+def arm_host(folder, part):
+    core = machines.pmu("armv8_pmuv3", 8, machines.PMUV3, cpus="0")
+    return ["--host", machines.write(machines.arm(0x410F0000 | part << 4) | core, folder)]
+
+
+# Cortex-A57, Neoverse N1 and V1; then Neoverse N2 and V2, and Cortex-A720.
+@pytest.mark.parametrize(
+    ("part", "expected"), [(0xD07, 2), (0xD0C, 2), (0xD40, 2), (0xD49, 1), (0xD4F, 1), (0xD81, 1)]
+)
+def test_a_long_count_takes_a_pair_on_older_arm_cores(tmp_path, part, expected):
+    events = ["armv8_pmuv3/event=8,long/"] * 3 + ["armv8_pmuv3/event=4/"]
+    assert len(passes(*arm_host(tmp_path, part), *events)) == expected
+
+
+def test_arms_cycle_counter_goes_to_the_long_count(tmp_path):
+    short, long, pair = (f"armv8_pmuv3/event={terms}/" for terms in ("0x11", "0x11,long", "8,long"))
+    host = arm_host(tmp_path, 0xD0C)
+    [placed] = passes(*host, short, long, pair)
+    assert [(p["event"], p["counter"]) for p in placed] == [(pair, 0), (long, 32), (short, 2)]
+    assert registers(placed[0]) == {0xDF60: 0x8000008, 0xDF61: 0x800001E, 0xDCE1: 0x80000007}
+    assert "only the cycle counter" in refusal(*host, "armv8_pmuv3/event=8,long,rdpmc/")
+
+
+def test_arms_threshold_reaches_the_register(tmp_path):
+    event = f"armv8_pmuv3/event=0x11,threshold=3,config1={2 << 3 | 1 << 2}/"
+    [[placed]] = passes(*arm_host(tmp_path, 0xD81), event)
+    assert registers(placed)[0xDF60] == 5 << 61 | 3 << 32 | 0x8000011
+
+
+@pytest.mark.parametrize(
+    ("pmu", "events"),
+    [
+        ("atom", ["INST_RETIRED.ANY_P:p"] * 2),
+        ("glm", ["OFFCORE_RESPONSE.COREWB.L2_HIT", "OFFCORE_RESPONSE.COREWB.L2_MISS.ANY"]),
+        ("skl", ["--perf", "cycles:ppp", "INST_RETIRED.PREC_DIST:pp"]),
+    ],
+)
+def test_rivals(pmu, events):
+    assert len(passes("--pmu", pmu, *events)) == 2
+
+
 @pytest.mark.parametrize("pmu", ["power8", "power9", "power10"])
 def test_the_kernels_cache_events_are_pinned_on_power(pmu):
     misses = ["LLC-load-misses", "dTLB-load-misses"]
@@ -207,6 +258,18 @@ def test_pinning_moves_to_the_leader():
     [line] = pmukit_json("plan", "--pmu", "skl", "--perf", "cycles:D", "branches")["perf"]
     leader, member = line.strip("{}").split(",")
     assert leader.startswith("branches:D") and member.startswith("cycles") and "D" not in member
+
+
+def test_perf_counts_the_whole_machine_in_all_passes_or_none():
+    command = ["plan", "--host", machines.folder("skylake-x"), "--perf", *LOADS]
+    for more, expected in (([], False), (["power/energy-pkg/"], True)):
+        lines = pmukit(*command, *more).stdout.splitlines()
+        assert [line.endswith(" -a") for line in lines] == [expected] * 2
+
+
+def test_perf_stat_cannot_count_a_precise_event():
+    assert "perf record" in pmukit("plan", "--pmu", "skl", "--perf", "cycles:pp").stderr
+    assert not pmukit("plan", "--pmu", "skl", "--perf", "cycles").stderr
 
 
 def test_perf_lines_encode_to_the_plan():

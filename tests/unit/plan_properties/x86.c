@@ -103,7 +103,7 @@ static uint64_t intel_allowed(const struct oracle *oracle, const pmk_encoding *e
     if (oracle->constraints == skylake_constraints && (precise || is_offcore(oracle, code)))
         general &= 0xf;
     if (oracle->constraints == goldmont.constraints && (code & 0xffff) == 0x02b7 &&
-        event->codes[1] & BIT(38))
+        event->codes[1] & (BIT(3) | BIT(38))) /* writebacks, and outstanding requests */
         return 0;
     return precise || (general && event->flags & PMK_EVENT_SOLO) ? general : general | fixed;
 }
@@ -154,7 +154,8 @@ static bool slots_leads(const struct pass *pass)
 static uint64_t intel_sort(const pmk_encoding *event)
 {
     uint64_t second = event->code_count > 1 ? (event->codes[0] & 0xff) + 1 : 0;
-    return (event->flags & PMK_EVENT_SOLO) | second << 16 | (event->codes[1] & BIT(38));
+    return (event->flags & PMK_EVENT_SOLO) | second << 16 |
+           (event->codes[1] & (BIT(3) | BIT(38))) /* writebacks, and outstanding requests */;
 }
 
 static pmk_register_info intel_select(const struct seat *seat, uint64_t *mask)

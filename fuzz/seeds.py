@@ -18,6 +18,7 @@ STRINGS = b"""
     msr/tsc/ cpu_atom/instructions/ msr::tsc cpu_atom::cycles:u slots cas_count_read
     cycles/period=1000,name=x/u syscalls:sys_enter_write perf::sched:sched_switch sched:sched_wak*
     l2_rqsts.miss/cmask=2,inv/u L2_RQSTS.MISS:c1:e1:SUP skx::L2_RQSTS:MISS:cmask=2 tsc/name=x/
+    cha/unc_cha_tor_inserts.ia_miss,filter_opc0=0x202/ cpu/l2_rqsts,umask=0x3f,name='a,b'/
     mem:0x404028/8:w:u uncore_imc_*/cas_count_read/ cpu/config=1,config1=0x2,r3,freq=9,cpu=1/
     power/energy-pkg/ cpu/mem-loads,ldlat=30/P armv8_cortex_a55/cpu_cycles,long/h task-clock
     L2_RQSTS:0x3f:c=2:i:e skl::OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE UNC_M_CAS_COUNT:RD

@@ -14,6 +14,20 @@ static struct pmk_sysfs_format format_of(const struct pmk_model *model,
     return (struct pmk_sysfs_format){0, 0};
 }
 
+/* Linux joins the unit mask and its extension into one field. */
+static struct pmk_sysfs_format kernels_format_of(const struct pmk_model *model,
+                                                 const struct pmk_field *field)
+{
+    static const char extensions[][12] = {"umask_ext", "umask2"};
+    struct pmk_sysfs_format format = format_of(model, field);
+    bool is_umask = !strcmp(pmk_at(model, field->name), "umask");
+    for (size_t i = 0; is_umask && i < PMK_COUNT_OF(extensions); i++) {
+        const struct pmk_field *more = pmk_find_field(model, extensions[i], strlen(extensions[i]));
+        format.mask |= more ? format_of(model, more).mask : 0;
+    }
+    return format;
+}
+
 static bool has_formats(const struct pmk_device *device)
 {
     return device->kernel && (device->kernel->sysfs.format_names.count || !device->model);
@@ -26,7 +40,7 @@ bool pmk_device_field(const struct pmk_device *device, struct pmk_input name,
         device->model ? pmk_find_field(device->model, name.bytes, name.length) : NULL;
     *registers = field ? 1U << field->owner : 0;
     if (!has_formats(device)) {
-        *format = field ? format_of(device->model, field) : (struct pmk_sysfs_format){0, 0};
+        *format = field ? kernels_format_of(device->model, field) : (struct pmk_sysfs_format){0, 0};
         return format->mask != 0;
     }
     const struct pmk_sysfs_pmu *sysfs = &device->kernel->sysfs;
@@ -56,13 +70,25 @@ bool pmk_layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pmu *
     return !field || found < 0 || format_of(model, field).mask == sysfs->formats[found].mask;
 }
 
+static uint64_t bits_behind(const struct pmk_move *move, uint64_t word)
+{
+    return (word >> move->rotation | word << (-move->rotation & 63)) & move->mask;
+}
+
+void pmk_words_to_bits(const struct pmk_model *model, const uint64_t *words,
+                       uint64_t bits[PMK_WORDS])
+{
+    memset(bits, 0, PMK_WORDS * sizeof *bits);
+    for (const struct pmk_move *move = pmk_at(model, model->moves[0]); move->mask; move++)
+        bits[move->code] |= move->to == PMK_TO_TYPE ? 0 : bits_behind(move, words[move->to]);
+}
+
 /* Takes from `words` what these registers, or else the first that can, send there. */
 static void move_back(const struct pmk_model *model, bool may_add, uint64_t *words,
                       pmk_encoding *encoding)
 {
     for (const struct pmk_move *move = pmk_at(model, model->moves[0]); move->mask; move++) {
-        uint64_t word = words[move->to];
-        uint64_t bits = (word >> move->rotation | word << (-move->rotation & 63)) & move->mask;
+        uint64_t bits = bits_behind(move, words[move->to]);
         if (!bits || !(may_add || encoding->registers & move->registers))
             continue;
         if (!(encoding->registers & move->registers))

@@ -217,6 +217,24 @@ pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
     return status;
 }
 
+pmk_status pmk_encode_beside(const pmk_context *context, const char *text,
+                             const struct pmk_preset *preset, pmk_encoding *encoding,
+                             pmk_error *error)
+{
+    struct search search;
+    search.context = context;
+    search.options = (pmk_encode_options){.flags = PMK_ENCODE_ABSENT | PMK_ENCODE_NO_NAME};
+    search.find_only = true;
+    pmk_status status = find_first(&search, text, error);
+    if (status)
+        return status;
+    search.request.preset = preset;
+    if (!pmk_resolve(&search.request, default_levels(&search.options)))
+        return pmk_explain(&search.request, error);
+    write_encoding(&search, encoding);
+    return PMK_OK;
+}
+
 pmk_status pmk_encode_all(const pmk_context *context, const char *text,
                           const pmk_encode_options *options, pmk_encoding *encodings,
                           size_t capacity, size_t *count, pmk_error *error)

@@ -4,8 +4,11 @@
 struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops)
 {
     struct pmk_input part = {rest->bytes, 0};
-    while (part.length < rest->length && !strchr(stops, part.bytes[part.length]))
-        part.length++;
+    while (part.length < rest->length && !strchr(stops, part.bytes[part.length])) {
+        const char *at = part.bytes + part.length++;
+        const char *quote = *at == '\'' ? memchr(at + 1, '\'', rest->length - part.length) : NULL;
+        part.length += quote ? (size_t)(quote - at) : 0;
+    }
     size_t taken = part.length + (part.length < rest->length);
     *rest = (struct pmk_input){rest->bytes + taken, rest->length - taken};
     return part;

@@ -1,6 +1,7 @@
 /* Strings that name a PMU as Linux does: msr/tsc/, msr::tsc, and plain tsc. */
 #include "base/guess.h"
 #include "context/spelling.h"
+#include "host/facts.h"
 
 #include <stdio.h>
 
@@ -67,6 +68,8 @@ static pmk_status explain_device(struct pmk_job *job, struct pmk_input name)
              job->context->candidates[1].unit.model->kind == PMK_KIND_CORE)
         pmk_hint(job->error,
                  "this CPU has a PMU for each kind of core; \"pmukit host\" names them");
+    else if (pmk_host_is_imagined(&job->context->host))
+        pmk_hint(job->error, PMK_NEEDS_SYSFS);
     else if (guess.best)
         pmk_hint(job->error, "did you mean %s?", guess.best);
     else if (names.count)

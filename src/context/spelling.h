@@ -49,10 +49,16 @@ static inline struct pmk_span pmk_span_in(const struct pmk_job *job, struct pmk_
     return (struct pmk_span){(uint32_t)(part.bytes - job->text), (uint32_t)part.length};
 }
 
+/* The hint for a name that only the sysfs of a machine given by its CPU's identity could have. */
+#define PMK_NEEDS_SYSFS                                                                            \
+    "the kernel's own names are in that machine's sysfs: run \"pmukit host --record DIR\" there, " \
+    "and give --host DIR here"
+
 /* For "%.*s" in a message. */
 #define PMK_QUOTE(part) ((part).length < 80 ? (int)(part).length : 80), (part).bytes
 
-/* Takes from `rest` what comes before the first of `stops`. The stop itself goes too. */
+/* Takes from `rest` what comes before the first of `stops`. The stop itself goes too. One
+ * between single quotes, as in name='a,b', does not count. */
 struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops);
 
 struct pmk_input pmk_trimmed(struct pmk_input text);
@@ -69,6 +75,11 @@ pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
                              const pmk_encode_options *options, pmk_encoding_visitor *visit,
                              void *state, pmk_error *error);
 pmk_status pmk_find_ordinary(const pmk_context *context, const char *text, int *pmu, int *event,
+                             pmk_error *error);
+
+/* One PMU's event, with no name written, beside the fields of `preset`. */
+pmk_status pmk_encode_beside(const pmk_context *context, const char *text,
+                             const struct pmk_preset *preset, pmk_encoding *encoding,
                              pmk_error *error);
 
 /* spelling.c. `options` have been checked. */
@@ -146,6 +157,9 @@ bool pmk_device_field(const struct pmk_device *device, struct pmk_input name,
 /* The name of field number `n`, or NULL past the last. */
 const char *pmk_device_field_name(const struct pmk_device *device, size_t n);
 bool pmk_layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pmu *sysfs);
+/* The bits of the model's registers that perf_event_attr's `words` stand for. */
+void pmk_words_to_bits(const struct pmk_model *model, const uint64_t *words,
+                       uint64_t bits[PMK_WORDS]);
 /* Sets the encoding's PMU and codes from its `perf`, `levels` and `registers`. */
 void pmk_set_codes(const pmk_context *context, const struct pmk_device *device,
                    pmk_encoding *encoding);

@@ -1,6 +1,7 @@
 /* The terms between perf's slashes, as in cpu/event=0xc0,umask=1/, on one device. */
 #include "context/terms.h"
 #include "base/guess.h"
+#include "host/facts.h"
 
 #include <inttypes.h>
 
@@ -107,17 +108,18 @@ static pmk_status add_sysfs_event(struct pmk_terms *reader, int number, struct p
 static pmk_status add_known_event(struct pmk_terms *reader, const char *prefix,
                                   struct pmk_input name, bool *found)
 {
-    struct pmk_job job = *reader->job;
+    const struct pmk_job *job = reader->job;
     char text[PMK_MAX_STRING + PMK_MAX_NAME_LENGTH + 8];
     struct pmk_text spelling = pmk_text_start(text, sizeof text);
     pmk_text_addf(&spelling, "%s::%.*s", prefix, (int)name.length, name.bytes);
     int pmu, event;
-    *found = pmk_find_ordinary(job.context, text, &pmu, &event, NULL) != PMK_ERR_UNKNOWN_EVENT;
+    *found = pmk_find_ordinary(job->context, text, &pmu, &event, NULL) != PMK_ERR_UNKNOWN_EVENT;
+    if (!*found)
+        return PMK_OK;
     pmk_encoding known;
-    job.options.dialect = PMK_DIALECT_NATIVE;
-    job.options.flags |= PMK_ENCODE_ABSENT;
-    pmk_status status = *found ? pmk_encode_part(&job, text, 0, &known) : PMK_OK;
-    if (status || !*found)
+    pmk_status status = pmk_move_span(
+        job, text, pmk_encode_beside(job->context, text, &reader->preset, &known, job->error));
+    if (status)
         return status;
     reader->generic = !strcmp(prefix, "perf");
     if (reader->generic && known.perf.type == PMK_TYPE_SOFTWARE)
@@ -153,6 +155,8 @@ static pmk_status explain_term(const struct pmk_terms *reader, struct term term)
         device->name, field ? "field" : "event or field", PMK_QUOTE(term.key));
     if (guess.best && guess.distance)
         pmk_hint(error, "did you mean %s?", guess.best);
+    else if (!field && !device->kernel && pmk_host_is_imagined(&reader->job->context->host))
+        pmk_hint(error, PMK_NEEDS_SYSFS);
     else
         pmk_hint(error, "it takes %sconfig, config1 and config2", fields);
     return status;
@@ -238,6 +242,25 @@ static pmk_status read_term(struct pmk_terms *reader, struct pmk_input text, str
     return may_name ? add_event(reader, term, all) : explain_term(reader, term);
 }
 
+/* Looks ahead, since a field may follow the event whose default it replaces. */
+static void find_preset(struct pmk_terms *reader, struct pmk_input terms)
+{
+    uint64_t masks[PMK_CONFIG_WORDS] = {0}, values[PMK_CONFIG_WORDS] = {0};
+    while (terms.length) {
+        struct term term = split_term(pmk_take_part(&terms, ",:"));
+        struct pmk_sysfs_format format;
+        unsigned registers;
+        uint64_t value = 1;
+        if (!find_field(reader, term, &format, &registers) ||
+            (term.has_value && !pmk_read_perf_number(term.value, &value)))
+            continue;
+        masks[format.word] |= format.mask;
+        values[format.word] |= pmk_field_put(format.mask, value);
+    }
+    pmk_words_to_bits(reader->device->model, masks, reader->preset.mask);
+    pmk_words_to_bits(reader->device->model, values, reader->preset.bits);
+}
+
 pmk_status pmk_read_terms(struct pmk_job *job, const struct pmk_device *device,
                           struct pmk_input terms)
 {
@@ -247,6 +270,8 @@ pmk_status pmk_read_terms(struct pmk_job *job, const struct pmk_device *device,
         .encoding = {.event = -1, .scale = 1, .unit = ""},
         .sysfs_event = -1,
     };
+    if (device->model)
+        find_preset(&reader, terms);
     pmk_status status = PMK_OK;
     for (struct pmk_input rest = pmk_trimmed(terms); rest.length && !status;)
         status = read_term(&reader, pmk_take_part(&rest, ",:"), terms);

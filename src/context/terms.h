@@ -9,6 +9,7 @@ struct pmk_terms {
     const struct pmk_device *device;
     pmk_encoding encoding;
     uint64_t words[PMK_CONFIG_WORDS];
+    struct pmk_preset preset;
     struct pmk_input event;  /* the term that named one, if any */
     struct pmk_input blamed; /* what the user typed for the term at hand */
     int sysfs_event;         /* or -1 */

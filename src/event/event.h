@@ -59,6 +59,12 @@ struct pmk_choice {
     struct pmk_span span;
 };
 
+/* The fields that perf's terms set beside a name, as in cha/NAME,filter_opc0=0x202/. Whoever reads
+ * the terms adds these bits; here they only stand in for defaults and for what is required. */
+struct pmk_preset {
+    uint64_t mask[PMK_WORDS], bits[PMK_WORDS];
+};
+
 struct pmk_request {
     /* Set by the caller. */
     const struct pmk_model *model;
@@ -78,6 +84,7 @@ struct pmk_request {
     uint64_t number;
     size_t count;
     struct pmk_problem problem;
+    const struct pmk_preset *preset; /* NULL, until the caller sets it for pmk_resolve */
 
     /* Set by pmk_resolve. */
     uint64_t bits[PMK_WORDS];
@@ -121,6 +128,11 @@ bool pmk_parse(struct pmk_request *request);
 
 /* `levels` apply if the string names none. False if there is a problem, old or new. */
 bool pmk_resolve(struct pmk_request *request, uint32_t levels);
+
+/* preset.c. The last two give the groups and the modifiers that the preset stands in for. */
+bool pmk_preset_touches(const struct pmk_preset *preset, const struct pmk_entry *umask);
+unsigned pmk_preset_groups(const struct pmk_request *request);
+uint32_t pmk_preset_modifiers(const struct pmk_request *request);
 
 /* Writes all of `encoding` but its `pmu` and `name`. `perf_type` is the PMU's. */
 void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding *encoding);

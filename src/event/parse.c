@@ -257,6 +257,7 @@ bool pmk_parse(struct pmk_request *request)
     request->groups = 0;
     request->has_number = false;
     request->count = 0;
+    request->preset = NULL;
     request->problem.kind = PMK_PROBLEM_NONE;
     if (PMK_RARELY(request->named != request->event) &&
         !expand(request, request->named, NULL, request->span))

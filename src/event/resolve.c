@@ -36,7 +36,8 @@ PMK_APART void add_defaults(struct pmk_request *request)
     const struct pmk_step *step = pmk_at(request->model, event->steps);
     for (const struct pmk_step *end = step + event->step_count; step < end; step++) {
         const struct pmk_entry *umask = pmk_entry(request->model, step->id);
-        if (!(open >> umask->group & 1))
+        if (!(open >> umask->group & 1) ||
+            (request->preset && pmk_preset_touches(request->preset, umask)))
             continue;
         /* ANY_RESPONSE would override a snoop that was asked for: the group stays empty. */
         if (umask->flags & PMK_RULE_ENDS_GROUPS && request->groups >> umask->group) {
@@ -47,6 +48,8 @@ PMK_APART void add_defaults(struct pmk_request *request)
         request->umasks[request->count++] = (struct pmk_choice){umask, umask, request->span};
         request->umask_flags |= umask->flags;
     }
+    if (request->preset)
+        open &= ~pmk_preset_groups(request);
     if (open & event->needed_groups)
         note(request, PMK_PROBLEM_NEEDS_UMASK, pmk_lowest_bit(open & event->needed_groups), NULL);
 }
@@ -138,8 +141,9 @@ PMK_APART void set_modifiers(struct pmk_request *request, struct demands demands
         if (!pmk_modifier(model, id)->level)
             set_field(request, id, request->values[id], demands.fixes >> id & 1);
     }
-    set_fallbacks(request, demands.uses & ~own);
-    uint32_t missing = demands.requires & ~own;
+    uint32_t settled = own | (request->preset ? pmk_preset_modifiers(request) : 0);
+    set_fallbacks(request, demands.uses & ~settled);
+    uint32_t missing = demands.requires & ~settled;
     /* libpfm4's programs expect a listed event to encode, even if nothing can set its filter. */
     if (request->dialect != PMK_DIALECT_NATIVE)
         missing &= request->event->modifiers;
@@ -184,13 +188,15 @@ static void set_levels(struct pmk_request *request, uint32_t fallback)
 /* A default never overrides a field that the string sets to 0. */
 PMK_APART void add_register_defaults(struct pmk_request *request, const struct pmk_register *it)
 {
-    uint64_t named = 0, *bits = &request->bits[it->code];
+    const struct pmk_preset *preset = request->preset;
+    uint64_t named = preset ? preset->mask[it->code] : 0, *bits = &request->bits[it->code];
+    uint64_t beside = preset ? preset->bits[it->code] : 0;
     for (uint32_t rest = request->given; rest; rest &= rest - 1) {
         const struct pmk_modifier *modifier = pmk_modifier(request->model, pmk_lowest_bit(rest));
         named |= modifier->code == it->code ? modifier->mask : 0;
     }
     for (int i = 0; i < PMK_MAX_CHOICES; i++)
-        if (!(*bits & it->choices[i]))
+        if (!((*bits | beside) & it->choices[i]))
             *bits |= it->fallback & it->choices[i] & ~named;
 }
 

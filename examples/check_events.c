@@ -39,6 +39,10 @@ static int check(const char *event)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && argv[1][0] == '-') {
+        fputs("usage: check_events [EVENT]...\n", stderr);
+        return 2;
+    }
     pfm_err_t result = pfm_initialize();
     if (result != PFM_SUCCESS) {
         fprintf(stderr, "cannot initialize libpfm: %s\n", pfm_strerror(result));

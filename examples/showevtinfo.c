@@ -1,7 +1,7 @@
 /* Shows events through libpfm4's interface: showevtinfo [-L] [[PMU::]NAME]...
  *
  * A name that is no event shows those that contain it, and no name shows every event of this
- * machine. A prefix may name a PMU that the machine lacks. -L prints only names. */
+ * machine. A prefix may name one of libpfm4's PMUs that the machine lacks. -L prints only names. */
 #include <ctype.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdbool.h>
@@ -115,6 +115,8 @@ static int show(const char *query)
     if (show_matches(query, true) || show_named(query) || show_matches(query, false))
         return 0;
     fprintf(stderr, "no event matches %s\n", query);
+    if (strstr(query, "::"))
+        fputs("a PMU that has no id here is shown with LIBPFM_FORCE_PMU=NAME\n", stderr);
     return 1;
 }
 

@@ -90,7 +90,8 @@ static pfm_err_t encode_perf(const struct pmk_pfm4 *state, const char *event, in
     pmk_status status = pmk_perf_attr(&answer.encoding.perf, arg->attr, size);
     if (status) {
         free(answer.fstr);
-        return pmk_pfm4_error(status, "");
+        /* The event was found, but the kernel has no PMU to open it on. */
+        return status == PMK_ERR_ABSENT_PMU ? PFM_ERR_NOTSUPP : pmk_pfm4_error(status, "");
     }
     arg->idx = answer.idx;
     arg->cpu = answer.encoding.perf.cpu;

@@ -122,7 +122,7 @@ static bool has_late_prefix(const char *event)
 
 pfm_err_t pmk_pfm4_error(pmk_status status, const char *event)
 {
-    if (strchr(event, ','))
+    if (strpbrk(event, ", \t\n"))
         return PFM_ERR_INVAL;
     if (has_late_prefix(event))
         return PFM_ERR_NOTFOUND;

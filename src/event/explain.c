@@ -285,6 +285,9 @@ pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error)
     case PMK_PROBLEM_SECOND_NUMBER:
     case PMK_PROBLEM_NUMBER_TOO_WIDE:
         return say(explain_plainly, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
+    case PMK_PROBLEM_UMASK_WITH_VALUE:
+        return say(explain_plainly, request->dialect ? PMK_ERR_UNKNOWN_ATTRIBUTE : PMK_ERR_VALUE,
+                   request, error);
     case PMK_PROBLEM_REFUSED:
         return say(explain_plainly, PMK_ERR_UNSUPPORTED, request, error);
     case PMK_PROBLEM_TOO_MANY:

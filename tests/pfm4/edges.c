@@ -55,6 +55,9 @@ static void odd_strings(void)
     EXPECT(pfm_find_event(text) == PFM_ERR_TOOMANY);
     EXPECT(pfm_find_event("") == PFM_ERR_NOTFOUND);
     EXPECT(pfm_find_event("INST_RETIRED,BACLEARS") == PFM_ERR_INVAL);
+    struct perf_event_attr attr = {0};
+    EXPECT(pfm_get_perf_counter_attr("INST_RETIRED:ANY_P=1", &attr) == PFM_ERR_ATTR);
+    EXPECT(pfm_find_event("INST_RETIRED ") == PFM_ERR_INVAL);
 }
 
 static void alias_has_its_events_flags(void)

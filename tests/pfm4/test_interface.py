@@ -70,6 +70,13 @@ def test_an_absent_pmu_encodes_only_on_request():
     assert ask("snb::INST_RETIRED", LIBPFM_ENCODE_INACTIVE=1, **SKX)[0][0] == "0x5300c0"
 
 
+def test_an_event_whose_pmu_the_kernel_lacks_is_found_but_not_supported():
+    machine = {"PMUKIT_CPUID": "GenuineIntel-6-55-4", "LIBPFM_ENCODE_INACTIVE": 1}
+    machine["PMUKIT_HOST"] = machines.folder("guest")
+    assert ask("skx_unc_imc0::UNC_M_CAS_COUNT:RD", **machine)[0][0] == "0x304"
+    assert ask("perf", "skx_unc_imc0::UNC_M_CAS_COUNT:RD", **machine)[0] == ["!NOTSUPP"]
+
+
 def test_disabled_pmus_are_absent():
     skylake = {"PMUKIT_CPUID": "GenuineIntel-6-55-4"}
     assert {"skx", "skx_unc_imc0", "rapl"} <= set(present(**skylake))

@@ -68,6 +68,21 @@ static int check_all(const struct cli *cli, const struct cli_events *events,
     return refused ? CLI_FAILED : CLI_OK;
 }
 
+/* The bits can be written down, but Linux would put them on a general counter, to count nothing. */
+static void warn_if_filter_on_fixed(const struct cli *cli, const struct cli_event *event,
+                                    const pmk_encoding *encoding)
+{
+    pmk_plan_options options = {
+        .size = sizeof options, .names = (const char *const *)&event->text, .flags = PMK_PLAN_BARE};
+    pmk_plan *plan = NULL;
+    pmk_error error;
+    bool only_fixed = encoding->counters && encoding->counters % PMK_FIXED_COUNTER(0) == 0;
+    if (only_fixed &&
+        pmk_plan_new(cli->context, encoding, 1, &options, &plan, &error) == PMK_ERR_NO_FIT)
+        cli_warn("%s", error.message);
+    pmk_plan_free(plan);
+}
+
 static int print_all(const struct cli *cli, const struct cli_events *events,
                      struct cli_encodings *encodings)
 {
@@ -77,6 +92,7 @@ static int print_all(const struct cli *cli, const struct cli_events *events,
         if (cli_encode_event(cli, &events->items[i], encodings) != CLI_OK)
             return CLI_FAILED;
         cli_warn_if_no_level(cli, &events->items[i], encodings->items);
+        warn_if_filter_on_fixed(cli, &events->items[i], encodings->items);
         if (cli->json) {
             print_json(cli->context, &events->items[i], encodings, &array);
             continue;

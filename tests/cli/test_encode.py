@@ -173,3 +173,9 @@ def test_the_string_for_perf_is_shown():
 def test_a_string_that_counts_at_no_level_gets_a_warning(pmu, event, warned):
     result = pmukit("encode", "--pmu", pmu, event)
     assert result.returncode == 0 and ("no privilege level" in result.stderr) == warned
+
+
+@pytest.mark.parametrize(("modifier", "warned"), [("u", False), ("c=1", True)])
+def test_a_filter_that_its_fixed_counter_lacks_gets_a_warning(modifier, warned):
+    result = pmukit("encode", "--pmu", "spr", f"CPU_CLK_UNHALTED.REF_TSC:{modifier}")
+    assert result.returncode == 0 and ("a fixed counter has no" in result.stderr) == warned

@@ -133,8 +133,11 @@ static int describe_pmu(struct pfm3_pmu *pmu)
         return pfm3_build_table(pmu, k8_revisions, PMK_COUNT_OF(k8_revisions));
     }
     pmu->classic = pmu->type->model != NULL;
+    const char *title = pmk_at(model, model->title);
+    if (!strncmp(title, pmu->name, name.length) && title[name.length] == ' ')
+        title += name.length + 1;
     if (!pmu->classic)
-        pmk_text_addf(&name, " (%s)", (const char *)pmk_at(model, model->title));
+        pmk_text_addf(&name, " (%s)", title);
     const char *own = pmk_at(model, model->name);
     return pfm3_build_table(pmu, &own, 1);
 }

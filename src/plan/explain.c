@@ -191,6 +191,14 @@ static void add_names(struct pmk_text *text, const struct pmk_plan_request *requ
     }
 }
 
+static bool has_several_pmus(const struct pmk_plan_request *request)
+{
+    int count = 0;
+    for (int i = 0; i < request->site_count; i++)
+        count += request->sites[i].counts;
+    return count > 1;
+}
+
 pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
                                const struct pmk_plan_problem *problem,
                                const struct pmk_conflict *conflict, pmk_error *error)
@@ -208,6 +216,8 @@ pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
         add_number(&text, conflict->count);
         pmk_text_add(&text, " events ");
     }
+    if (has_several_pmus(request))
+        pmk_text_addf(&text, "of %s ", request->sites[conflict->members[0]->unit].name);
     add_cause(&text, request, problem, conflict);
     bool watchdog = is_due_to_watchdog(request, problem, conflict);
     if (watchdog)

@@ -53,6 +53,10 @@ def refusal(*arguments, status=1, **options):
         ("ultra3", "Instr_cnt:u", 0, {16: 0x14}),
         ("mips_74k", "INSTRUCTIONS", 0, {0: 0x2A}),
         ("skx_unc_cha2", "UNC_CHA_CLOCKTICKS", 0, {0xE21: 0x400000}),
+        ("icl_unc_arb", "UNC_ARB_TRK_REQUESTS.ALL", 1, {0x3B3: 0x500181}),
+        ("adl_unc_arb1", "UNC_ARB_TRK_REQUESTS.ALL", 0, {0x2FD8: 0x500181}),
+        ("mtl_unc_clock", "UNC_CLOCK.SOCKET", 32, {0x2402: 0x400000}),
+        ("bdx_unc_pcu", "UNC_P_POWER_STATE_OCCUPANCY.CORES_C0", 1, {0x712: 0x404080}),
         ("icx_unc_cha20", "UNC_CHA_CLOCKTICKS", 0, {0xF27: 0x400000}),
         ("icx_unc_cha35", "UNC_CHA_CLOCKTICKS", 0, {0xB6F: 0x400000}),
     ],
@@ -252,6 +256,18 @@ def test_the_core_types_of_an_event_share_a_pass():
     for each in placed:
         big, small = ([p for p in each if p["pmu"] == pmu] for pmu in ("adl_glc", "adl_grt"))
         assert sorted(names(big)) == sorted(names(small))
+
+
+def test_a_conflict_names_its_core_type():
+    message = refusal("--cpuid", "GenuineIntel-6-BA-2", "--one-pass", *["branches"] * 7)
+    assert "these seven events of adl_grt can use only counters 0-5" in message
+
+
+def test_thread_0_is_a_setting_of_the_thread_filter():
+    host = ["--host", machines.folder("sapphire-rapids")]
+    events = [f"uncore_cha_0/event=0x35,umask=1,tid_en,filter_tid={tid}/" for tid in (0, 5)]
+    assert len(passes(*host, *events)) == 2
+    assert len(passes(*host, "uncore_cha_0/event=1/", events[1])) == 1
 
 
 def test_pinning_moves_to_the_leader():

@@ -267,7 +267,8 @@ def test_thread_0_is_a_setting_of_the_thread_filter():
     host = ["--host", machines.folder("sapphire-rapids")]
     events = [f"uncore_cha_0/event=0x35,umask=1,tid_en,filter_tid={tid}/" for tid in (0, 5)]
     assert len(passes(*host, *events)) == 2
-    assert len(passes(*host, "uncore_cha_0/event=1/", events[1])) == 1
+    [[_, filtered]] = passes(*host, "uncore_cha_0/event=1/", events[1])
+    assert registers(filtered) == {0x2003: 0x10135, 0x200E: 5}
 
 
 def test_pinning_moves_to_the_leader():

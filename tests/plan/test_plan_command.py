@@ -325,6 +325,7 @@ def test_one_pass_names_the_conflict(pmu, events, reason):
         (["{}"], 1, "empty"),
         (["{" + ",".join(LOADS) + "}"], 1, "a group can never fit"),
         (["ref-cycles:pp"], 1, "cannot sample precisely"),
+        (["icx_unc_imc0::UNC_M_HCLOCKTICKS:e"], 1, "a fixed counter has no edge"),
         (["--unavailable", "0-99", "cycles"], 2, "--unavailable takes"),
         (["--unavailable", "", "cycles"], 2, "--unavailable takes"),
         (["--smt", "maybe", "cycles"], 2, "on or off"),

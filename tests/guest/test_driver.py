@@ -161,7 +161,7 @@ def test_another_model_is_refused(guest):
 
 
 def test_a_cgroup(guest):
-    assert guest.run("mkdir", "/sys/fs/cgroup/inside").returncode == 0
+    assert guest.run("mkdir", "-p", "/sys/fs/cgroup/inside").returncode == 0
     script = f"workload loop={LONG}; echo $$ >/sys/fs/cgroup/inside/cgroup.procs; "
     script += f"exec workload loop={SHORT}"
     [count] = guest.stat_counts("-G", "inside", "-e", EVENT, "sh", "-c", script)

@@ -119,7 +119,9 @@ def test_a_program_that_the_user_may_not_read(user, privileged):
     result = user.run("pmukit", "stat", privileged(0o711))
     assert result.returncode == 1 and "may not read" in result.stderr
     for program, noted in ("privileged", True), ("workload", False):
-        script = f"ASAN_OPTIONS=detect_leaks=0 {program} spin=250; true"
+        script = (
+            f"{program} spin=250 2>/dev/null; true"  # a leak checker complains of such a program
+        )
         assert ("lack most" in str(user.stat("sh", "-c", script)["notes"])) == noted
 
 

@@ -134,6 +134,31 @@ static pmk_status store_aimed(void *state, const struct pmk_device *device)
     return status;
 }
 
+/* perf's spelling. What perf cannot say (a CPU, no level, neither host nor guest) is added as
+ * terms. */
+static pmk_status name_twin(const pmk_context *context, pmk_encoding *twin)
+{
+    const pmk_perf *perf = &twin->perf;
+    if (perf->cpu < 0 && !pmk_perf_string(context, twin, twin->name, sizeof twin->name))
+        return PMK_OK;
+    pmk_encoding plain = *twin;
+    plain.perf.flags &= PMK_PERF_FREQ;
+    pmk_status status = pmk_perf_string(context, &plain, plain.name, sizeof plain.name);
+    const char *end = strrchr(plain.name, '/');
+    if (status || !end)
+        return status ? status : PMK_ERR_UNSUPPORTED;
+    struct pmk_text name = pmk_text_start(twin->name, sizeof twin->name);
+    pmk_text_addf(&name, "%.*s,u=%d,k=%d,h=%d,mg=%d,mh=%d", (int)(end - plain.name), plain.name,
+                  !(perf->flags & PMK_PERF_EXCLUDE_USER), !(perf->flags & PMK_PERF_EXCLUDE_KERNEL),
+                  !(perf->flags & PMK_PERF_EXCLUDE_HV), !(perf->flags & PMK_PERF_EXCLUDE_GUEST),
+                  !(perf->flags & PMK_PERF_EXCLUDE_HOST));
+    if (perf->cpu >= 0)
+        pmk_text_addf(&name, ",cpu=%d", (int)perf->cpu);
+    pmk_text_add(&name, "/");
+    pmk_write_letters(&name, perf, 0);
+    return pmk_text_fits(&name) ? PMK_OK : PMK_ERR_LIMIT;
+}
+
 static pmk_status store_twin(void *state, const struct pmk_device *device)
 {
     const struct aiming *aiming = state;
@@ -146,13 +171,11 @@ static pmk_status store_twin(void *state, const struct pmk_device *device)
         twin.perf.flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
         twin.perf.flags |= PMK_PERF_EXCLUDE_HV;
     pmk_set_codes(context, device, &twin);
-    if (twin.perf.cpu >= 0 || pmk_perf_string(context, &twin, twin.name, sizeof twin.name)) {
-        if (!aiming->job->as_perf)
-            return pmk_fail(
-                aiming->job->error, PMK_ERR_UNSUPPORTED,
-                "with these modifiers, the prefix cannot cover every kind of core: leave it out");
+    pmk_status status = name_twin(context, &twin);
+    if (status && !aiming->job->as_perf)
+        return pmk_fail(aiming->job->error, status, "the event has no string on %s", device->name);
+    if (status)
         *twin.name = '\0';
-    }
     pmk_store(aiming->job, &twin);
     return PMK_OK;
 }

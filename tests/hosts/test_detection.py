@@ -170,6 +170,17 @@ def test_an_architectural_name_counts_on_every_core_type(model, host):
     ]
 
 
+@pytest.mark.parametrize("rest", ["u", "u=0:k=0", "mg=0:period=5:pinned", "cpu=2:k:precise=1"])
+def test_an_architectural_prefix_has_a_string_for_each_core_type(rest):
+    options = recorded("alder-lake")
+    found = pmukit_json("encode", *options, f"ix86arch::LLC_MISSES:{rest}")
+    assert [it["perf"]["type"] for it in found] == [4, 10]
+    again = pmukit_json("encode", *options, *(it["event"] for it in found))
+    assert [(it["codes"], it["perf"]) for it in again] == [
+        (it["codes"], it["perf"]) for it in found
+    ]
+
+
 @pytest.mark.parametrize("event, core", [("INST_RETIRED", ""), ("UOPS_ISSUED", " on adl_grt")])
 def test_a_name_that_one_core_type_has_and_refuses_is_refused(event, core):
     result = pmukit("encode", *recorded("alder-lake"), event)

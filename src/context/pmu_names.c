@@ -127,7 +127,9 @@ pmk_status pmk_read_slashes(struct pmk_job *job, struct pmk_input text)
     pmk_status status = check_bytes(job, text);
     if (status)
         return status;
-    struct pmk_input rest = text, name = pmk_take_part(&rest, "/");
+    /* Quotes hide a slash only among the terms. */
+    struct pmk_input name = {text.bytes, strcspn(text.bytes, "/")};
+    struct pmk_input rest = {name.bytes + name.length + 1, text.length - name.length - 1};
     struct request request = {.job = job, .terms = pmk_take_part(&rest, "/")};
     if (!name.length || request.terms.bytes[request.terms.length] != '/') {
         pmk_error_set(job->error, PMK_ERR_SYNTAX, (struct pmk_span){(uint32_t)name.length, 1}, 0,

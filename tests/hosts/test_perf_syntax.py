@@ -105,6 +105,7 @@ def test_capitals_are_perfs_unless_the_event_has_such_a_unit_mask():
         ("cpu/event=1/uu", "unknown-attribute", "uu", "each once"),
         ("cpu/event=1,period=1,freq=1/", "value", "event=1,period=1,freq=1", "exclude"),
         ("cpu/event=1", "syntax", "/", "no partner"),
+        ("a'b/c'", "syntax", "/", "no partner"),
         ("cpu/event=1,,edge/", "syntax", "", "missing"),
         ("mrs/tsc/", "unknown-pmu", "mrs", "msr"),
         ("../cpu/", "unknown-pmu", "..", "no PMU"),

@@ -154,7 +154,7 @@ PMK_APART void set_modifiers(struct pmk_request *request, struct demands demands
 static void check_edge(struct pmk_request *request)
 {
     const struct pmk_model *model = request->model;
-    int edge = pmk_lowest_bit(model->edge);
+    int edge = pmk_lowest_bit(request->typed & model->edge);
     const struct pmk_modifier *cmask = pmk_modifier(model, pmk_lowest_bit(model->cmask));
     if (request->values[edge] && !(request->bits[cmask->code] & cmask->mask))
         note(request, PMK_PROBLEM_EDGE_NEEDS_CMASK, edge, NULL);

@@ -63,8 +63,15 @@ __attribute__((cold)) static pmk_status explain(struct search *search, pmk_error
     for (search->next = 0; search->seen && next_unit(search);) {
         request->named = event_in(search, search->unit.model);
         request->model = search->unit.model;
-        if (request->named && usable_box(search) && !pmk_parse(request))
+        if (!request->named || !usable_box(search))
+            continue;
+        if (!pmk_parse(request))
             return pmk_explain_attribute(search->context, request, error);
+        int id = pmk_is_subset(request->model) ? pmk_modifier_beyond_core(search) : -1;
+        if (id >= 0)
+            return pmk_fail_at(error, PMK_ERR_UNKNOWN_ATTRIBUTE, request->spans[id],
+                               "this CPU has no modifier \"%s\"",
+                               pmk_modifier(request->model, id)->name);
     }
     search->next = 0;
     if (search->named.model && next_unit(search) && !usable_box(search))

@@ -167,7 +167,7 @@ static pmk_status store_twin(void *state, const struct pmk_device *device)
     twin.event = -1;
     twin.perf.type = device->type;
     /* Its name is perf's spelling, in which a level's letter also excludes the hypervisor. */
-    if (!aiming->job->as_perf &&
+    if (pmk_is_subset(pmk_unit_of_pmu(context, twin.pmu).model) &&
         twin.perf.flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
         twin.perf.flags |= PMK_PERF_EXCLUDE_HV;
     pmk_set_codes(context, device, &twin);

@@ -27,6 +27,31 @@ const struct pmk_entry *pmk_event_in_choosy(struct search *search)
                : event;
 }
 
+static bool takes(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
+{
+    for (uint32_t rest = pmk_real_event(model, event)->modifiers; rest; rest &= rest - 1)
+        if (!strcmp(pmk_modifier(model, pmk_lowest_bit(rest))->name, name))
+            return true;
+    return false;
+}
+
+/* ix86arch has the any-thread bit, which newer cores have dropped; only its prefix insists on it.
+ * The core's own version of the subset's first event, its cycles, shows what the core has. */
+int pmk_modifier_beyond_core(const struct search *search)
+{
+    if (search->named.model || !is_core_type(search->context, 0))
+        return -1;
+    const struct pmk_model *subset = search->request.model;
+    const struct pmk_model *core = search->context->candidates[0].unit.model;
+    const char *first = pmk_entry_name(subset, pmk_entry(subset, 0));
+    struct pmk_input name = {first, strlen(first)};
+    const struct pmk_entry *event = pmk_find_event(core, name, pmk_whole_word(name));
+    for (int id = 0; event && id < PMK_MAX_MODIFIERS; id++)
+        if (search->request.typed >> id & 1 && !takes(core, event, pmk_modifier(subset, id)->name))
+            return id;
+    return -1;
+}
+
 /* Moves to the next uncore unit that takes the string, unless it only borrows a vendor's name. */
 static bool next_uncore(struct search *search)
 {

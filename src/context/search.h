@@ -21,6 +21,8 @@ struct search {
 
 /* search.c */
 const struct pmk_entry *pmk_event_in_choosy(struct search *search);
+/* A modifier that the subset at hand has taken though the core lacks it, or -1. */
+int pmk_modifier_beyond_core(const struct search *search);
 /* Moves to the next box or kind of core that has the string. A kind of core may have a problem. */
 bool pmk_next_sibling(struct search *search);
 /* After the first match has refused the string. */
@@ -87,7 +89,8 @@ PMK_INLINE bool next_match(struct search *search)
         request->named = event;
         request->span = pmk_span_of(search->name);
         search->seen = true;
-        if (pmk_parse(request))
+        if (pmk_parse(request) &&
+            (!PMK_RARELY(pmk_is_subset(request->model)) || pmk_modifier_beyond_core(search) < 0))
             return true;
     }
     return false;

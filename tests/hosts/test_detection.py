@@ -181,6 +181,14 @@ def test_an_architectural_prefix_has_a_string_for_each_core_type(rest):
     ]
 
 
+@pytest.mark.parametrize("machine", ["sapphire-rapids", "alder-lake"])
+@pytest.mark.parametrize("event", ["UNHALTED_CORE_CYCLES", "LLC_MISSES"])
+def test_ix86arch_lends_no_modifier_to_a_core_that_lacks_it(machine, event):
+    assert places(f"{event}:t=1", *recorded("skylake-x"))
+    result = pmukit("encode", *recorded(machine), f"{event}:t=1")
+    assert result.returncode == 1 and 'no modifier "t"' in result.stderr
+
+
 @pytest.mark.parametrize("event, core", [("INST_RETIRED", ""), ("UOPS_ISSUED", " on adl_grt")])
 def test_a_name_that_one_core_type_has_and_refuses_is_refused(event, core):
     result = pmukit("encode", *recorded("alder-lake"), event)

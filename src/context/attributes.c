@@ -27,12 +27,8 @@ static bool find_owner(const struct pmk_job *job, const char *name, struct owner
 
 static const struct pmk_modifier *modifier_named(const struct owner *owner, struct pmk_input name)
 {
-    for (uint32_t rest = owner->accepted; rest; rest &= rest - 1) {
-        const struct pmk_modifier *it = pmk_modifier(owner->model, pmk_lowest_bit(rest));
-        if (pmk_spells(name.bytes, name.length, it->name))
-            return it;
-    }
-    return pmk_modifier_of_field(owner->model, owner->accepted, name);
+    const struct pmk_modifier *it = pmk_modifier_named(owner->model, owner->accepted, name);
+    return it ? it : pmk_modifier_of_field(owner->model, owner->accepted, name);
 }
 
 static bool is_umask(const struct owner *owner, struct pmk_input name)

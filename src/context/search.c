@@ -29,14 +29,12 @@ const struct pmk_entry *pmk_event_in_choosy(struct search *search)
 
 static bool takes(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
 {
-    for (uint32_t rest = pmk_real_event(model, event)->modifiers; rest; rest &= rest - 1)
-        if (!strcmp(pmk_modifier(model, pmk_lowest_bit(rest))->name, name))
-            return true;
-    return false;
+    return pmk_modifier_named(model, pmk_real_event(model, event)->modifiers,
+                              (struct pmk_input){name, strlen(name)});
 }
 
-/* ix86arch has the any-thread bit, which newer cores have dropped; only its prefix insists on it.
- * The core's own version of the subset's first event, its cycles, shows what the core has. */
+/* A subset may have a bit that newer cores have dropped; only its prefix insists on it. The core's
+ * own version of the subset's first event shows what the core has. */
 int pmk_modifier_beyond_core(const struct search *search)
 {
     if (search->named.model || !is_core_type(search->context, 0))

@@ -147,6 +147,9 @@ void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_
 /* Writes the qualified string. False, with `name` untouched, if it is too long. */
 bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_NAME]);
 
+/* The accepted modifier of this name, or NULL. */
+const struct pmk_modifier *pmk_modifier_named(const struct pmk_model *model, uint32_t accepted,
+                                              struct pmk_input name);
 /* The accepted modifier that sets the field of this name, or NULL. perf and the manuals call a
  * modifier by its field, as in cmask=2. */
 const struct pmk_modifier *pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted,

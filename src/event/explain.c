@@ -64,6 +64,17 @@ static const char *nearest_attribute(const struct pmk_request *request, bool has
     return dotted.best && dotted.length > guess.length ? dotted.best : guess.best;
 }
 
+const struct pmk_modifier *pmk_modifier_named(const struct pmk_model *model, uint32_t accepted,
+                                              struct pmk_input name)
+{
+    for (uint32_t rest = accepted; rest; rest &= rest - 1) {
+        const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
+        if (pmk_spells(name.bytes, name.length, it->name))
+            return it;
+    }
+    return NULL;
+}
+
 const struct pmk_modifier *pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted,
                                                  struct pmk_input name)
 {

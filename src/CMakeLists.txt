@@ -7,10 +7,10 @@ function(pmukit_add_layers name)
   target_compile_options(${name} PRIVATE ${PMUKIT_LIBRARY_OPTIONS})
 endfunction()
 
-pmukit_add_layers(pmukit_compiler base catalog compile)
-pmukit_add_layers(pmukit_engine event plan host pack context)
+pmukit_add_layers(pmukit_compiler base syntax catalog metric compile)
+pmukit_add_layers(pmukit_engine event plan host pack context lookup perf api)
 # Apart from the engine, because the libpfm libraries do not count.
-pmukit_add_layers(pmukit_count count)
+pmukit_add_layers(pmukit_count count sample region)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Table.cmake)
 set_source_files_properties(context/builtin.c PROPERTIES COMPILE_OPTIONS -fno-lto

@@ -29,9 +29,10 @@ unsigned pfm3_ear_mode(const struct pmk_model *model, const struct pmk_entry *ev
 int pfm3_claim(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
 {
     uint64_t perf[PMK_TO_COUNT];
-    pmk_move_to_perf(model, false, event->bits, event->registers, perf);
+    const uint64_t *bits = pmk_entry_bits(model, event);
+    pmk_move_to_perf(model, false, bits, event->registers, perf);
     struct pmk_words words = {{0}};
-    memcpy(words.at, event->bits, sizeof event->bits);
+    memcpy(words.at, bits, PMK_WORDS * sizeof *bits);
     memcpy(words.at + PMK_WORD_CONFIG, perf, PMK_TO_TYPE * sizeof *perf);
     const struct pmk_schedule *schedule = pmk_schedule_of(model);
     PMK_EACH_RULE(rule, schedule, PMK_ON_SHARE, &words)

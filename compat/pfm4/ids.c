@@ -113,15 +113,15 @@ __attribute__((noinline)) static int first_id(const pmk_context *context, int pm
 {
     const struct pmk_host *host = pmk_host_of(context);
     pmk_pfm4_lock();
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     pmk_pmu_info info = pmk_pfm4_info(context, pmu);
     if (!info.pfm4_id || info.kind != PMK_KIND_OS)
         assign_cores(context);
-    if (!pmk_shortage_since(host, mark))
+    if (!pmk_exhaustion_since(host, mark))
         assign(context, pmu);
     pmk_pfm4_unlock();
     return id_of[pmu] ? id_of[pmu]
-                      : pmk_pfm4_error(pmk_unless_short(host, mark, PMK_ERR_LIMIT, NULL), "");
+                      : pmk_pfm4_error(pmk_check_exhaustion(host, mark, PMK_ERR_LIMIT, NULL), "");
 }
 
 int pmk_pfm4_index(const pmk_context *context, int pmu, int event)
@@ -138,11 +138,11 @@ int pmk_pfm4_pmu(const pmk_context *context, int id)
 {
     if (!complete && !is_taken(id)) {
         pmk_pfm4_lock();
-        uint32_t mark = pmk_shortage_mark(pmk_host_of(context));
+        uint32_t mark = pmk_exhaustion_mark(pmk_host_of(context));
         if (!complete)
             pmk_pfm4_list_present(context);
         list_owners(context);
-        complete = complete || !pmk_shortage_since(pmk_host_of(context), mark);
+        complete = complete || !pmk_exhaustion_since(pmk_host_of(context), mark);
         pmk_pfm4_unlock();
     }
     return pmu_at[id] - 1;

@@ -88,11 +88,12 @@ pfm_err_t pfm_get_pmu_info(pfm_pmu_t id, pfm_pmu_info_t *info)
     if ((unsigned)id >= PFM_PMU_MAX || !info || !pmk_pfm4_size_fits(info, info->size, sizeof *info))
         return PFM_ERR_INVAL;
     const struct pmk_host *host = pmk_host_of(state->context);
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     int pmu = pmk_pfm4_pmu(state->context, (int)id);
     if (pmu >= 0)
         describe_pmu(state->context, pmu, (int)id, info);
-    pmk_status status = pmk_unless_short(host, mark, pmu < 0 ? PMK_ERR_UNSUPPORTED : PMK_OK, NULL);
+    pmk_status status =
+        pmk_check_exhaustion(host, mark, pmu < 0 ? PMK_ERR_UNSUPPORTED : PMK_OK, NULL);
     return status ? pmk_pfm4_error(status, "") : PFM_SUCCESS;
 }
 

@@ -88,10 +88,10 @@ int pmk_pmc_choose(const struct pmk_pmc_machine *machine, const char *name,
 {
     *choice = (struct pmk_pmc_choice){0};
     const struct pmk_host *host = pmk_host_of(machine->context);
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     int failure = machine->class->model ? choose_in_class(machine, name, choice)
                                         : choose_generic(machine, name, choice);
-    int shortage = pmk_shortage_since(host, mark);
+    int shortage = pmk_exhaustion_since(host, mark);
     return shortage ? shortage : failure;
 }
 
@@ -165,13 +165,13 @@ static void add_all(struct listing *listing)
 struct pmc_event *pmk_pmc_list_events(const struct pmk_pmc_machine *machine)
 {
     const struct pmk_host *host = pmk_host_of(machine->context);
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     struct listing size = {.machine = machine};
     add_all(&size);
     struct pmc_event *events = calloc(1, (size.count + 1) * sizeof *events + size.name_bytes);
     if (events)
         add_all(&(struct listing){machine, events, (char *)(events + size.count + 1), 0, 0, &size});
-    if (!pmk_shortage_since(host, mark))
+    if (!pmk_exhaustion_since(host, mark))
         return events;
     free(events);
     return NULL;

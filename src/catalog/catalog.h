@@ -43,6 +43,14 @@ static inline const char *pmk_entry_name(const struct pmk_model *model,
     return pmk_at(model, entry->name);
 }
 
+/* What the entry sets in each of the PMK_WORDS register values. */
+static inline const uint64_t *pmk_entry_bits(const struct pmk_model *model,
+                                             const struct pmk_entry *entry)
+{
+    (void)model;
+    return entry->bits;
+}
+
 static inline const struct pmk_detail *pmk_detail(const struct pmk_model *model,
                                                   const struct pmk_entry *entry)
 {

@@ -21,7 +21,7 @@ struct pmk_word {
 };
 
 #define PMK_INLINE static inline __attribute__((always_inline))
-#define PMK_APART static __attribute__((noinline))
+#define PMK_NOINLINE static __attribute__((noinline))
 #define PMK_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define PMK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 

@@ -8,12 +8,12 @@
 
 pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error)
 {
-    struct pmk_shelf *shelves =
-        realloc(context->shelves, (context->shelf_count + 1) * sizeof *shelves);
-    if (!shelves)
+    struct pmk_loaded_table *tables =
+        realloc(context->tables, (context->table_count + 1) * sizeof *tables);
+    if (!tables)
         return pmk_fail_memory(error);
-    context->shelves = shelves;
-    shelves[context->shelf_count++] = (struct pmk_shelf){table, context->pmu_count};
+    context->tables = tables;
+    tables[context->table_count++] = (struct pmk_loaded_table){table, context->pmu_count};
     context->pmu_count += (int)table->box_count;
     return PMK_OK;
 }
@@ -45,7 +45,7 @@ const char *pmk_context_warning(const pmk_context *context, size_t index)
 
 pmk_status pmk_context_check(const pmk_context *context, pmk_error *error)
 {
-    return context ? pmk_unless_short(&context->host, 0, PMK_OK, error)
+    return context ? pmk_check_exhaustion(&context->host, 0, PMK_OK, error)
                    : pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
 }
 
@@ -100,7 +100,7 @@ pmk_status pmk_context_new(const pmk_context_options *given, pmk_context **resul
         free(context);
         return status;
     }
-    status = pmk_unless_short(&context->host, 0, set_up(context, &options, error), error);
+    status = pmk_check_exhaustion(&context->host, 0, set_up(context, &options, error), error);
     if (status)
         pmk_context_free(context);
     else
@@ -120,7 +120,7 @@ void pmk_context_free(pmk_context *context)
     pmk_host_close(&context->host);
     pmk_free_packs(&context->packs);
     free(context->candidates);
-    free(context->shelves);
+    free(context->tables);
     free(context->warnings);
     free(context->disabled);
     free(context);

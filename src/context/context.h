@@ -3,13 +3,13 @@
 #define PMK_CONTEXT_CONTEXT_H
 
 #include "event/event.h"
-#include "host/shortage.h"
+#include "host/exhaustion.h"
 #include "pack/pack.h"
 
 #include <stdatomic.h>
 
 /* A table. PMUs are numbered through the built-in table's boxes, then through each pack's. */
-struct pmk_shelf {
+struct pmk_loaded_table {
     const struct pmk_table *table;
     int first_pmu;
 };
@@ -50,8 +50,9 @@ typedef _Atomic(struct pmk_node *) pmk_kernel_list;
 
 struct pmk_context {
     struct pmk_host host;
-    size_t shelf_count;
-    struct pmk_shelf *shelves; /* the built-in table first; a later one overrides an earlier */
+    size_t table_count;
+    struct pmk_loaded_table
+        *tables; /* the built-in table first; a later one overrides an earlier */
     struct pmk_packs packs;
     int pmu_count;
     size_t candidate_count;
@@ -70,7 +71,8 @@ PMK_PRINTF(3, 4)
 pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...);
 
 /* units.c: finding PMUs in the tables. A unit with no model means that there is none. */
-struct pmk_unit pmk_unit_of_model(const struct pmk_shelf *shelf, const struct pmk_model *model);
+struct pmk_unit pmk_unit_of_model(const struct pmk_loaded_table *loaded,
+                                  const struct pmk_model *model);
 struct pmk_unit pmk_unit_of_pmu(const pmk_context *context, int pmu);
 struct pmk_unit pmk_unit_named(const pmk_context *context, struct pmk_input input,
                                struct pmk_word word);

@@ -55,7 +55,7 @@ static bool is_narrower(const struct pmk_cpu *a, const struct pmk_cpu *b)
 }
 
 struct line {
-    const struct pmk_shelf *shelf;
+    const struct pmk_loaded_table *loaded;
     const struct pmk_cpu *cpu;
 };
 
@@ -63,7 +63,7 @@ struct line {
 static pmk_status add_line(pmk_context *context, struct line line, bool cores, size_t *left,
                            pmk_error *error)
 {
-    const struct pmk_table *table = line.shelf->table;
+    const struct pmk_table *table = line.loaded->table;
     const struct pmk_host *host = &context->host;
     pmk_status status = PMK_OK;
     for (const uint32_t *offset = pmk_at(table, line.cpu->models); *offset && !status; offset++) {
@@ -73,8 +73,8 @@ static pmk_status add_line(pmk_context *context, struct line line, bool cores, s
             continue;
         }
         struct pmk_candidate candidate = {
-            .unit = context->shelf_count == 1
-                        ? pmk_unit_of_model(line.shelf, model)
+            .unit = context->table_count == 1
+                        ? pmk_unit_of_model(line.loaded, model)
                         : pmk_unit_named_string(context, pmk_at(model, model->name)),
             .certain =
                 (model->kind != PMK_KIND_UNCORE && !(model->traits & PMK_TRAIT_IF_EXPORTED)) ||
@@ -118,16 +118,16 @@ static pmk_status detect_core_type(pmk_context *context, const struct pmk_core_t
     const struct pmk_cpu_id *id = &core_type->id;
     struct line best = {0};
     pmk_status status = PMK_OK;
-    for (size_t s = 0; s < context->shelf_count; s++) {
-        const struct pmk_shelf *shelf = &context->shelves[s];
-        const struct pmk_cpu *cpus = pmk_at(shelf->table, shelf->table->cpus);
-        for (uint32_t i = 0; i < shelf->table->cpu_count && !status; i++) {
+    for (size_t s = 0; s < context->table_count; s++) {
+        const struct pmk_loaded_table *loaded = &context->tables[s];
+        const struct pmk_cpu *cpus = pmk_at(loaded->table, loaded->table->cpus);
+        for (uint32_t i = 0; i < loaded->table->cpu_count && !status; i++) {
             size_t cores = 0;
-            if (!matches(shelf->table, &cpus[i], id))
+            if (!matches(loaded->table, &cpus[i], id))
                 continue;
-            status = add_line(context, (struct line){shelf, &cpus[i]}, false, &cores, error);
-            if (cores && (best.shelf != shelf || is_narrower(&cpus[i], best.cpu)))
-                best = (struct line){shelf, &cpus[i]};
+            status = add_line(context, (struct line){loaded, &cpus[i]}, false, &cores, error);
+            if (cores && (best.loaded != loaded || is_narrower(&cpus[i], best.cpu)))
+                best = (struct line){loaded, &cpus[i]};
         }
     }
     if (!status && best.cpu)

@@ -15,9 +15,10 @@ pmk_status pmk_host_get(const pmk_context *context, pmk_host_info *info)
     if (!context)
         return PMK_ERR_ARGUMENT;
     pmk_host_info ours = {0};
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     pmk_host_describe(&context->host, &ours);
-    return pmk_unless_short(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours), NULL);
+    return pmk_check_exhaustion(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours),
+                                NULL);
 }
 
 pmk_status pmk_obstacle_get(const pmk_context *context, int index, pmk_obstacle *obstacle)
@@ -25,11 +26,11 @@ pmk_status pmk_obstacle_get(const pmk_context *context, int index, pmk_obstacle 
     pmk_obstacle ours = {0};
     if (!context)
         return PMK_ERR_ARGUMENT;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     pmk_status status = pmk_host_find_obstacle(&context->host, index, &ours)
                             ? pmk_sized_write(obstacle, &ours, sizeof ours)
                             : PMK_ERR_ARGUMENT;
-    return pmk_unless_short(&context->host, mark, status, NULL);
+    return pmk_check_exhaustion(&context->host, mark, status, NULL);
 }
 
 pmk_status pmk_host_record(const pmk_context *context, const char *folder, pmk_error *error)

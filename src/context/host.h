@@ -2,7 +2,7 @@
 #ifndef PMK_CONTEXT_HOST_H
 #define PMK_CONTEXT_HOST_H
 
-#include "host/shortage.h"
+#include "host/exhaustion.h"
 
 #include <pmukit/context.h>
 

@@ -115,7 +115,7 @@ static const struct pmk_names *keep_names(const struct pmk_host *host, uint32_t 
 {
     struct pmk_names *kept = malloc(sizeof *kept), *first = NULL;
     pmk_note_failure(host, kept ? 0 : ENOMEM);
-    if (kept && !pmk_shortage_since(host, mark)) {
+    if (kept && !pmk_exhaustion_since(host, mark)) {
         *kept = names;
         if (atomic_compare_exchange_strong((_Atomic(struct pmk_names *) *)slot, &first, kept))
             return kept;
@@ -132,7 +132,7 @@ const struct pmk_names *pmk_tracepoints_of(const pmk_context *context,
     if (known)
         return known;
     struct pmk_names names;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     pmk_list_tracepoints(&context->host, subsystem->node.name, &names);
     return keep_names(&context->host, mark, &subsystem->tracepoints, names);
 }
@@ -143,7 +143,7 @@ const struct pmk_names *pmk_core_pmus(const pmk_context *context)
     if (known)
         return known;
     struct pmk_names names;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     pmk_sysfs_list_cores(&context->host, &names);
     return keep_names(&context->host, mark, &context->core_pmus, names);
 }
@@ -188,7 +188,7 @@ static void scan_pmus(const pmk_context *context)
     struct pmk_names names;
     const struct pmk_kernel_pmu *pmu;
     int failure = pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
-    for (size_t i = 0; i < names.count && !pmk_is_shortage(failure); i++)
+    for (size_t i = 0; i < names.count && !pmk_is_exhaustion(failure); i++)
         failure = pmk_load_kernel_pmu(context, names.items[i], &pmu);
     pmk_names_free(&names);
 }
@@ -209,9 +209,9 @@ pmk_status pmk_kernel_scan(const pmk_context *context, uint32_t what, pmk_error 
         return pmk_fail(error, PMK_ERR_ARGUMENT, context ? "unknown flags" : "a null pointer");
     if (!pmk_generic_unit(context))
         return PMK_OK;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     if (what & PMK_SCAN_PMUS)
         scan_pmus(context);
     pmk_status status = what & PMK_SCAN_TRACEPOINTS ? scan_tracepoints(context, error) : PMK_OK;
-    return pmk_unless_short(&context->host, mark, status, error);
+    return pmk_check_exhaustion(&context->host, mark, status, error);
 }

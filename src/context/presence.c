@@ -117,9 +117,9 @@ const struct pmk_kernel_box *pmk_ask_kernel_now(const pmk_context *context,
     _Atomic(const struct pmk_kernel_box *) *slot =
         candidate ? &candidate->kernel[pmu - candidate->unit.first_pmu] : NULL;
     const struct pmk_kernel_box *known = NULL;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     read_kernel(context, candidate, pmu, spare);
-    if (!slot || pmk_shortage_since(&context->host, mark))
+    if (!slot || pmk_exhaustion_since(&context->host, mark))
         return spare;
     struct pmk_kernel_box *kept = malloc(sizeof *kept);
     if (!kept) {
@@ -167,8 +167,9 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
 static bool is_named_by(const struct pmk_model *model, const struct pmk_entry *event,
                         const struct pmk_entry *plain)
 {
+    uint64_t code = pmk_entry_bits(model, event)[0], wanted = pmk_entry_bits(model, plain)[0];
     for (uint32_t i = 0; i < event->umask_count; i++)
-        if ((event->bits[0] | pmk_entry(model, event->first_umask + i)->bits[0]) == plain->bits[0])
+        if ((code | pmk_entry_bits(model, pmk_entry(model, event->first_umask + i))[0]) == wanted)
             return true;
     return event == plain;
 }

@@ -108,7 +108,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
                             bool *raced)
 {
     const struct pmk_host *host = pmk_host_of(opening->context);
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     pmk_status status = pmk_subject_open(&opening->subject, &opening->options, opening->error);
     if (status == PMK_OK)
         status = allocate(opening, count);
@@ -129,7 +129,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
     free(opening->requests);
     free(opening->parts);
     pmk_subject_close(&opening->subject);
-    return pmk_unless_short(host, mark, status, opening->error);
+    return pmk_check_exhaustion(host, mark, status, opening->error);
 }
 
 static pmk_status check_arguments(const pmk_context *context, const char *const *events,

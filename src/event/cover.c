@@ -26,11 +26,13 @@ bool pmk_umask_fits(const struct pmk_target *target, const struct pmk_entry *eve
 {
     uint64_t keep = umask->flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX, bits[PMK_WORDS];
     uint64_t replaced = umask->flags & PMK_RULE_SETS_SELECT ? target->model->select_mask : 0;
-    bits[0] = (event->bits[0] & keep & ~replaced) | umask->bits[0];
+    const uint64_t *event_bits = pmk_entry_bits(target->model, event);
+    const uint64_t *umask_bits = pmk_entry_bits(target->model, umask);
+    bits[0] = (event_bits[0] & keep & ~replaced) | umask_bits[0];
     if ((bits[0] & target->select_mask) != target->select)
         return false;
     for (int code = 1; code < PMK_WORDS; code++)
-        bits[code] = (event->bits[code] & keep) | umask->bits[code];
+        bits[code] = (event_bits[code] & keep) | umask_bits[code];
     *view = pmk_view_of(target, bits,
                         target->model->always_registers | (event->registers & (unsigned)keep) |
                             umask->registers);

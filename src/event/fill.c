@@ -89,7 +89,7 @@ static uint64_t narrow(uint64_t allowed, uint32_t packed)
 }
 
 /* What only the native API reports, from pages that libpfm4's callers need not touch. */
-PMK_APART void fill_details(const struct pmk_request *request, pmk_encoding *encoding)
+PMK_NOINLINE void fill_details(const struct pmk_request *request, pmk_encoding *encoding)
 {
     for (size_t i = 0; i <= request->count; i++) {
         const struct pmk_entry *entry = request->named;

@@ -195,7 +195,7 @@ static bool read_number(struct pmk_request *request, struct pmk_word word)
     return true;
 }
 
-PMK_APART bool read_other(struct pmk_request *request, struct pmk_word *word, bool names_umask)
+PMK_NOINLINE bool read_other(struct pmk_request *request, struct pmk_word *word, bool names_umask)
 {
     int id = find_modifier(request, *word);
     if (id >= 0)

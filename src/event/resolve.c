@@ -27,7 +27,7 @@ static unsigned closed_by(const struct pmk_entry *event, const struct pmk_entry 
     return (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << umask->group;
 }
 
-PMK_APART void add_defaults(struct pmk_request *request)
+PMK_NOINLINE void add_defaults(struct pmk_request *request)
 {
     const struct pmk_entry *event = request->event;
     unsigned open = event->groups;
@@ -82,13 +82,14 @@ static struct demands sum_umasks(struct pmk_request *request)
     uint32_t flags = request->umask_flags;
     uint64_t keep = flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX;
     struct demands demands = {.requires = event->requires & (uint32_t)keep};
-    uint64_t bits[] = {event->bits[0] & keep, event->bits[1] & keep, event->bits[2] & keep};
+    const uint64_t *own = pmk_entry_bits(model, event);
+    uint64_t bits[] = {own[0] & keep, own[1] & keep, own[2] & keep};
     unsigned registers = model->always_registers | (event->registers & (unsigned)keep);
     bits[0] &= flags & PMK_RULE_SETS_SELECT ? ~model->select_mask : UINT64_MAX;
     bits[0] |= request->raw_code;
     for (size_t i = 0; i < request->count; i++) {
         const struct pmk_entry *umask = request->umasks[i].umask;
-        add_words(bits, umask->bits);
+        add_words(bits, pmk_entry_bits(model, umask));
         registers |= umask->registers;
         demands.fixes |= umask->fixes;
         demands.uses |= umask->uses;
@@ -129,7 +130,7 @@ static void set_fallbacks(struct pmk_request *request, uint32_t modifiers)
     }
 }
 
-PMK_APART void set_modifiers(struct pmk_request *request, struct demands demands)
+PMK_NOINLINE void set_modifiers(struct pmk_request *request, struct demands demands)
 {
     const struct pmk_model *model = request->model;
     uint32_t own = request->given & (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS);
@@ -186,7 +187,7 @@ static void set_levels(struct pmk_request *request, uint32_t fallback)
 }
 
 /* A default never overrides a field that the string sets to 0. */
-PMK_APART void add_register_defaults(struct pmk_request *request, const struct pmk_register *it)
+PMK_NOINLINE void add_register_defaults(struct pmk_request *request, const struct pmk_register *it)
 {
     const struct pmk_preset *preset = request->preset;
     uint64_t named = preset ? preset->mask[it->code] : 0, *bits = &request->bits[it->code];

@@ -141,7 +141,7 @@ pmk_status pmk_host_open(struct pmk_host *host, const char *root, const char *cp
     host->assumed = *cpuid != '\0';
     if (!status)
         status = host->assumed ? pmk_identify_from_text(host, cpuid, error) : identify(host, error);
-    status = pmk_unless_short(host, 0, status, error);
+    status = pmk_check_exhaustion(host, 0, status, error);
     if (status)
         pmk_host_close(host);
     return status;

@@ -27,7 +27,7 @@ struct pmk_host {
     bool assumed;  /* the identity was given, not read */
     size_t core_type_count;
     struct pmk_core_type core_types[PMK_MAX_CORE_TYPES];
-    _Atomic uint32_t shortages; /* see shortage.h */
+    _Atomic uint32_t exhaustions; /* see shortage.h */
 };
 
 /* Opens this machine or the one recorded in `root`, and reads its identity unless `cpuid` gives

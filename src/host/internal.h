@@ -2,7 +2,7 @@
 #ifndef PMK_HOST_INTERNAL_H
 #define PMK_HOST_INTERNAL_H
 
-#include "host/shortage.h"
+#include "host/exhaustion.h"
 
 enum { PMK_PATH_SIZE = 4096, PMK_RECORDING_VERSION = 1 };
 

@@ -85,7 +85,7 @@ static void save(struct recorder *recorder, const char *path, const char *text)
 /* What the machine lacks or hides is left out, but running short of resources spoils the copy. */
 static void note_read_failure(struct recorder *recorder, int failure)
 {
-    if (pmk_is_shortage(failure))
+    if (pmk_is_exhaustion(failure))
         fail(recorder, failure);
 }
 
@@ -287,8 +287,8 @@ static pmk_status check_target(const struct pmk_host *target, pmk_error *error)
     if (failure)
         return pmk_fail_system(error, PMK_ERR_SYSTEM, failure, "cannot record into \"%.300s\"",
                                target->root);
-    if (!has_entries || pmk_host_is_recording(target) || pmk_shortage_since(target, 0))
-        return pmk_unless_short(target, 0, PMK_OK, error);
+    if (!has_entries || pmk_host_is_recording(target) || pmk_exhaustion_since(target, 0))
+        return pmk_check_exhaustion(target, 0, PMK_OK, error);
     pmk_status status = pmk_fail(
         error, PMK_ERR_ARGUMENT,
         "\"%.300s\" is not empty and is not a recorded host, so it was left alone", target->root);
@@ -312,13 +312,13 @@ pmk_status pmk_host_write_recording(const struct pmk_host *host, const char *fol
         return status;
 
     struct recorder recorder = {.host = host, .stage = {.root = stage}};
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     remove_tree(stage); /* of a run that was killed */
     copy_files(&recorder);
     save_identity_extras(&recorder);
     save_cpuid(&recorder);
     save_marker(&recorder);
-    fail(&recorder, pmk_shortage_since(host, mark));
+    fail(&recorder, pmk_exhaustion_since(host, mark));
     if (!recorder.failure)
         recorder.failure = move_into_place(&recorder.stage, folder);
     bool stranded = recorder.failure && holds_old_parts(&recorder.stage);

@@ -23,7 +23,7 @@ struct reader {
 
 static int note(struct reader *reader, int failure)
 {
-    if (!reader->shortage && pmk_is_shortage(failure))
+    if (!reader->shortage && pmk_is_exhaustion(failure))
         reader->shortage = pmk_note_failure(reader->host, failure);
     return failure;
 }

@@ -2,7 +2,7 @@
 #ifndef PMK_HOST_SYSFS_H
 #define PMK_HOST_SYSFS_H
 
-#include "host/shortage.h"
+#include "host/exhaustion.h"
 
 enum { PMK_CONFIG_WORDS = 4, PMK_FILE_NAME_SIZE = 256, PMK_MAX_FOLDER_NAMES = 100000 };
 

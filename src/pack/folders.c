@@ -1,6 +1,6 @@
 /* Where packs live. With none, this costs one failed open for each folder and no memory. */
 #include "base/error.h"
-#include "host/shortage.h"
+#include "host/exhaustion.h"
 #include "pack/pack.h"
 
 #include <dirent.h>
@@ -108,7 +108,7 @@ struct loader {
 
 static void note(struct loader *loader, int failure)
 {
-    if (pmk_is_shortage(failure))
+    if (pmk_is_exhaustion(failure))
         loader->shortage = failure;
 }
 

@@ -14,6 +14,9 @@ MAY_INCLUDE = {
     "host": "base",
     "pack": "base catalog compile host",
     "context": "base catalog event plan host pack",
+    "lookup": "base catalog event host context",
+    "perf": "base catalog event host context lookup",
+    "api": "base catalog event plan host context lookup perf",
     "count": "base host context",
 }
 CALLS = r"f?open(at|dir)?|read|write|f?stat|getenv|syscall|ioctl|f?printf|f?puts|_?exit"

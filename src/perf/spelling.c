@@ -1,5 +1,5 @@
 /* Decides how to read a string that is not, or not only, of the ordinary grammar. */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 typedef pmk_status reading(struct pmk_job *job, struct pmk_input text);
 
@@ -169,8 +169,8 @@ static pmk_status read_string(struct pmk_job *job, pmk_error *error)
 static pmk_status run(struct pmk_job *job, pmk_error *error)
 {
     const struct pmk_host *host = &job->context->host;
-    uint32_t mark = pmk_shortage_mark(host);
-    return pmk_unless_short(host, mark, read_string(job, error), error);
+    uint32_t mark = pmk_exhaustion_mark(host);
+    return pmk_check_exhaustion(host, mark, read_string(job, error), error);
 }
 
 pmk_status pmk_encode_spelled(const pmk_context *context, const char *text,

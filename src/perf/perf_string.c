@@ -1,6 +1,6 @@
 /* The string that makes `perf -e` count what an encoding does. */
-#include "context/spelling.h"
 #include "host/facts.h"
+#include "perf/spelling.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -189,9 +189,9 @@ pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encod
         return status;
     char string[PMK_MAX_NAME];
     struct writer writer = {pmk_text_start(string, sizeof string), false};
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     status = add_event(&writer, context, encoding) ? PMK_OK : PMK_ERR_UNSUPPORTED;
-    if ((status = pmk_unless_short(&context->host, mark, status, NULL)))
+    if ((status = pmk_check_exhaustion(&context->host, mark, status, NULL)))
         return status;
     if (encoding->perf.period) {
         start_term(&writer);

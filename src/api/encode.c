@@ -1,7 +1,7 @@
 /* Finds the PMUs that have the event in a string, and runs the encoder on each. */
 #include "base/sized.h"
-#include "context/search.h"
-#include "context/spelling.h"
+#include "lookup/search.h"
+#include "perf/spelling.h"
 
 /* On a CPU that libpfm4 knows by another model's name, that name means this CPU too. */
 static struct pmk_unit present_namesake(const pmk_context *context, struct pmk_unit unit)
@@ -24,7 +24,7 @@ static inline pmk_status refusal(pmk_status status)
 }
 
 /* What was taken for the event's name is a PMU's. */
-PMK_APART pmk_status read_prefix(struct search *search, pmk_error *error)
+PMK_NOINLINE pmk_status read_prefix(struct search *search, pmk_error *error)
 {
     struct pmk_input input = search->request.input;
     search->prefix = search->name;
@@ -174,7 +174,7 @@ __attribute__((noinline)) static pmk_status encode_hybrid(struct search *search,
             return pmk_explain_sibling(search, error);
         first.flags |= PMK_ENCODING_MORE;
     }
-    if (pmk_shortage_since(&search->context->host, mark))
+    if (pmk_exhaustion_since(&search->context->host, mark))
         return encode_spelled(search, text, encoding, error);
     copy_encoding(encoding, &first);
     return PMK_OK;
@@ -192,7 +192,7 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
     if (status)
         return status;
     bool native = search.options.dialect == PMK_DIALECT_NATIVE;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     if (PMK_RARELY(find_first(&search, text, NULL)) || (native && may_be_perfs(&search)))
         return encode_spelled(&search, text, encoding, error);
     if (native && search.unit.model->kind == PMK_KIND_CORE && is_core_type(context, 1))
@@ -201,8 +201,9 @@ pmk_status pmk_encode(const pmk_context *context, const char *text,
         return pmk_explain(&search.request, error);
     if (native && pmk_next_sibling(&search))
         encoding->flags |= PMK_ENCODING_MORE;
-    return pmk_shortage_since(&context->host, mark) ? encode_spelled(&search, text, encoding, error)
-                                                    : PMK_OK;
+    return pmk_exhaustion_since(&context->host, mark)
+               ? encode_spelled(&search, text, encoding, error)
+               : PMK_OK;
 }
 
 pmk_status pmk_each_ordinary(const pmk_context *context, const char *text,
@@ -288,9 +289,9 @@ pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu
 {
     if (!context || !text || !pmu || !event)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     return pmk_find_ordinary(context, text, pmu, event, NULL) ||
-                   pmk_shortage_since(&context->host, mark)
+                   pmk_exhaustion_since(&context->host, mark)
                ? pmk_find_spelled(context, text, pmu, event, error)
                : PMK_OK;
 }

@@ -1,5 +1,5 @@
 /* The terms between perf's slashes, as in cpu/event=0xc0,umask=1/, on one device. */
-#include "context/terms.h"
+#include "perf/terms.h"
 #include "base/guess.h"
 #include "host/facts.h"
 

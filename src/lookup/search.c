@@ -1,5 +1,5 @@
 /* The steps of a search that few strings take: odd PMUs, further boxes, other kinds of core. */
-#include "context/search.h"
+#include "lookup/search.h"
 
 /* The sole event of a PMU that takes rNNN. All ones is what an overflow reads as, elsewhere. */
 static const struct pmk_entry *raw_event(struct search *search, const struct pmk_model *model)

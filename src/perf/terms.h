@@ -2,7 +2,7 @@
 #ifndef PMK_CONTEXT_TERMS_H
 #define PMK_CONTEXT_TERMS_H
 
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 struct pmk_terms {
     struct pmk_job *job;

@@ -1,6 +1,6 @@
 /* Why no present PMU has an event or a unit mask: a typo, an absent PMU, or another model. This
  * reads every model, which only a message is worth. */
-#include "context/diagnose.h"
+#include "lookup/diagnose.h"
 
 #include "base/guess.h"
 

@@ -1,5 +1,5 @@
 /* Between the words of perf_event_attr and a device's fields and registers. */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 /* Where the layout sends a field. It has no bits if the kernel sets that field itself. */
 static struct pmk_sysfs_format format_of(const struct pmk_model *model,

@@ -1,7 +1,7 @@
 /* Other tools' words for a modifier, rewritten as the ordinary grammar's: perf's terms after an
  * event's name (l2_rqsts.miss/cmask=2/), a field's name (:cmask=2), and the suffixes of Intel's
  * metrics (:c2, :SUP). */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 #include <inttypes.h>
 

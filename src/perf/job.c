@@ -1,5 +1,5 @@
 /* What the readings of a string share: encoding a part of it, and handing over the results. */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 struct pmk_input pmk_take_part(struct pmk_input *rest, const char *stops)
 {

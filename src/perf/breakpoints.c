@@ -1,5 +1,5 @@
 /* Hardware breakpoints: mem:ADDRESS[/LENGTH][:ACCESS][:LETTERS]. */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* perf's modifier letters, as in cycles:upp. Letter case counts. */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Why a string names nothing here: bad bytes, or an unknown or absent PMU. */
-#include "context/diagnose.h"
+#include "lookup/diagnose.h"
 
 #include "base/guess.h"
 

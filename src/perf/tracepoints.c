@@ -2,8 +2,8 @@
 #include "host/tracefs.h"
 
 #include "base/guess.h"
-#include "context/spelling.h"
 #include "host/facts.h"
+#include "perf/spelling.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* PMUs by the names that Linux gives them: from sysfs, or from our models where it has none. */
-#include "context/spelling.h"
 #include "host/facts.h"
+#include "perf/spelling.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -89,10 +89,11 @@ pmk_status pmk_kernel_event_get(const pmk_context *context, int pmu, int event, 
     struct pmk_text spelling = pmk_text_start(text, sizeof text);
     pmk_text_addf(&spelling, "%s/%s/", pmk_kernel_pmu_at(context, pmu)->node.name, ours.name);
     pmk_encoding encoding;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     if (!pmk_encode(context, text, NULL, &encoding, NULL))
         ours.code = encoding.perf.config;
-    return pmk_unless_short(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours), NULL);
+    return pmk_check_exhaustion(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours),
+                                NULL);
 }
 
 pmk_status pmk_kernel_umask_get(const pmk_context *context, int pmu, int event, int umask,
@@ -110,10 +111,11 @@ pmk_status pmk_kernel_umask_get(const pmk_context *context, int pmu, int event, 
         .flags = PMK_EVENT_TRACEPOINT | PMK_EVENT_ALONE,
     };
     /* One that has gone since it was listed keeps its number, with the code 0. */
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     if (pmk_read_tracepoint(&context->host, subsystem->node.name, ours.name, &ours.code))
         ours.code = 0;
-    return pmk_unless_short(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours), NULL);
+    return pmk_check_exhaustion(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours),
+                                NULL);
 }
 
 pmk_status pmk_kernel_modifier_get(const pmk_context *context, int pmu, int event,

@@ -1,5 +1,5 @@
 /* perf's names for the kernel's generic events, where the data has no alias of that spelling. */
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 /* Each string holds the spellings of one of the kernel's numbers, with the usual one first. */
 static const char hardware[][24] = {

@@ -1,5 +1,5 @@
 /* Makes an encoding of the terms that have been read. */
-#include "context/terms.h"
+#include "perf/terms.h"
 
 static bool filters_levels(const struct pmk_device *device)
 {

@@ -1,5 +1,5 @@
 /* The calls of <pmukit/decode.h>: picks the PMUs to search, and keeps the best matches. */
-#include "context/decode.h"
+#include "api/decode.h"
 
 #include "base/sized.h"
 #include "context/kernel.h"
@@ -264,9 +264,10 @@ static pmk_status decode(struct search *search, const pmk_decode_options *given,
     if (options.pmu)
         search->named = pmk_unit_named_string(search->context, options.pmu);
     const struct pmk_host *host = &search->context->host;
-    uint32_t mark = pmk_shortage_mark(host);
+    uint32_t mark = pmk_exhaustion_mark(host);
     find(search, search->named.model ? -1 : pmu, options.flags & PMK_DECODE_NEAREST);
-    status = pmk_unless_short(host, mark, search->count ? PMK_OK : refuse(search, error), error);
+    status =
+        pmk_check_exhaustion(host, mark, search->count ? PMK_OK : refuse(search, error), error);
     if (!status)
         *count = search->count;
     return status;

@@ -1,7 +1,7 @@
 /* Writes each string that the kernel's names allow, and keeps the one that encodes to the input. */
-#include "context/decode.h"
+#include "api/decode.h"
 
-#include "context/spelling.h"
+#include "perf/spelling.h"
 
 #include <inttypes.h>
 #include <pmukit/host.h>

@@ -1,10 +1,10 @@
-#include "host/shortage.h"
+#include "host/exhaustion.h"
 
 #include "base/error.h"
 
 #include <errno.h>
 
-bool pmk_is_shortage(int failure)
+bool pmk_is_exhaustion(int failure)
 {
     return failure == ENOMEM || failure == EMFILE || failure == ENFILE || failure == EIO;
 }
@@ -12,19 +12,19 @@ bool pmk_is_shortage(int failure)
 /* The count lies above the last errno, which for these fits in a byte on every system. */
 int pmk_note_failure(const struct pmk_host *host, int failure)
 {
-    _Atomic uint32_t *shortages = &((struct pmk_host *)host)->shortages;
+    _Atomic uint32_t *shortages = &((struct pmk_host *)host)->exhaustions;
     uint32_t old = atomic_load(shortages);
     while (
-        pmk_is_shortage(failure) &&
+        pmk_is_exhaustion(failure) &&
         !atomic_compare_exchange_weak(shortages, &old, (old | UINT8_MAX) + 1 + (uint32_t)failure))
         continue;
     return failure;
 }
 
-pmk_status pmk_unless_short(const struct pmk_host *host, uint32_t mark, pmk_status status,
-                            pmk_error *error)
+pmk_status pmk_check_exhaustion(const struct pmk_host *host, uint32_t mark, pmk_status status,
+                                pmk_error *error)
 {
-    int failure = pmk_shortage_since(host, mark);
+    int failure = pmk_exhaustion_since(host, mark);
     if (!failure)
         return status;
     return failure == ENOMEM ? pmk_fail_memory(error)

@@ -14,12 +14,12 @@ pmk_status pmk_pmu_find(const pmk_context *context, const char *name, int *pmu, 
     struct pmk_input input = {name, strnlen(name, PMK_MAX_STRING + 1)};
     struct pmk_unit unit = pmk_unit_named(context, input, pmk_whole_word(input));
     const struct pmk_kernel_pmu *kernel = NULL;
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     if (!unit.model &&
         (!pmk_generic_unit(context) || pmk_load_kernel_pmu(context, name, &kernel))) {
         pmk_status status =
             pmk_explain_pmu(context, input, (struct pmk_word){.length = input.length}, error);
-        return pmk_unless_short(&context->host, mark, status, error);
+        return pmk_check_exhaustion(&context->host, mark, status, error);
     }
     *pmu = kernel ? context->pmu_count + kernel->node.number : unit.first_pmu;
     return PMK_OK;
@@ -47,7 +47,7 @@ static uint32_t pmu_flags(const pmk_context *context, const struct pmk_unit *uni
            (traits & PMK_TRAIT_GENERIC ? PMK_PMU_GENERIC : 0) |
            (traits & PMK_TRAIT_ARCHITECTURAL ? PMK_PMU_ARCHITECTURAL : 0) |
            (traits & PMK_TRAIT_DEPRECATED ? PMK_PMU_DEPRECATED : 0) |
-           (unit->table != context->shelves[0].table ? PMK_PMU_FROM_PACK : 0);
+           (unit->table != context->tables[0].table ? PMK_PMU_FROM_PACK : 0);
 }
 
 static struct pmk_unit unit_at(const pmk_context *context, int pmu)
@@ -62,7 +62,7 @@ pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
     if (!model)
         return pmk_kernel_pmu_get(context, pmu, info);
     const struct pmk_box *box = pmk_box(unit.table, unit.first_box);
-    uint32_t mark = pmk_shortage_mark(&context->host);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
     pmk_pmu_info ours = {
         .name = pmk_at(unit.table, box->name),
         .model = pmk_at(model, model->name),
@@ -81,7 +81,8 @@ pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
     pmk_describe_box(context, pmu, &ours);
     if (pmk_subsystem_at(context, pmu, ours.event_count))
         ours.event_count += pmk_list_length(&context->subsystems);
-    return pmk_unless_short(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours), NULL);
+    return pmk_check_exhaustion(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours),
+                                NULL);
 }
 
 struct event_at {

@@ -21,14 +21,14 @@ static struct machine read_machine(const pmk_context *context)
     uint32_t facts = atomic_load(&kept[1]);
     if (!facts) {
         struct pmk_counter_sets sets;
-        uint32_t mark = pmk_shortage_mark(&context->host);
+        uint32_t mark = pmk_exhaustion_mark(&context->host);
         if (!pmk_host_counters(&context->host, &sets))
             sets = (struct pmk_counter_sets){0};
         facts = FACT_KNOWN | (sets.fixed & UINT16_MAX) |
                 (pmk_host_smt(&context->host) == 0 ? FACT_NO_SMT : 0) |
                 (pmk_host_nmi_watchdog(&context->host) == 1 ? FACT_WATCHDOG : 0);
         uint32_t withheld = pmk_host_withheld_counters(&context->host);
-        if (pmk_shortage_since(&context->host, mark))
+        if (pmk_exhaustion_since(&context->host, mark))
             return (struct machine){0};
         atomic_store(&kept[0], sets.general);
         atomic_store(&kept[2], withheld);
@@ -199,8 +199,9 @@ pmk_status pmk_plan_new(const pmk_context *context, const pmk_encoding *events, 
     if (status || (status = check_request(count, request.options.flags, error)))
         return status;
     request.count = (int)count;
-    uint32_t mark = pmk_shortage_mark(&context->host);
-    status = pmk_unless_short(&context->host, mark, find_sites(context, &request, error), error);
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
+    status =
+        pmk_check_exhaustion(&context->host, mark, find_sites(context, &request, error), error);
     if (!status)
         status = pmk_make_plan(&request, plan, error);
     pmk_scratch_free(&scratch);

@@ -1,7 +1,7 @@
 /* Strings that name a PMU as Linux does: msr/tsc/, msr::tsc, and plain tsc. */
 #include "base/guess.h"
-#include "context/spelling.h"
 #include "host/facts.h"
+#include "perf/spelling.h"
 
 #include <stdio.h>
 

@@ -91,8 +91,8 @@ int pmk_pmc_choose(const struct pmk_pmc_machine *machine, const char *name,
     uint32_t mark = pmk_exhaustion_mark(host);
     int failure = machine->class->model ? choose_in_class(machine, name, choice)
                                         : choose_generic(machine, name, choice);
-    int shortage = pmk_exhaustion_since(host, mark);
-    return shortage ? shortage : failure;
+    int exhaustion = pmk_exhaustion_since(host, mark);
+    return exhaustion ? exhaustion : failure;
 }
 
 /* The list is walked twice: with no `events` to size it, then to fill it. */

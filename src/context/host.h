@@ -1,4 +1,5 @@
-/* For the layers above, which need to know of a shortage but not the rest of a context. */
+/* For the layers above, which need to know that memory or descriptors ran out, but not the rest of
+ * a context. */
 #ifndef PMK_CONTEXT_HOST_H
 #define PMK_CONTEXT_HOST_H
 

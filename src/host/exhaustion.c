@@ -12,11 +12,11 @@ bool pmk_is_exhaustion(int failure)
 /* The count lies above the last errno, which for these fits in a byte on every system. */
 int pmk_note_failure(const struct pmk_host *host, int failure)
 {
-    _Atomic uint32_t *shortages = &((struct pmk_host *)host)->exhaustions;
-    uint32_t old = atomic_load(shortages);
+    _Atomic uint32_t *exhaustions = &((struct pmk_host *)host)->exhaustions;
+    uint32_t old = atomic_load(exhaustions);
     while (
         pmk_is_exhaustion(failure) &&
-        !atomic_compare_exchange_weak(shortages, &old, (old | UINT8_MAX) + 1 + (uint32_t)failure))
+        !atomic_compare_exchange_weak(exhaustions, &old, (old | UINT8_MAX) + 1 + (uint32_t)failure))
         continue;
     return failure;
 }

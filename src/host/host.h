@@ -1,6 +1,6 @@
 /* The seam to the machine: the only code that reads CPUID, procfs, sysfs or tracefs.
  * A host is the running machine or one recorded in a folder. Once it is opened, only
- * its count of shortages changes. */
+ * its count of exhaustions changes. */
 #ifndef PMK_HOST_HOST_H
 #define PMK_HOST_HOST_H
 
@@ -27,7 +27,7 @@ struct pmk_host {
     bool assumed;  /* the identity was given, not read */
     size_t core_type_count;
     struct pmk_core_type core_types[PMK_MAX_CORE_TYPES];
-    _Atomic uint32_t exhaustions; /* see shortage.h */
+    _Atomic uint32_t exhaustions; /* see exhaustion.h */
 };
 
 /* Opens this machine or the one recorded in `root`, and reads its identity unless `cpuid` gives

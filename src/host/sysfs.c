@@ -17,14 +17,14 @@ const char pmk_config_names[PMK_CONFIG_WORDS][8] = {"config", "config1", "config
 struct reader {
     const struct pmk_host *host;
     const char *pmu;
-    int shortage; /* the first errno that spoils the result */
+    int exhaustion; /* the first errno that spoils the result */
     char text[FILE_SIZE];
 };
 
 static int note(struct reader *reader, int failure)
 {
-    if (!reader->shortage && pmk_is_exhaustion(failure))
-        reader->shortage = pmk_note_failure(reader->host, failure);
+    if (!reader->exhaustion && pmk_is_exhaustion(failure))
+        reader->exhaustion = pmk_note_failure(reader->host, failure);
     return failure;
 }
 
@@ -158,7 +158,7 @@ int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cp
     bool own = !read_file(&reader, "", "cpus", "");
     *shared = !own && !read_file(&reader, "", "cpumask", "");
     *cpus = (own || *shared) && pmk_cpu_set_parse(reader.text, &set) ? keep_text(&reader) : NULL;
-    return reader.shortage;
+    return reader.exhaustion;
 }
 
 int pmk_sysfs_pmu_read(const struct pmk_host *host, const char *name, struct pmk_sysfs_pmu *pmu)
@@ -175,9 +175,9 @@ int pmk_sysfs_pmu_read(const struct pmk_host *host, const char *name, struct pmk
     note(&reader, pmk_sysfs_read_cpus(host, name, &pmu->cpus, &pmu->shared));
     read_formats(&reader, pmu);
     read_events(&reader, pmu);
-    if (reader.shortage)
+    if (reader.exhaustion)
         pmk_sysfs_pmu_free(pmu);
-    return reader.shortage;
+    return reader.exhaustion;
 }
 
 void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu)

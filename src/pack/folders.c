@@ -101,7 +101,7 @@ struct loader {
     struct pmk_packs *packs;
     pmk_pack_warner *warn;
     void *state;
-    int shortage; /* the errno that kept a pack from being read, which then is not just skipped */
+    int exhaustion; /* the errno that kept a pack from being read, which then is not just skipped */
     struct found *found; /* room for PMK_MAX_PACKS, once one is found */
     size_t found_count;
 };
@@ -109,7 +109,7 @@ struct loader {
 static void note(struct loader *loader, int failure)
 {
     if (pmk_is_exhaustion(failure))
-        loader->shortage = failure;
+        loader->exhaustion = failure;
 }
 
 static void skip(struct loader *loader, const char *what, const char *path, const char *cause)
@@ -167,7 +167,7 @@ static void open_one(struct loader *loader, const char *path)
         return;
     }
     note(loader, fault.code == PMK_ERR_NO_MEMORY ? ENOMEM : fault.system_error);
-    if (!loader->shortage)
+    if (!loader->exhaustion)
         skip(loader, "pack", path, fault.message);
 }
 
@@ -180,7 +180,7 @@ static void open_found(struct loader *loader)
     note(loader, grown ? 0 : ENOMEM);
     qsort(loader->found, loader->found_count, sizeof *loader->found, newest_first);
     for (size_t i = 0; i < loader->found_count; i++) {
-        if (!loader->shortage)
+        if (!loader->exhaustion)
             open_one(loader, loader->found[i].path);
         free(loader->found[i].path);
     }
@@ -193,7 +193,7 @@ static bool load_folder(void *state, const char *folder)
     DIR *stream = opendir(folder);
     if (!stream) {
         note(loader, errno);
-        return !loader->shortage;
+        return !loader->exhaustion;
     }
     const struct dirent *entry;
     do {
@@ -204,7 +204,7 @@ static bool load_folder(void *state, const char *folder)
     closedir(stream);
     if (loader->found_count)
         open_found(loader);
-    return !loader->shortage;
+    return !loader->exhaustion;
 }
 
 pmk_status pmk_load_packs(struct pmk_packs *packs, bool use_environment, pmk_pack_warner *warn,
@@ -218,10 +218,10 @@ pmk_status pmk_load_packs(struct pmk_packs *packs, bool use_environment, pmk_pac
     if (!chosen)
         visit_list(system ? system : SYSTEM_FOLDERS, true, load_folder, &loader);
     free(loader.found);
-    if (loader.shortage == ENOMEM)
+    if (loader.exhaustion == ENOMEM)
         return pmk_fail_memory(error);
-    return loader.shortage
-               ? pmk_fail_system(error, PMK_ERR_SYSTEM, loader.shortage, "cannot read the packs")
+    return loader.exhaustion
+               ? pmk_fail_system(error, PMK_ERR_SYSTEM, loader.exhaustion, "cannot read the packs")
                : PMK_OK;
 }
 

@@ -73,14 +73,14 @@ static pmk_status settle(struct pmk_opening *opening, bool *raced)
 {
     const pmk_count_options *options = &opening->options;
     bool runs_meanwhile = options->target == PMK_TARGET_PROCESS || options->pid;
-    *raced = options->target == PMK_TARGET_PROCESS &&
-             pmk_subject_has_grown(&opening->subject, options->pid);
+    *raced =
+        options->target == PMK_TARGET_PROCESS && pmk_scope_has_grown(&opening->scope, options->pid);
     if (!runs_meanwhile && !opening->needs_zeroing)
         return PMK_OK;
     int failure = pmk_counters_fetch(opening->counters, QUICK_READ_TRIES);
     *raced |= failure == ECHILD;
     if (failure == ECHILD)
-        return pmk_fail_restless(opening->error);
+        return pmk_fail_too_many_forks(opening->error);
     if (failure)
         return pmk_fail_system(opening->error, PMK_ERR_SYSTEM, failure,
                                "cannot read the new counters");
@@ -91,8 +91,8 @@ static pmk_status settle(struct pmk_opening *opening, bool *raced)
 static pmk_status allocate(struct pmk_opening *opening, size_t count)
 {
     opening->counters = calloc(1, sizeof *opening->counters);
-    opening->requests = calloc(count, sizeof *opening->requests);
-    if (!opening->counters || !opening->requests)
+    opening->pending = calloc(count, sizeof *opening->pending);
+    if (!opening->counters || !opening->pending)
         return pmk_fail_memory(opening->error);
     /* Each event may need a clock of its own. */
     opening->counters->events = calloc(2 * count, sizeof *opening->counters->events);
@@ -109,7 +109,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
 {
     const struct pmk_host *host = pmk_host_of(opening->context);
     uint32_t mark = pmk_exhaustion_mark(host);
-    pmk_status status = pmk_subject_open(&opening->subject, &opening->options, opening->error);
+    pmk_status status = pmk_scope_open(&opening->scope, &opening->options, opening->error);
     if (status == PMK_OK)
         status = allocate(opening, count);
     if (status == PMK_OK)
@@ -124,11 +124,11 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
         pmk_user_reads_open(opening->counters);
         status = settle(opening, raced);
     }
-    for (size_t i = 0; opening->requests && i < count; i++)
-        free(opening->requests[i].cpus);
-    free(opening->requests);
-    free(opening->parts);
-    pmk_subject_close(&opening->subject);
+    for (size_t i = 0; opening->pending && i < count; i++)
+        free(opening->pending[i].cpus);
+    free(opening->pending);
+    free(opening->encodings);
+    pmk_scope_close(&opening->scope);
     return pmk_check_exhaustion(host, mark, status, opening->error);
 }
 

@@ -18,7 +18,7 @@ struct failure {
     int number;
     const struct pmk_opening *opening;
     const struct pmk_member *member;
-    const struct pmk_site *site;
+    const struct pmk_open_args *args;
 };
 
 /* The errno is kept for programs. Its text, such as "No such file", would mislead people. */
@@ -82,7 +82,7 @@ static bool explain_blocked_call(const struct failure *failure)
 static void explain_permission(const struct failure *failure)
 {
     int level = paranoid_level();
-    bool whole_cpu = failure->site->thread < 0;
+    bool whole_cpu = failure->args->thread < 0;
     bool in_kernel = !(failure->member->perf.flags & PMK_PERF_EXCLUDE_KERNEL);
     if (whole_cpu && level > 0) {
         say_paranoid(failure, "this user may not count for a whole CPU, machine or cgroup");
@@ -93,7 +93,7 @@ static void explain_permission(const struct failure *failure)
     } else if (level == 2 && in_kernel) {
         say_paranoid(failure, "this user may not count in the kernel");
         pmk_hint(failure->error, "count at user level alone (:u), or " ASK_FOR_LEVEL, 1);
-    } else if (!whole_cpu && failure->site->pid) {
+    } else if (!whole_cpu && failure->args->pid) {
         say(failure, PMK_ERR_PERMISSION, "this user may not trace that process");
         pmk_hint(failure->error, "count as the process's owner, or get CAP_PERFMON");
     } else {
@@ -130,7 +130,7 @@ static void explain_invalid(const struct failure *failure)
         say_paranoid(failure, "its PMU cannot count at user level alone, which is all that this "
                               "user may");
         failure->error->system_error = EACCES;
-        pmk_hint(failure->error, ASK_FOR_LEVEL, failure->site->thread < 0 ? 0 : 1);
+        pmk_hint(failure->error, ASK_FOR_LEVEL, failure->args->thread < 0 ? 0 : 1);
     } else {
         bool threads_only =
             options->target == PMK_TARGET_PROCESS && !(options->flags & PMK_COUNT_CHILDREN);
@@ -204,17 +204,17 @@ static const char *name_of(const struct pmk_opening *opening, int event)
     return named ? opening->counters->events[event].name : "these events";
 }
 
-static bool refuses_any_event(struct pmk_opening *opening, struct pmk_site site)
+static bool refuses_any_event(struct pmk_opening *opening, struct pmk_open_args args)
 {
-    site.group_fd = -1;
-    return pmk_kernel_try(opening, PMK_DUMMY_MEMBER, &site) != 0;
+    args.group_fd = -1;
+    return pmk_kernel_try(opening, PMK_DUMMY_MEMBER, &args) != 0;
 }
 
 void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *member,
-                      const struct pmk_site *site, int number)
+                      const struct pmk_open_args *args, int number)
 {
     struct failure failure = {
-        opening->error, name_of(opening, member->event), number, opening, member, site};
+        opening->error, name_of(opening, member->event), number, opening, member, args};
     if (explain_blocked_call(&failure))
         return;
     /* The kernel checks permissions first, but no permission would help here. */
@@ -223,8 +223,8 @@ void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *memb
             "this machine has no hardware PMU, as is common in a virtual machine");
         pmk_hint(opening->error, "have the hypervisor give the guest a PMU, or count software "
                                  "events such as task-clock and page-faults");
-    } else if (site->cgroup && (number == EBADF || number == ENOENT) &&
-               refuses_any_event(opening, *site)) {
+    } else if (args->cgroup && (number == EBADF || number == ENOENT) &&
+               refuses_any_event(opening, *args)) {
         say(&failure, PMK_ERR_SYSTEM, "the cgroup is gone, or has no perf_event controller");
         pmk_hint(opening->error,
                  "name a cgroup of the perf_event hierarchy, or one of version 2 after enabling "

@@ -17,21 +17,21 @@ void pmk_detach(pmk_counters *counters, size_t slot_count, size_t group_count)
     counters->group_count = group_count;
 }
 
-struct pmk_request *pmk_bundle_of(const struct pmk_opening *opening, int event)
+struct pmk_pending_event *pmk_group_head(const struct pmk_opening *opening, int event)
 {
     if (event < 0 || (size_t)event >= opening->counters->event_count)
         return NULL;
-    return &opening->requests[opening->requests[event].bundle];
+    return &opening->pending[opening->pending[event].head];
 }
 
 bool pmk_has_left(const struct pmk_opening *opening, int event)
 {
-    const struct pmk_request *bundle = pmk_bundle_of(opening, event);
-    return bundle && (opening->counters->events[event].error || bundle->progress != PMK_WAITING);
+    const struct pmk_pending_event *head = pmk_group_head(opening, event);
+    return head && (opening->counters->events[event].error || head->progress != PMK_WAITING);
 }
 
-pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event, const struct pmk_site *site,
-                        bool software)
+pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event,
+                        const struct pmk_open_args *args, bool software)
 {
     pmk_counters *counters = opening->counters;
     struct pmk_slot *slots =
@@ -44,41 +44,42 @@ pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event, const st
         close(fd);
         return pmk_fail_memory(opening->error);
     }
-    if (site->group_fd < 0)
+    if (args->group_fd < 0)
         groups[counters->group_count++] = (struct pmk_group){.first = counters->slot_count,
                                                              .software = true,
-                                                             .on_exec = site->on_exec,
-                                                             .user_readable = site->user_readable};
+                                                             .on_exec = args->on_exec,
+                                                             .user_readable = args->user_readable};
     struct pmk_group *group = &groups[counters->group_count - 1];
     group->count++;
     group->software &= software;
     group->user_readable &= !software;
     slots[counters->slot_count++] =
-        (struct pmk_slot){.fd = fd, .event = event, .thread = site->thread, .cpu = site->cpu};
+        (struct pmk_slot){.fd = fd, .event = event, .thread = args->thread, .cpu = args->cpu};
     return PMK_OK;
 }
 
-static bool opens_alone(struct pmk_opening *opening, struct pmk_member member, struct pmk_site site)
+static bool opens_alone(struct pmk_opening *opening, struct pmk_member member,
+                        struct pmk_open_args args)
 {
-    site.group_fd = -1;
-    site.running = false;
-    return pmk_kernel_try(opening, member, &site) == 0;
+    args.group_fd = -1;
+    args.running = false;
+    return pmk_kernel_try(opening, member, &args) == 0;
 }
 
 /* Leaves an event that does not fit for a later pass, unless its own group is what is too big. */
-static pmk_status turn_away(struct pmk_attaching *attaching, int event)
+static pmk_status defer(struct pmk_attaching *attaching, int event)
 {
     struct pmk_opening *opening = attaching->opening;
     const pmk_counters *counters = opening->counters;
-    struct pmk_request *bundle = pmk_bundle_of(opening, event);
+    struct pmk_pending_event *head = pmk_group_head(opening, event);
     bool others = false;
     for (size_t i = counters->groups[counters->group_count - 1].first; i < counters->slot_count;
          i++)
         others |= counters->slots[i].event >= 0 &&
-                  pmk_bundle_of(opening, counters->slots[i].event) != bundle;
+                  pmk_group_head(opening, counters->slots[i].event) != head;
     if (others && !(opening->options.flags & PMK_COUNT_ONE_PASS)) {
-        bundle->progress = PMK_TURNED_AWAY;
-        attaching->start_over = bundle->open > 0;
+        head->progress = PMK_DEFERRED;
+        attaching->start_over = head->open > 0;
         return PMK_OK;
     }
     opening->at_fault = event;
@@ -91,43 +92,43 @@ static pmk_status turn_away(struct pmk_attaching *attaching, int event)
 
 static pmk_status drop(struct pmk_attaching *attaching, int event)
 {
-    const struct pmk_request *bundle = pmk_bundle_of(attaching->opening, event);
-    if (!bundle)
+    const struct pmk_pending_event *head = pmk_group_head(attaching->opening, event);
+    if (!head)
         return attaching->opening->error->code;
-    attaching->start_over = bundle->open > 0;
+    attaching->start_over = head->open > 0;
     return pmk_give_up_event(attaching->opening, event);
 }
 
 /* A user who may count only at user level often writes :u after every event. That is taken at its
  * word for a tracepoint, which may be a probe in a program. */
 static bool would_give_false_zero(const struct pmk_opening *opening,
-                                  const struct pmk_member *member, const struct pmk_site *site)
+                                  const struct pmk_member *member, const struct pmk_open_args *args)
 {
     if (!(member->perf.flags & PMK_PERF_EXCLUDE_KERNEL) || !pmk_is_kernel_only(member))
         return false;
     return member->user_only ||
-           (member->perf.type == PERF_TYPE_SOFTWARE && !pmk_may_count_in_kernel(opening, *site));
+           (member->perf.type == PERF_TYPE_SOFTWARE && !pmk_may_count_in_kernel(opening, *args));
 }
 
 static pmk_status keep(struct pmk_attaching *attaching, const struct pmk_member *member,
-                       struct pmk_site *site, int fd)
+                       struct pmk_open_args *args, int fd)
 {
     struct pmk_opening *opening = attaching->opening;
-    struct pmk_request *bundle = pmk_bundle_of(opening, member->event);
-    if (bundle && would_give_false_zero(opening, member, site)) {
+    struct pmk_pending_event *head = pmk_group_head(opening, member->event);
+    if (head && would_give_false_zero(opening, member, args)) {
         close(fd);
-        opening->requests[member->event].kernel_only = true;
+        opening->pending[member->event].kernel_only = true;
         pmk_explain_kernel_only(opening, member->event);
         return drop(attaching, member->event);
     }
     pmk_status status =
-        pmk_add_slot(opening, fd, member->event, site, pmk_is_software(&member->perf));
-    if (site->group_fd < 0) {
-        site->group_fd = fd;
+        pmk_add_slot(opening, fd, member->event, args, pmk_is_software(&member->perf));
+    if (args->group_fd < 0) {
+        args->group_fd = fd;
         attaching->leader = member;
     }
-    if (bundle) {
-        bundle->open++;
+    if (head) {
+        head->open++;
         if (member->user_only && (opening->sampling || !pmk_is_clock(&member->perf)))
             opening->counters->events[member->event].blank.flags |= PMK_VALUE_USER_ONLY;
     }
@@ -135,78 +136,79 @@ static pmk_status keep(struct pmk_attaching *attaching, const struct pmk_member 
 }
 
 static pmk_status handle_refusal(struct pmk_attaching *attaching, const struct pmk_member *member,
-                                 const struct pmk_site *site, int failure)
+                                 const struct pmk_open_args *args, int failure)
 {
     struct pmk_opening *opening = attaching->opening;
     /* The events that need the planner's leader will fail next, and under their own names. */
     if (member->event < 0)
         return PMK_OK;
-    if (site->group_fd >= 0 && (failure == EINVAL || failure == E2BIG) &&
-        opens_alone(opening, *member, *site))
-        return turn_away(attaching, member->event);
-    pmk_explain_open(opening, member, site, failure);
+    if (args->group_fd >= 0 && (failure == EINVAL || failure == E2BIG) &&
+        opens_alone(opening, *member, *args))
+        return defer(attaching, member->event);
+    pmk_explain_open(opening, member, args, failure);
     return drop(attaching, member->event);
 }
 
 /* Whether the thread has exited or the CPU has gone offline since they were listed. */
-static bool has_vanished(struct pmk_opening *opening, const struct pmk_site *site, int failure)
+static bool has_vanished(struct pmk_opening *opening, const struct pmk_open_args *args, int failure)
 {
-    if (failure == ESRCH && site->thread >= 0) {
-        opening->subject.threads[site->thread] = PMK_THREAD_GONE;
+    if (failure == ESRCH && args->thread >= 0) {
+        opening->scope.threads[args->thread] = PMK_THREAD_GONE;
         return true;
     }
-    return failure == ENODEV && site->cpu >= 0 && !pmk_cpu_is_online(site->cpu);
+    return failure == ENODEV && args->cpu >= 0 && !pmk_cpu_is_online(args->cpu);
 }
 
 /* A running task's leader can slip away between two opens: the task exits, or the kernel swaps its
  * events with a new thread's. Then not even a software event can join it. */
-static bool has_lost_leader(struct pmk_opening *opening, const struct pmk_site *site, int failure)
+static bool has_lost_leader(struct pmk_opening *opening, const struct pmk_open_args *args,
+                            int failure)
 {
-    if (site->group_fd < 0 || site->pid <= 0 || site->thread < 0 ||
+    if (args->group_fd < 0 || args->pid <= 0 || args->thread < 0 ||
         (failure != EINVAL && failure != ENODEV))
         return false;
-    failure = pmk_kernel_try(opening, PMK_DUMMY_MEMBER, site);
+    failure = pmk_kernel_try(opening, PMK_DUMMY_MEMBER, args);
     return failure == EINVAL || failure == ENODEV || failure == ESRCH;
 }
 
-static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_site site,
+static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_open_args args,
                                bool *lost_leader)
 {
     struct pmk_opening *opening = attaching->opening;
     pmk_status status = PMK_OK;
-    for (int i = attaching->team->first; i >= 0 && status == PMK_OK && !attaching->start_over;
-         i = attaching->teams->members[i].next) {
-        struct pmk_member *member = &attaching->teams->members[i];
+    for (int i = attaching->planned->first; i >= 0 && status == PMK_OK && !attaching->start_over;
+         i = attaching->pass->members[i].next) {
+        struct pmk_member *member = &attaching->pass->members[i];
         if (pmk_has_left(opening, member->event))
             continue;
-        int fd = pmk_kernel_open(opening, member, &site);
-        if (fd < 0 && has_vanished(opening, &site, -fd))
+        int fd = pmk_kernel_open(opening, member, &args);
+        if (fd < 0 && has_vanished(opening, &args, -fd))
             break;
-        *lost_leader = fd < 0 && has_lost_leader(opening, &site, -fd);
+        *lost_leader = fd < 0 && has_lost_leader(opening, &args, -fd);
         if (*lost_leader)
             return PMK_OK;
-        status = fd < 0 ? handle_refusal(attaching, member, &site, -fd)
-                        : keep(attaching, member, &site, fd);
+        status = fd < 0 ? handle_refusal(attaching, member, &args, -fd)
+                        : keep(attaching, member, &args, fd);
     }
-    if (status != PMK_OK || !site.running || site.group_fd < 0)
+    if (status != PMK_OK || !args.running || args.group_fd < 0)
         return status;
     opening->needs_zeroing = true;
-    if (ioctl(site.group_fd, PERF_EVENT_IOC_DISABLE, 0))
+    if (ioctl(args.group_fd, PERF_EVENT_IOC_DISABLE, 0))
         return pmk_fail_system(opening->error, PMK_ERR_SYSTEM, errno, "cannot stop a new group");
     return PMK_OK;
 }
 
-pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_site site)
+pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_open_args args)
 {
     pmk_counters *counters = attaching->opening->counters;
     size_t slot_count = counters->slot_count, group_count = counters->group_count;
     for (int tries = 0; tries < GROUP_TRIES; tries++) {
         bool lost_leader = false;
-        pmk_status status = open_members(attaching, site, &lost_leader);
+        pmk_status status = open_members(attaching, args, &lost_leader);
         if (!lost_leader)
             return status;
         pmk_detach(counters, slot_count, group_count);
     }
-    return pmk_fail_restless(attaching->opening->error);
+    return pmk_fail_too_many_forks(attaching->opening->error);
 }
 #endif

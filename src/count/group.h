@@ -1,4 +1,4 @@
-/* Opening one team for one thread or CPU. */
+/* Opening one group for one thread or CPU. */
 #ifndef PMK_COUNT_GROUP_H
 #define PMK_COUNT_GROUP_H
 
@@ -6,27 +6,27 @@
 
 struct pmk_attaching {
     struct pmk_opening *opening;
-    struct pmk_teams *teams;
-    const struct pmk_team *team;
-    const struct pmk_member *leader; /* of the team's last group, or NULL if it has none */
+    struct pmk_pass *pass;
+    const struct pmk_planned_group *planned;
+    const struct pmk_member *leader; /* of the group's last group, or NULL if it has none */
     bool start_over;                 /* an event has left the pass, but has descriptors in it */
 };
 
-/* Opens the team's members as one kernel group, but for those that fail or are turned away. */
-pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_site site);
+/* Opens the group's members as one kernel group, but for those that fail or are turned away. */
+pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_open_args args);
 
 /* Takes over `fd`, even on failure. */
-pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event, const struct pmk_site *site,
-                        bool software);
+pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event,
+                        const struct pmk_open_args *args, bool software);
 
 /* NULL for a helper or a clock. */
-struct pmk_request *pmk_bundle_of(const struct pmk_opening *opening, int event);
+struct pmk_pending_event *pmk_group_head(const struct pmk_opening *opening, int event);
 
 /* Whether the event is out of the pass that is being opened. */
 bool pmk_has_left(const struct pmk_opening *opening, int event);
 
-/* Turns events away until the team fits on the counters that other programs leave free. */
-void pmk_thin_out(struct pmk_opening *opening, const struct pmk_teams *teams,
-                  const struct pmk_team *team);
+/* Turns events away until the group fits on the counters that other programs leave free. */
+void pmk_fit_free_counters(struct pmk_opening *opening, const struct pmk_pass *pass,
+                           const struct pmk_planned_group *planned);
 
 #endif

@@ -54,11 +54,12 @@ static bool set_inheritance(struct perf_event_attr *attr, const pmk_count_option
 #endif
 }
 
-static int open_once(const struct pmk_opening *opening, pmk_perf perf, const struct pmk_site *site)
+static int open_once(const struct pmk_opening *opening, pmk_perf perf,
+                     const struct pmk_open_args *args)
 {
-    bool leader = site->group_fd < 0;
+    bool leader = args->group_fd < 0;
     perf.flags &= ~(uint32_t)(PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE);
-    perf.flags |= leader ? site->leader_flags : 0;
+    perf.flags |= leader ? args->leader_flags : 0;
 
     union attr whole;
     memset(&whole, 0, sizeof whole);
@@ -70,9 +71,9 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf, const str
                         PERF_FORMAT_TOTAL_TIME_RUNNING |
                         (opening->counters->counts_lost ? FORMAT_LOST : 0);
     /* Members follow their leader, so that one call starts or stops them all. */
-    attr->disabled = leader && !site->running;
-    attr->enable_on_exec = leader && site->on_exec;
-    if (site->inherit && !set_inheritance(attr, &opening->options))
+    attr->disabled = leader && !args->running;
+    attr->enable_on_exec = leader && args->on_exec;
+    if (args->inherit && !set_inheritance(attr, &opening->options))
         return -EINVAL;
     if (opening->sampling && perf.period) {
         attr->sample_type =
@@ -81,23 +82,24 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf, const str
         attr->exclude_callchain_kernel = attr->exclude_kernel;
         attr->wakeup_events = opening->sampling->wakeup;
     }
-    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (site->cgroup ? PERF_FLAG_PID_CGROUP : 0);
-    long fd = syscall(SYS_perf_event_open, attr, site->pid, site->cpu, site->group_fd, flags);
+    unsigned long flags = PERF_FLAG_FD_CLOEXEC | (args->cgroup ? PERF_FLAG_PID_CGROUP : 0);
+    long fd = syscall(SYS_perf_event_open, attr, args->pid, args->cpu, args->group_fd, flags);
     return fd < 0 ? -errno : (int)fd;
 }
 
 /* Gets round what a PMU or an older kernel refuses, where that does not change what is counted. */
-static int open_somehow(struct pmk_opening *opening, pmk_perf *perf, const struct pmk_site *site)
+static int open_somehow(struct pmk_opening *opening, pmk_perf *perf,
+                        const struct pmk_open_args *args)
 {
     enum {
         IMPLIED = PMK_PERF_EXCLUDE_HV | PMK_PERF_EXCLUDE_GUEST,
         ASKED_FOR = PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL | PMK_PERF_EXCLUDE_IDLE |
                     PMK_PERF_EXCLUDE_HOST
     };
-    int fd = open_once(opening, *perf, site);
+    int fd = open_once(opening, *perf, args);
     if (fd == -EINVAL && opening->counters->counts_lost && !opening->counters->slot_count) {
         opening->counters->counts_lost = false;
-        fd = open_once(opening, *perf, site);
+        fd = open_once(opening, *perf, args);
     }
 
     pmk_perf other = *perf;
@@ -107,19 +109,20 @@ static int open_somehow(struct pmk_opening *opening, pmk_perf *perf, const struc
         other.flags |= PMK_PERF_EXCLUDE_GUEST; /* one that cannot count in guests demands this */
     else
         return fd;
-    int other_fd = open_once(opening, other, site);
+    int other_fd = open_once(opening, other, args);
     if (other_fd < 0)
         return fd;
     *perf = other;
     return other_fd;
 }
 
-static int open_readable(struct pmk_opening *opening, pmk_perf *perf, const struct pmk_site *site)
+static int open_readable(struct pmk_opening *opening, pmk_perf *perf,
+                         const struct pmk_open_args *args)
 {
     pmk_perf readable = *perf;
-    readable.config1 |= site->user_readable ? pmk_user_read_request() : 0;
-    int fd = readable.config1 == perf->config1 ? -1 : open_once(opening, readable, site);
-    return fd >= 0 ? fd : open_somehow(opening, perf, site);
+    readable.config1 |= args->user_readable ? pmk_user_read_request() : 0;
+    int fd = readable.config1 == perf->config1 ? -1 : open_once(opening, readable, args);
+    return fd >= 0 ? fd : open_somehow(opening, perf, args);
 }
 
 static bool may_drop_kernel(const struct pmk_opening *opening, const struct pmk_member *member)
@@ -133,31 +136,31 @@ static bool may_drop_kernel(const struct pmk_opening *opening, const struct pmk_
 }
 
 int pmk_kernel_open(struct pmk_opening *opening, struct pmk_member *member,
-                    const struct pmk_site *site)
+                    const struct pmk_open_args *args)
 {
-    int fd = open_readable(opening, &member->perf, site);
+    int fd = open_readable(opening, &member->perf, args);
     if ((fd != -EACCES && fd != -EPERM) || !may_drop_kernel(opening, member))
         return fd;
     member->perf.flags |= PMK_PERF_EXCLUDE_KERNEL | PMK_PERF_EXCLUDE_HV;
     member->user_only = true;
-    return open_readable(opening, &member->perf, site);
+    return open_readable(opening, &member->perf, args);
 }
 
-bool pmk_may_count_in_kernel(const struct pmk_opening *opening, struct pmk_site site)
+bool pmk_may_count_in_kernel(const struct pmk_opening *opening, struct pmk_open_args args)
 {
     pmk_perf perf = PMK_DUMMY_EVENT;
     perf.flags = 0;
-    site.group_fd = -1;
-    int fd = open_once(opening, perf, &site);
+    args.group_fd = -1;
+    int fd = open_once(opening, perf, &args);
     if (fd >= 0)
         close(fd);
     return fd != -EACCES && fd != -EPERM;
 }
 
 int pmk_kernel_try(struct pmk_opening *opening, struct pmk_member member,
-                   const struct pmk_site *site)
+                   const struct pmk_open_args *args)
 {
-    int fd = pmk_kernel_open(opening, &member, site);
+    int fd = pmk_kernel_open(opening, &member, args);
     if (fd < 0)
         return -fd;
     close(fd);

@@ -11,7 +11,7 @@ pmk_status pmk_give_up_event(struct pmk_opening *opening, int event)
     pmk_status status = opening->error->code;
     bool event_is_at_fault = status == PMK_ERR_UNSUPPORTED || status == PMK_ERR_PERMISSION;
     bool dispensable =
-        opening->options.flags & PMK_COUNT_PARTIAL || opening->requests[event].kernel_only;
+        opening->options.flags & PMK_COUNT_PARTIAL || opening->pending[event].kernel_only;
     if (!event_is_at_fault || !dispensable) {
         opening->at_fault = event;
         return status;
@@ -35,18 +35,18 @@ static pmk_status encode(struct pmk_opening *opening, const char *text, size_t *
     size_t room;
     *count = 1;
     do {
-        if (opening->part_count + *count > PMK_MAX_PLAN_EVENTS)
+        if (opening->encoding_count + *count > PMK_MAX_PLAN_EVENTS)
             return pmk_fail(opening->error, PMK_ERR_LIMIT,
                             "with every core type and box, these are more than %d events",
                             PMK_MAX_PLAN_EVENTS);
-        pmk_encoding *parts = pmk_grow(opening->parts, &opening->part_capacity,
-                                       opening->part_count + *count, sizeof *parts);
-        if (!parts)
+        pmk_encoding *encodings = pmk_grow(opening->encodings, &opening->encoding_capacity,
+                                           opening->encoding_count + *count, sizeof *encodings);
+        if (!encodings)
             return pmk_fail_memory(opening->error);
-        opening->parts = parts;
-        room = opening->part_capacity - opening->part_count;
-        status = pmk_encode_all(opening->context, text, &options, parts + opening->part_count, room,
-                                count, opening->error);
+        opening->encodings = encodings;
+        room = opening->encoding_capacity - opening->encoding_count;
+        status = pmk_encode_all(opening->context, text, &options,
+                                encodings + opening->encoding_count, room, count, opening->error);
     } while (status == PMK_ERR_TOO_SMALL && *count > room);
     return status;
 }
@@ -85,33 +85,33 @@ static void set_period(struct pmk_sampling *sampling, pmk_perf *perf)
 static pmk_status request_event(struct pmk_opening *opening, int event)
 {
     struct pmk_counted *counted = &opening->counters->events[event];
-    struct pmk_request *request = &opening->requests[event];
+    struct pmk_pending_event *pending = &opening->pending[event];
     size_t count;
     pmk_status status = encode(opening, counted->name, &count);
     for (size_t i = 0; status == PMK_OK && i < count; i++) {
-        pmk_encoding *part = &opening->parts[opening->part_count + i];
+        pmk_encoding *part = &opening->encodings[opening->encoding_count + i];
         status = check_real(opening, part, counted->name);
         set_period(opening->sampling, &part->perf);
-        opening->requests[request->bundle].leader_flags |=
+        opening->pending[pending->head].leader_flags |=
             part->perf.flags & (PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE);
         counted->blank.scale = part->scale;
         counted->blank.unit = !*part->unit && pmk_is_clock(&part->perf) ? "ns" : part->unit;
     }
     if (status != PMK_OK)
         return pmk_give_up_event(opening, event);
-    request->first_part = opening->part_count;
-    request->part_count = count;
-    opening->part_count += count;
+    pending->first_encoding = opening->encoding_count;
+    pending->encoding_count = count;
+    opening->encoding_count += count;
     return PMK_OK;
 }
 
-static int bundle_of(const struct pmk_opening *opening, int event)
+static int find_head(const struct pmk_opening *opening, int event)
 {
     const int *groups = opening->options.groups;
     if (groups && groups[event])
         for (int other = event - 1; other >= 0; other--)
             if (groups[other] == groups[event])
-                return opening->requests[other].bundle;
+                return opening->pending[other].head;
     return event;
 }
 
@@ -125,9 +125,8 @@ pmk_status pmk_request_events(struct pmk_opening *opening, const char *const *ev
             .blank = {.scale = 1, .unit = ""}, .clock = -1, .name = strdup(events[event])};
         if (!counters->events[event].name)
             return pmk_fail_memory(opening->error);
-        opening->requests[event].bundle = bundle_of(opening, event);
-        opening->requests[event].grouped =
-            opening->options.groups && opening->options.groups[event];
+        opening->pending[event].head = find_head(opening, event);
+        opening->pending[event].grouped = opening->options.groups && opening->options.groups[event];
         pmk_status status = request_event(opening, event);
         if (status != PMK_OK)
             return status;

@@ -29,15 +29,15 @@ bool pmk_cpu_is_online(int cpu)
     return pmk_cpu_set_has(&online, cpu);
 }
 
-const struct pmk_cpu_set *pmk_subject_cpus(struct pmk_subject *subject)
+const struct pmk_cpu_set *pmk_scope_cpus(struct pmk_scope *scope)
 {
-    if (!subject->has_cpus)
-        read_online_cpus(&subject->cpus);
-    subject->has_cpus = true;
-    return &subject->cpus;
+    if (!scope->has_cpus)
+        read_online_cpus(&scope->cpus);
+    scope->has_cpus = true;
+    return &scope->cpus;
 }
 
-static pmk_status choose_cpus(struct pmk_subject *subject, const char *list, pmk_error *error)
+static pmk_status choose_cpus(struct pmk_scope *scope, const char *list, pmk_error *error)
 {
     struct pmk_cpu_set wanted = {0};
     if (!pmk_cpus_add_list(&wanted, list)) {
@@ -45,14 +45,14 @@ static pmk_status choose_cpus(struct pmk_subject *subject, const char *list, pmk
         pmk_hint(error, "give numbers and ranges below %d, as in 0-3,8", PMK_MAX_CPUS);
         return status;
     }
-    int missing = pmk_cpus_missing(pmk_subject_cpus(subject), &wanted);
+    int missing = pmk_cpus_missing(pmk_scope_cpus(scope), &wanted);
     if (missing >= 0) {
         pmk_status status =
             pmk_fail(error, PMK_ERR_VALUE, "CPU %d is offline, or does not exist", missing);
         pmk_hint(error, "/sys/devices/system/cpu/online lists those that can count");
         return status;
     }
-    subject->cpus = wanted;
+    scope->cpus = wanted;
     return PMK_OK;
 }
 
@@ -65,7 +65,7 @@ pmk_status pmk_fail_gone(pmk_error *error, int pid)
     return status;
 }
 
-pmk_status pmk_fail_restless(pmk_error *error)
+pmk_status pmk_fail_too_many_forks(pmk_error *error)
 {
     pmk_status status =
         pmk_fail_system(error, PMK_ERR_SYSTEM, EAGAIN,
@@ -74,19 +74,19 @@ pmk_status pmk_fail_restless(pmk_error *error)
     return status;
 }
 
-static bool add_thread(struct pmk_subject *subject, int thread)
+static bool add_thread(struct pmk_scope *scope, int thread)
 {
-    int *threads = pmk_grow(subject->threads, &subject->thread_capacity, subject->thread_count + 1,
-                            sizeof *threads);
+    int *threads =
+        pmk_grow(scope->threads, &scope->thread_capacity, scope->thread_count + 1, sizeof *threads);
     if (!threads)
         return false;
-    subject->threads = threads;
-    threads[subject->thread_count++] = thread;
+    scope->threads = threads;
+    threads[scope->thread_count++] = thread;
     return true;
 }
 
 struct listing {
-    struct pmk_subject *subject;
+    struct pmk_scope *scope;
     bool out_of_memory;
 };
 
@@ -95,7 +95,7 @@ static bool visit_thread(void *state, const char *name)
     struct listing *listing = state;
     uint64_t thread;
     if (pmk_parse_number(name, strlen(name), 10, &thread) && thread <= INT_MAX)
-        listing->out_of_memory = !add_thread(listing->subject, (int)thread);
+        listing->out_of_memory = !add_thread(listing->scope, (int)thread);
     return !listing->out_of_memory;
 }
 
@@ -104,12 +104,12 @@ static int compare_threads(const void *a, const void *b)
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
-static pmk_status list_threads(struct pmk_subject *subject, int pid, pmk_error *error)
+static pmk_status list_threads(struct pmk_scope *scope, int pid, pmk_error *error)
 {
     char folder[32] = "/proc/self/task";
     if (pid)
         snprintf(folder, sizeof folder, "/proc/%d/task", pid);
-    struct listing listing = {subject, false};
+    struct listing listing = {scope, false};
     int failure = pmk_host_list(PMK_THIS_MACHINE, folder, visit_thread, &listing);
     if (listing.out_of_memory)
         return pmk_fail_memory(error);
@@ -120,24 +120,24 @@ static pmk_status list_threads(struct pmk_subject *subject, int pid, pmk_error *
             pmk_hint(error, "/proc must be mounted, and must show the process to this user");
         return status;
     }
-    if (failure || !subject->thread_count)
+    if (failure || !scope->thread_count)
         return pmk_fail_gone(error, pid);
-    qsort(subject->threads, subject->thread_count, sizeof *subject->threads, compare_threads);
+    qsort(scope->threads, scope->thread_count, sizeof *scope->threads, compare_threads);
     return PMK_OK;
 }
 
-bool pmk_subject_has_grown(const struct pmk_subject *subject, int pid)
+bool pmk_scope_has_grown(const struct pmk_scope *scope, int pid)
 {
-    struct pmk_subject now = {.cgroup_fd = -1};
+    struct pmk_scope now = {.cgroup_fd = -1};
     bool grown = false;
     if (list_threads(&now, pid, NULL) == PMK_OK) {
         for (size_t i = 0, known = 0; i < now.thread_count && !grown; i++) {
-            while (known < subject->thread_count && subject->threads[known] < now.threads[i])
+            while (known < scope->thread_count && scope->threads[known] < now.threads[i])
                 known++;
-            grown = known == subject->thread_count || subject->threads[known] != now.threads[i];
+            grown = known == scope->thread_count || scope->threads[known] != now.threads[i];
         }
     }
-    pmk_subject_close(&now);
+    pmk_scope_close(&now);
     return grown;
 }
 
@@ -159,7 +159,7 @@ static int open_cgroup_folder(const char *root, const char *name)
     return -1;
 }
 
-static pmk_status open_cgroup(struct pmk_subject *subject, const char *name, pmk_error *error)
+static pmk_status open_cgroup(struct pmk_scope *scope, const char *name, pmk_error *error)
 {
     /* Where systems mount the perf_event controller: by itself, in version 2, or beside version 1.
      * The empty root takes a full path as it is. */
@@ -169,8 +169,8 @@ static pmk_status open_cgroup(struct pmk_subject *subject, const char *name, pmk
         return pmk_fail(error, PMK_ERR_ARGUMENT, "no cgroup is named");
     int failure = ENOENT;
     for (size_t i = 0; i < sizeof roots / sizeof *roots && failure == ENOENT; i++) {
-        subject->cgroup_fd = open_cgroup_folder(roots[i], name);
-        if (subject->cgroup_fd >= 0)
+        scope->cgroup_fd = open_cgroup_folder(roots[i], name);
+        if (scope->cgroup_fd >= 0)
             return PMK_OK;
         failure = errno;
     }
@@ -195,26 +195,26 @@ static pmk_status check_options(const pmk_count_options *options, pmk_error *err
     return PMK_OK;
 }
 
-pmk_status pmk_subject_open(struct pmk_subject *subject, const pmk_count_options *options,
-                            pmk_error *error)
+pmk_status pmk_scope_open(struct pmk_scope *scope, const pmk_count_options *options,
+                          pmk_error *error)
 {
-    *subject = (struct pmk_subject){.cgroup_fd = -1};
+    *scope = (struct pmk_scope){.cgroup_fd = -1};
     pmk_status status = check_options(options, error);
     if (status == PMK_OK && options->cpus)
-        status = choose_cpus(subject, options->cpus, error);
+        status = choose_cpus(scope, options->cpus, error);
     if (status != PMK_OK || options->target == PMK_TARGET_CPUS)
         return status;
     if (options->target == PMK_TARGET_CGROUP)
-        return open_cgroup(subject, options->cgroup, error);
+        return open_cgroup(scope, options->cgroup, error);
     if (options->target == PMK_TARGET_PROCESS)
-        return list_threads(subject, options->pid, error);
-    return add_thread(subject, options->pid) ? PMK_OK : pmk_fail_memory(error);
+        return list_threads(scope, options->pid, error);
+    return add_thread(scope, options->pid) ? PMK_OK : pmk_fail_memory(error);
 }
 
-void pmk_subject_close(struct pmk_subject *subject)
+void pmk_scope_close(struct pmk_scope *scope)
 {
-    free(subject->threads);
-    if (subject->cgroup_fd >= 0)
-        close(subject->cgroup_fd);
+    free(scope->threads);
+    if (scope->cgroup_fd >= 0)
+        close(scope->cgroup_fd);
 }
 #endif

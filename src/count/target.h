@@ -9,27 +9,27 @@
 
 enum { PMK_THREAD_GONE = -1 };
 
-struct pmk_subject {
+struct pmk_scope {
     int *threads; /* sorted; none for CPUs or a cgroup */
     size_t thread_count, thread_capacity;
     int cgroup_fd;           /* or -1 */
-    struct pmk_cpu_set cpus; /* read it through pmk_subject_cpus() */
+    struct pmk_cpu_set cpus; /* read it through pmk_scope_cpus() */
     bool has_cpus;
 };
 
 /* Counters are the running machine's, whichever one the context describes. */
 #define PMK_THIS_MACHINE (&(struct pmk_host){0})
 
-/* Close the subject after a failure too. */
-pmk_status pmk_subject_open(struct pmk_subject *subject, const pmk_count_options *options,
-                            pmk_error *error);
-void pmk_subject_close(struct pmk_subject *subject);
+/* Close the scope after a failure too. */
+pmk_status pmk_scope_open(struct pmk_scope *scope, const pmk_count_options *options,
+                          pmk_error *error);
+void pmk_scope_close(struct pmk_scope *scope);
 
 /* The CPUs that were asked for, else those that are online. */
-const struct pmk_cpu_set *pmk_subject_cpus(struct pmk_subject *subject);
+const struct pmk_cpu_set *pmk_scope_cpus(struct pmk_scope *scope);
 
-/* Whether process `pid` now has a thread that the subject lacks. */
-bool pmk_subject_has_grown(const struct pmk_subject *subject, int pid);
+/* Whether process `pid` now has a thread that the scope lacks. */
+bool pmk_scope_has_grown(const struct pmk_scope *scope, int pid);
 
 bool pmk_cpu_is_online(int cpu);
 
@@ -37,6 +37,6 @@ bool pmk_cpu_is_online(int cpu);
 pmk_status pmk_fail_gone(pmk_error *error, int pid);
 
 /* Says that the target changed during every try to attach to it. */
-pmk_status pmk_fail_restless(pmk_error *error);
+pmk_status pmk_fail_too_many_forks(pmk_error *error);
 
 #endif

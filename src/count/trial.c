@@ -15,56 +15,57 @@ static bool stands_still(int leader)
            after[PMK_READ_RUNNING] == before[PMK_READ_RUNNING];
 }
 
-/* Runs the team on this thread. A member that does not open is dealt with when it is attached. */
-static bool is_starved(struct pmk_opening *opening, const struct pmk_teams *teams,
-                       const struct pmk_team *team)
+/* Runs the group on this thread. A member that does not open is dealt with when it is attached. */
+static bool is_starved(struct pmk_opening *opening, const struct pmk_pass *pass,
+                       const struct pmk_planned_group *planned)
 {
-    struct pmk_site site = {.cpu = -1, .group_fd = -1, .running = true};
+    struct pmk_open_args args = {.cpu = -1, .group_fd = -1, .running = true};
     int fds[MAX_TRIED], count = 0;
-    for (int i = team->first; i >= 0; i = teams->members[i].next) {
-        struct pmk_member member = teams->members[i];
+    for (int i = planned->first; i >= 0; i = pass->members[i].next) {
+        struct pmk_member member = pass->members[i];
         int fd =
-            pmk_has_left(opening, member.event) ? -1 : pmk_kernel_open(opening, &member, &site);
+            pmk_has_left(opening, member.event) ? -1 : pmk_kernel_open(opening, &member, &args);
         if (fd < 0)
             continue;
         fds[count++] = fd;
-        site.group_fd = fds[0];
+        args.group_fd = fds[0];
     }
-    bool starved = count && stands_still(site.group_fd);
+    bool starved = count && stands_still(args.group_fd);
     while (count)
         close(fds[--count]);
     return starved;
 }
 
-/* The last bundle that is still in the team, unless it is the only one. */
-static struct pmk_request *last_to_spare(const struct pmk_opening *opening,
-                                         const struct pmk_teams *teams, const struct pmk_team *team)
+/* The last head that is still in the group, unless it is the only one. */
+static struct pmk_pending_event *last_to_spare(const struct pmk_opening *opening,
+                                               const struct pmk_pass *pass,
+                                               const struct pmk_planned_group *planned)
 {
-    struct pmk_request *first = NULL, *last = NULL;
-    for (int i = team->first; i >= 0; i = teams->members[i].next) {
-        struct pmk_request *bundle = pmk_bundle_of(opening, teams->members[i].event);
-        if (!bundle || pmk_has_left(opening, teams->members[i].event))
+    struct pmk_pending_event *first = NULL, *last = NULL;
+    for (int i = planned->first; i >= 0; i = pass->members[i].next) {
+        struct pmk_pending_event *head = pmk_group_head(opening, pass->members[i].event);
+        if (!head || pmk_has_left(opening, pass->members[i].event))
             continue;
-        first = first ? first : bundle;
-        last = bundle == first ? last : bundle;
+        first = first ? first : head;
+        last = head == first ? last : head;
     }
     return last;
 }
 
-void pmk_thin_out(struct pmk_opening *opening, const struct pmk_teams *teams,
-                  const struct pmk_team *team)
+void pmk_fit_free_counters(struct pmk_opening *opening, const struct pmk_pass *pass,
+                           const struct pmk_planned_group *planned)
 {
-    if (team->pmu < 0 || !team->everywhere || team->leader_flags || team->size > MAX_TRIED ||
-        opening->options.flags & PMK_COUNT_ONE_PASS)
+    if (planned->pmu < 0 || !planned->everywhere || planned->leader_flags ||
+        planned->size > MAX_TRIED || opening->options.flags & PMK_COUNT_ONE_PASS)
         return;
-    struct pmk_request *spared[MAX_TRIED], *bundle;
+    struct pmk_pending_event *spared[MAX_TRIED], *head;
     size_t count = 0;
-    while ((bundle = last_to_spare(opening, teams, team)) && is_starved(opening, teams, team)) {
-        bundle->progress = PMK_TURNED_AWAY;
-        spared[count++] = bundle;
+    while ((head = last_to_spare(opening, pass, planned)) && is_starved(opening, pass, planned)) {
+        head->progress = PMK_DEFERRED;
+        spared[count++] = head;
     }
     /* With no counter free at all, smaller groups would gain nothing. */
-    if (!bundle && count && is_starved(opening, teams, team))
+    if (!head && count && is_starved(opening, pass, planned))
         while (count)
             spared[--count]->progress = PMK_WAITING;
 }

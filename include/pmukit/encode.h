@@ -58,8 +58,24 @@ enum {
     PMK_ENCODING_LEVELS_NAMED = 1 << 17, /* the string itself names a privilege level */
     /* One of the kernel's generic events, aimed at the core type `pmu`. Its codes are no register
      * values: they are its `config` and its `type` before it was aimed. */
-    PMK_ENCODING_GENERIC = 1 << 18
+    PMK_ENCODING_GENERIC = 1 << 18,
+    /* The kernel says that a reading is a level, such as a cache's occupancy, and no running sum.
+     */
+    PMK_ENCODING_SNAPSHOT = 1 << 19,
+    /* The kernel says that every CPU of a package reads the same counter. */
+    PMK_ENCODING_PER_PACKAGE = 1 << 20,
+    PMK_ENCODING_ONE_UNIT = 1 << 21, /* `:one_unit`: count this box in one package only */
+    PMK_ENCODING_PER_CORE =
+        1 << 22, /* `:percore`: a CPU's count is that of all its core's threads */
+    /* `:retire_latency`: the mean time that the event takes to retire, which comes from samples. It
+     * is no count, so `perf.type` is PMK_TYPE_UNKNOWN. */
+    PMK_ENCODING_RETIRE_LATENCY = 1 << 23
 };
+
+/* The `perf.type` of duration_time, user_time and system_time, which whoever counts must measure
+ * itself, in nanoseconds. `perf.config` says which. The numbers are those of perf. */
+#define PMK_TYPE_TOOL INT64_C(0xfffffffe)
+enum { PMK_TOOL_DURATION = 1, PMK_TOOL_USER = 2, PMK_TOOL_SYSTEM = 3 };
 
 /* In a set of counters, bit n is general counter n and this is fixed counter n. */
 #define PMK_FIXED_COUNTER(n) ((uint64_t)1 << (32 + (n)))

@@ -2,11 +2,23 @@
  * telemetry specifications have {"product_configuration": ..., "events": {NAME: {"code": ...}}}. */
 #include "import/reader.h"
 
+/* A telemetry specification says of each event which units can see it. */
+static bool reaches_pmu(const struct import_entry *entry)
+{
+    json_t *units = json_object_get(entry->object, "accesses");
+    for (size_t i = 0; i < json_array_size(units); i++) {
+        const char *unit = json_string_value(json_array_get(units, i));
+        if (unit && pmk_same_name(unit, "PMU"))
+            return true;
+    }
+    return !json_array_size(units);
+}
+
 static bool read_event(struct import_entry *entry, void *state)
 {
     (void)state;
     /* Older cores list events by number alone, and some signals reach the trace unit only. */
-    if (!import_has(entry, "name") || !import_has(entry, "code"))
+    if (!import_has(entry, "name") || !import_has(entry, "code") || !reaches_pmu(entry))
         return false;
     import_take_name(entry, "name");
     import_set_field(&entry->event, "event", "code", import_number(entry, "code"));

@@ -148,12 +148,23 @@ static bool read_arm(const char *text, struct import_cpus *cpus)
            add_number(&cpus->part[1], (is_midr ? id >> 4 : id) & 0xfff);
 }
 
+/* perf's "IBM,9175,3.8", or a mapfile's "^IBM.917[56].*$". The machine type decides the events. */
+static bool read_s390(char *text, struct import_cpus *cpus)
+{
+    strcpy(cpus->vendor, "s390");
+    text[strcspn(text, ".,")] = '\0';
+    return read_part(text, 10, &cpus->part[0]);
+}
+
 bool import_parse_cpus(const char *pattern, struct import_cpus *cpus)
 {
     char text[MAX_PATTERN], *parts[1 + PMK_ID_PARTS];
     memset(cpus, 0, sizeof *cpus);
     if (snprintf(text, sizeof text, "%s", pattern) >= (int)sizeof text)
         return false;
+    char *maker = text + (*text == '^');
+    if (strlen(maker) > 4 && pmk_spells(maker, 3, "IBM"))
+        return read_s390(maker + 4, cpus);
     size_t count = split_parts(text, parts, PMK_COUNT_OF(parts));
     if (count == 1 && strlen(text) > 4 && pmk_spells(text, 4, "pvr:"))
         return read_pvr(text + 4, cpus);
@@ -211,6 +222,8 @@ char *import_first_cpu(const struct import_cpus *cpus)
         return import_format("0x%02llx0f%03llx0", a, b);
     if (strcmp(cpus->vendor, "pvr") == 0)
         return import_format("pvr:0x%04llx0000", a);
+    if (strcmp(cpus->vendor, "s390") == 0)
+        return import_format("IBM,%llu", a);
     if (strcmp(cpus->vendor, "riscv") == 0)
         return import_format("0x%llx-0x%llx-0x%llx", a, b, c);
     return import_format("%s-%llu-%llX-%llX", cpus->vendor, a, b, c);

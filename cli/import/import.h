@@ -94,6 +94,7 @@ struct import_event {
     uint64_t counters, precise_counters;
     uint32_t flags; /* PMK_EVENT_* */
     bool free_running;
+    bool undefined; /* the file only names a standard event, which no other file defines */
     size_t field_count;
     struct import_field fields[IMPORT_MAX_FIELDS];
 };
@@ -220,6 +221,9 @@ void import_free_targets(struct import_targets *targets);
 
 /* The built-in core model of this kind for the first of these CPUs, or NULL. */
 char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pmu);
+
+/* Whether the built-in model of this name has the event. */
+bool import_built_in_has(const char *model, const char *event);
 
 /* Whether it is one of Linux's files for an Intel CPU, which are made from Intel's own. */
 bool import_is_copy_of_intel(const struct import_input *input);

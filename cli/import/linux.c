@@ -43,21 +43,21 @@ static int load_standard_events(struct standard_events *standard, const char *pa
     return status;
 }
 
-static void inherit_standard_event(struct import_entry *entry, struct standard_events *standard)
+/* False if the entry names a standard event that no file defines. */
+static bool inherit_standard_event(struct import_entry *entry, struct standard_events *standard)
 {
     char *name = import_string(entry, "ArchStdEvent");
     if (!name)
-        return;
+        return true;
     if (!standard->by_name)
         entry->status = load_standard_events(standard, entry->path);
     char *key = name_key(name);
     json_t *event = json_object_get(standard->by_name, key);
     if (event)
         json_object_update_missing(entry->object, event);
-    else
-        import_fault(entry, "ArchStdEvent", "no file beside a mapfile.csv defines %.80s", name);
     free(key);
     free(name);
+    return event != NULL;
 }
 
 static bool read_event(struct import_entry *entry, void *standard)
@@ -66,11 +66,18 @@ static bool read_event(struct import_entry *entry, void *standard)
         {"rdwrmask", "RdWrMask"}, {"enallcores", "EnAllCores"}, {"enallslices", "EnAllSlices"},
         {"sliceid", "SliceId"},   {"threadmask", "ThreadMask"},
     };
-    inherit_standard_event(entry, standard);
-    /* The lists also hold metrics, and each unit's number of counters. */
-    if (import_has(entry, "MetricExpr") || import_has(entry, "MetricName") ||
-        import_has(entry, "CountersNumGeneric"))
+    bool is_defined = inherit_standard_event(entry, standard);
+    /* The lists also hold metrics, and each unit's number of counters. An event may have a formula
+     * beside its code. */
+    if (!import_has(entry, "EventName") &&
+        (import_has(entry, "MetricExpr") || import_has(entry, "MetricName") ||
+         import_has(entry, "CountersNumGeneric")))
         return false;
+    if (!is_defined && !import_has(entry, "EventCode")) {
+        import_take_name(entry, "ArchStdEvent");
+        entry->event.undefined = true;
+        return true;
+    }
     import_take_name(entry, "EventName");
     /* Linux leaves a code of 0 out of Intel's fixed and uncore events. */
     if (!import_has(entry, "EventCode") && !import_has(entry, "ConfigCode") &&

@@ -132,7 +132,7 @@ static int apply_row(const struct import_map *map, const struct import_map_row *
                      struct import_input *input)
 {
     if (!import_parse_cpus(row->pattern, IMPORT_ADD(&input->cpus)))
-        return cli_fail("%s:%lu: \"%.80s\" is not a pattern of x86, Arm, POWER or RISC-V CPUs",
+        return cli_fail("%s:%lu: \"%.80s\" is not a pattern of CPUs that this release reads",
                         map->path, (unsigned long)row->line, row->pattern);
     if (!input->family)
         input->family = family_of(row->file);
@@ -158,7 +158,7 @@ int import_apply_map(struct import_map *map, struct import_input *input,
         if (!names_file(map, row, input->path) && !ends_with_parts(folder, row->file))
             continue;
         row->found = true;
-        if (holds_events(row) && !IMPORT_RULE("foreign", row->pattern)) {
+        if (holds_events(row)) {
             *listing = IMPORT_LISTED;
             status = apply_row(map, row, input);
         } else if (*listing == IMPORT_UNLISTED) {

@@ -54,6 +54,12 @@ static void leave_out(struct placing *placing, const struct import_event *event,
 static void add_name(struct placing *placing, const struct import_event *event, const char *name,
                      const char *unit, const char *kernel_pmu)
 {
+    if (event->undefined) {
+        if (!import_built_in_has(name, event->name))
+            leave_out(placing, event, "ArchStdEvent",
+                      "its code, which is in the files beside Linux's mapfile.csv");
+        return;
+    }
     char *terms = import_terms(placing->input, name, event);
     if (!terms) {
         leave_out(placing, event, "Filter", event->filter ? event->filter : "which one it needs");

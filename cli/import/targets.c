@@ -49,6 +49,21 @@ char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pm
     return name;
 }
 
+bool import_built_in_has(const char *model, const char *event)
+{
+    pmk_context_options options = {.size = sizeof options,
+                                   .flags = PMK_CONTEXT_NO_PACKS | PMK_CONTEXT_NO_ENVIRONMENT};
+    pmk_context *context = NULL;
+    if (pmk_context_new(&options, &context, NULL) == PMK_ERR_NO_MEMORY)
+        cli_out_of_memory();
+    char *text = import_format("%s::%s", model, event);
+    int pmu, found;
+    bool has = context && pmk_event_find(context, text, &pmu, &found, NULL) == PMK_OK;
+    free(text);
+    pmk_context_free(context);
+    return has;
+}
+
 static bool is_hybrid_uncore(const char *prefix)
 {
     for (const struct import_rule *rule = NULL; (rule = import_next_rule(rule, "source", 0, NULL));)

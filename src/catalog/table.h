@@ -47,10 +47,26 @@ struct pmk_cpu {
     uint64_t low[PMK_ID_PARTS], high[PMK_ID_PARTS];
     uint32_t vendor;
     uint32_t models; /* a list of model offsets, ended by 0 */
-    uint32_t fallback;
-    uint32_t unused;
+    uint16_t fallback;
+    uint16_t traits; /* PMK_CPU_* */
+    uint32_t names;  /* what --cpuid may call the lowest of these CPUs, separated by commas */
 };
-#define PMK_CPU_SHAPE "8888884444"
+#define PMK_CPU_SHAPE "88888844224"
+
+enum {
+    PMK_CPU_DEVICE = 1 << 0,       /* the identity is that of an attached device, with no core */
+    PMK_CPU_PMU_BY_CPUS = 1 << 1,  /* a core's kernel PMU is known by the CPUs that it covers */
+    PMK_CPU_MIXED_CORES = 1 << 2,  /* several core models of one identity are types of core */
+    PMK_CPU_NO_CORE_MODEL = 1 << 3 /* not even the model of an `else` line fits its cores */
+};
+
+/* What Linux's driver does with the bits of perf_event_attr: see context/dropped_bits.c. */
+struct pmk_driver_rule {
+    uint64_t kind;        /* PMK_DRIVER_*; 0 ends a list */
+    uint64_t mask, value; /* it applies where (config & mask) == value */
+    uint64_t bits;
+};
+#define PMK_DRIVER_RULE_SHAPE "8888"
 
 enum {
     PMK_TRAIT_RAW_UMASK = 1 << 0,
@@ -62,6 +78,7 @@ enum {
     PMK_TRAIT_HW_SAMPLING = 1 << 6,
     PMK_TRAIT_IF_EXPORTED = 1 << 7,      /* a core PMU that is present only if the kernel has it */
     PMK_TRAIT_CPUID_EVENTS = 1 << 8,     /* it starts with the events of CPUID leaf 0xA */
+    PMK_TRAIT_LISTED_EVENTS = 1 << 10,   /* it has its optional events only if sysfs lists them */
     PMK_TRAIT_PFM4_KEEPS_KERNEL = 1 << 9 /* libpfm4 never excludes the kernel */
 };
 
@@ -84,6 +101,8 @@ struct pmk_model {
     uint32_t offered[4];            /* the modifiers that each pmk_dialect has */
     uint32_t initials[32];          /* the modifiers, by the low five bits of their first letter */
     uint32_t schedule;              /* see schedule.h */
+    uint32_t driver_rules;          /* a list of pmk_driver_rule */
+    uint32_t box_patterns;          /* the names in sysfs of any box, with % for a number */
     uint32_t loud, quiet, if_given; /* the modifiers that have these PMK_MOD_* flags */
     uint16_t conditional;           /* modifiers that apply only with a unit mask that uses them */
     uint16_t edge, cmask;           /* the bits of these two modifiers, for the trait */
@@ -95,7 +114,7 @@ struct pmk_model {
     "88888888888888888"                \
     "4444444444444444444444444444"     \
     "44444444444444444444444444444444" \
-    "222"                              \
+    "44222"                            \
     "1111111111"
 
 struct pmk_register {

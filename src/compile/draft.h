@@ -71,6 +71,8 @@ struct pmk_draft {
     const struct pmk_line *head;
     struct pmk_list lineage;
     const char *name, *title, *arch, *known_as, *unit;
+    const char *box_patterns;     /* or NULL */
+    struct pmk_list driver_rules; /* of pmk_driver_rule */
     const struct pmk_layout *layout;
     const struct pmk_line *words;
     struct pmk_list modifiers; /* of pmk_draft_modifier, by id */
@@ -123,6 +125,7 @@ void pmk_describe(const struct pmk_source *source, const struct pmk_list *drafts
 struct pmk_draft_cpu {
     struct pmk_cpu record;
     const char *vendor;
+    const char *names;      /* or NULL */
     struct pmk_list models; /* of pmk_draft */
 };
 struct pmk_list pmk_read_cpus(const struct pmk_source *source, const struct pmk_map *by_name);

@@ -89,6 +89,7 @@ static void reserve_cpus(struct writer *writer)
         const struct pmk_draft_cpu *same = pmk_map_get(&vendors, cpu->vendor);
         cpu->record.vendor = same ? same->record.vendor : pmk_put_string(output, cpu->vendor);
         pmk_map_put(output->arena, &vendors, cpu->vendor, cpu);
+        cpu->record.names = cpu->names ? pmk_put_string(output, cpu->names) : 0;
         cpu->record.models = pmk_reserve(output, (cpu->models.count + 1) * sizeof(uint32_t));
         PMK_PUT(output, writer->table.cpus, i, cpu->record, PMK_CPU_SHAPE);
     }

@@ -124,6 +124,18 @@ static uint32_t put_moves(const struct writer *writer, int route_number)
     return array;
 }
 
+static uint32_t put_driver_rules(const struct writer *writer)
+{
+    const struct pmk_list *rules = &writer->draft->driver_rules;
+    uint32_t array =
+        rules->count ? reserve(writer, rules->count + 1, sizeof(struct pmk_driver_rule)) : 0;
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct pmk_driver_rule *rule = rules->at[i];
+        PMK_PUT(writer->output, writer->base + array, i, *rule, PMK_DRIVER_RULE_SHAPE);
+    }
+    return array;
+}
+
 static void add_entry(struct writer *writer, struct pmk_draft_entry *entry)
 {
     if (writer->entries.count == PMK_SLOT_NUMBER - 1)
@@ -227,5 +239,7 @@ void pmk_emit_model(struct pmk_draft *draft, struct pmk_output *output)
     put_index(&writer);
     put_entries(&writer);
     put_details(&writer);
+    model->driver_rules = put_driver_rules(&writer);
+    model->box_patterns = put_string(&writer, draft->box_patterns);
     pmk_put_record(output, draft->offset, model, PMK_MODEL_SHAPE);
 }

@@ -35,6 +35,14 @@ static bool are_moves(struct room room, uint32_t offset)
     return false;
 }
 
+static bool are_driver_rules(struct room room, uint32_t offset)
+{
+    for (uint64_t i = 0; offset && HOLDS(room, offset, i + 1, struct pmk_driver_rule); i++)
+        if (!((const struct pmk_driver_rule *)pmk_at(room.base, offset))[i].kind)
+            return true;
+    return !offset;
+}
+
 static bool is_layout(struct room room, const struct pmk_model *model)
 {
     if (model->register_count > PMK_MAX_REGISTERS || model->field_count > PMK_MAX_FIELDS ||
@@ -155,6 +163,7 @@ static bool is_model(struct room table, uint32_t offset)
            is_string(room, model->arch) && is_string(room, model->unit) &&
            model->known_as < room.size && model->kind <= PMK_KIND_OS && model->counters <= 32 &&
            model->max_codes <= PMK_WORDS && !(model->levels >> PMK_LEVEL_COUNT) &&
+           model->box_patterns < room.size && are_driver_rules(room, model->driver_rules) &&
            is_layout(room, model) && are_modifiers(room, model) && are_entries(room, model) &&
            is_index(room, model->slots, model->slot_mask, model->entry_count, 0) &&
            (!model->schedule || pmk_schedule_is_sound(room, model->schedule));
@@ -198,7 +207,7 @@ static bool is_cpu(struct room room, const struct pmk_table *table, const struct
          i++) {
         uint32_t offset = ((const uint32_t *)pmk_at(table, cpu->models))[i];
         if (!offset)
-            return is_string(room, cpu->vendor);
+            return is_string(room, cpu->vendor) && cpu->names < room.size;
         if (!is_known_model(room, table, offset))
             return false;
     }

@@ -53,7 +53,33 @@ static json_t *list_obstacles(const pmk_context *context)
     return list;
 }
 
-static json_t *describe(const pmk_context *context, const pmk_host_info *host)
+static json_t *json_known(int64_t number)
+{
+    return json_number_or_null(number, PMK_HOST_UNKNOWN);
+}
+
+static json_t *describe_constants(const pmk_topology *it)
+{
+    return json_pack("{so so so so so so}", "smt_on", json_known(it->smt_on), "cpus",
+                     json_known(it->cpus), "packages", json_known(it->packages), "cores",
+                     json_known(it->cores), "tsc_hz", json_known(it->tsc_hz), "slots",
+                     json_known(it->slots));
+}
+
+static json_t *list_cpus(const pmk_context *context)
+{
+    json_t *list = json_array();
+    pmk_cpu_info it = {.size = sizeof it};
+    for (int cpu = 0; pmk_cpu_get(context, cpu, &it) == PMK_OK; cpu = it.cpu + 1)
+        json_array_append_new(list,
+                              json_pack("{si so so so so}", "cpu", (int)it.cpu, "core",
+                                        json_known(it.core), "die", json_known(it.die), "package",
+                                        json_known(it.package), "node", json_known(it.node)));
+    return list;
+}
+
+static json_t *describe(const pmk_context *context, const pmk_host_info *host,
+                        const pmk_topology *topology)
 {
     const struct {
         const char *key;
@@ -70,9 +96,11 @@ static json_t *describe(const pmk_context *context, const pmk_host_info *host)
         {"online_cpus", json_text_or_null(host->online_cpus)},
         {"smt", json_switch(host->smt)},
         {"nmi_watchdog", json_switch(host->nmi_watchdog)},
-        {"perf_event_paranoid", json_number_or_null(host->paranoid, PMK_HOST_UNKNOWN)},
-        {"counters", json_number_or_null(host->counters, PMK_HOST_UNKNOWN)},
-        {"fixed_counters", json_number_or_null(host->fixed_counters, PMK_HOST_UNKNOWN)},
+        {"perf_event_paranoid", json_known(host->paranoid)},
+        {"counters", json_known(host->counters)},
+        {"fixed_counters", json_known(host->fixed_counters)},
+        {"constants", describe_constants(topology)},
+        {"topology", list_cpus(context)},
         {"pmus", list_pmus(context, false)},
         {"kernel_pmus", list_pmus(context, true)},
         {"obstacles", list_obstacles(context)},
@@ -94,7 +122,7 @@ static void print_label(const char *label)
     cli_pad(stdout, cli_put(stdout, CLI_BOLD, label), LABEL_WIDTH, 1);
 }
 
-static void print_machine(const pmk_host_info *host)
+static void print_machine(const pmk_host_info *host, const pmk_topology *topology)
 {
     print_label("CPU");
     printf("%s%s%s%s\n", *host->cpuid ? host->cpuid : "not identified", *host->cpu_name ? "  " : "",
@@ -104,6 +132,10 @@ static void print_machine(const pmk_host_info *host)
            host->flags & PMK_HOST_GUEST ? ", virtual" : "");
     if (*host->online_cpus)
         printf(", CPUs %s", host->online_cpus);
+    if (topology->cores != PMK_HOST_UNKNOWN && topology->packages != PMK_HOST_UNKNOWN)
+        printf(" on %d core%s in %d package%s", (int)topology->cores,
+               topology->cores == 1 ? "" : "s", (int)topology->packages,
+               topology->packages == 1 ? "" : "s");
     if (host->smt != PMK_HOST_UNKNOWN)
         printf(", SMT %s", host->smt ? "on" : "off");
     if (host->counters != PMK_HOST_UNKNOWN)
@@ -195,10 +227,12 @@ static int run(struct cli *cli)
         pmk_kernel_scan(cli->context, PMK_SCAN_PMUS, &error))
         return cli_report(&error, NULL);
     pmk_host_get(cli->context, &host);
-    json_t *report = describe(cli->context, &host);
+    pmk_topology topology = {.size = sizeof topology};
+    pmk_topology_get(cli->context, &topology);
+    json_t *report = describe(cli->context, &host, &topology);
     if (cli->json)
         return cli_json_print(stdout, report);
-    print_machine(&host);
+    print_machine(&host, &topology);
     print_pmus(json_object_get(report, "pmus"));
     print_other_pmus(json_object_get(report, "kernel_pmus"), json_object_get(report, "pmus"));
     print_obstacles(json_object_get(report, "obstacles"));

@@ -40,6 +40,40 @@ typedef struct pmk_host_info {
 
 PMK_API pmk_status pmk_host_get(const pmk_context *context, pmk_host_info *info);
 
+/* The constants that metrics need. Each is PMK_HOST_UNKNOWN, and never 0, if the machine does not
+ * give it. A machine that is given by its CPU's identity alone gives none. */
+typedef struct pmk_topology {
+    size_t size;
+    int64_t smt_on;   /* 1 if a core runs several threads, else 0 */
+    int64_t cpus;     /* online */
+    int64_t packages; /* that have an online CPU */
+    int64_t cores;    /* the same, in the whole machine */
+    int64_t tsc_hz;   /* the frequency of an x86's time-stamp counter */
+    int64_t slots;    /* the operations that an Arm core can issue in a cycle */
+} pmk_topology;
+
+PMK_API pmk_status pmk_topology_get(const pmk_context *context, pmk_topology *topology);
+
+/* Sets `count` to the number of boxes that the kernel exports for an uncore unit, which is named as
+ * in perf's `cha/.../`. On Intel, each package has that many. It is PMK_HOST_UNKNOWN if the machine
+ * has no sysfs, or is given by its CPU's identity alone. */
+PMK_API pmk_status pmk_box_count(const pmk_context *context, const char *unit, int32_t *count);
+
+/* Where a CPU is, in the kernel's numbers, which perf prints as S0-D0-C1 and N0. They may have
+ * gaps, and a core's or die's is unique only in its package. Each may be PMK_HOST_UNKNOWN. */
+typedef struct pmk_cpu_info {
+    size_t size;
+    int32_t cpu;
+    int32_t core;
+    int32_t die; /* 0 where the kernel knows the package but no dies */
+    int32_t package;
+    int32_t node;         /* NUMA */
+    int32_t first_thread; /* the lowest online CPU of the same core */
+} pmk_cpu_info;
+
+/* The first online CPU whose number is `cpu` or more. PMK_ERR_ARGUMENT if there is none. */
+PMK_API pmk_status pmk_cpu_get(const pmk_context *context, int cpu, pmk_cpu_info *info);
+
 /* Something that keeps this user from counting some events. */
 typedef struct pmk_obstacle {
     size_t size;

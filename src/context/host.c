@@ -3,7 +3,7 @@
 
 #include "base/sized.h"
 #include "context/context.h"
-#include "host/facts.h"
+#include "host/topology.h"
 
 const struct pmk_host *pmk_host_of(const pmk_context *context)
 {
@@ -19,6 +19,41 @@ pmk_status pmk_host_get(const pmk_context *context, pmk_host_info *info)
     pmk_host_describe(&context->host, &ours);
     return pmk_check_exhaustion(&context->host, mark, pmk_sized_write(info, &ours, sizeof ours),
                                 NULL);
+}
+
+pmk_status pmk_topology_get(const pmk_context *context, pmk_topology *topology)
+{
+    if (!context)
+        return PMK_ERR_ARGUMENT;
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
+    pmk_topology ours = pmk_host_topology(&context->host);
+    return pmk_check_exhaustion(&context->host, mark, pmk_sized_write(topology, &ours, sizeof ours),
+                                NULL);
+}
+
+pmk_status pmk_box_count(const pmk_context *context, const char *unit, int32_t *count)
+{
+    if (!context || !unit || !count)
+        return PMK_ERR_ARGUMENT;
+    uint32_t mark = pmk_exhaustion_mark(&context->host);
+    *count = pmk_host_box_count(&context->host, unit);
+    return pmk_check_exhaustion(&context->host, mark, PMK_OK, NULL);
+}
+
+pmk_status pmk_cpu_get(const pmk_context *context, int cpu, pmk_cpu_info *info)
+{
+    if (!context || cpu < 0)
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_host *host = &context->host;
+    uint32_t mark = pmk_exhaustion_mark(host);
+    struct pmk_cpu_set online;
+    pmk_status status = PMK_ERR_ARGUMENT;
+    if (!pmk_host_is_imagined(host) && !pmk_host_online_cpus(host, &online) &&
+        (cpu = pmk_cpu_set_next(&online, cpu)) >= 0) {
+        pmk_cpu_info ours = pmk_host_locate_cpu(host, cpu);
+        status = pmk_sized_write(info, &ours, sizeof ours);
+    }
+    return pmk_check_exhaustion(host, mark, status, NULL);
 }
 
 pmk_status pmk_obstacle_get(const pmk_context *context, int index, pmk_obstacle *obstacle)

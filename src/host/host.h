@@ -14,6 +14,7 @@ enum { PMK_ID_TEXT_SIZE = 64, PMK_IDS_TEXT_SIZE = 256 };
 
 #define PMK_PMU_FOLDER "/sys/bus/event_source/devices"
 #define PMK_CPU_FOLDER "/sys/devices/system/cpu"
+#define PMK_NODE_FOLDER "/sys/devices/system/node"
 
 /* One kind of core. An Arm machine has one for each MIDR; a hybrid x86 has one identity. */
 struct pmk_core_type {

@@ -140,3 +140,33 @@ bool pmk_name_fits(const char *pattern, size_t length, const char *name)
         at++;
     return at == length;
 }
+
+/* The length of a PMU's name without the number of its box, which may be an address in hex. As in
+ * perf, hex needs three digits, so that cpum_cf is not box 0xcf of "cpum". */
+static size_t unit_length(const char *name)
+{
+    const char *bar = strrchr(name, '_');
+    size_t length = strlen(name), digits = bar ? strspn(bar + 1, "0123456789abcdef") : 0;
+    if (digits > 2 && !bar[1 + digits])
+        return (size_t)(bar - name);
+    size_t end = length;
+    while (end && is_digit(name[end - 1]))
+        end--;
+    return end - (end && end < length && name[end - 1] == '_');
+}
+
+static bool fits_with_any_number(const char *pattern, size_t length, const char *name)
+{
+    char unit[PMK_FILE_NAME_SIZE];
+    struct pmk_text text = pmk_text_start(unit, sizeof unit);
+    pmk_text_add_bytes(&text, name, unit_length(name));
+    return pmk_name_fits(pattern, length, name) || pmk_name_fits(pattern, length, unit);
+}
+
+bool pmk_unit_has_box(const char *pattern, size_t length, const char *name)
+{
+    static const char prefix[] = "uncore_";
+    return fits_with_any_number(pattern, length, name) ||
+           (!strncmp(name, prefix, strlen(prefix)) &&
+            fits_with_any_number(pattern, length, name + strlen(prefix)));
+}

@@ -156,6 +156,12 @@ static void copy_files(struct recorder *recorder)
         PMK_CPU_FOLDER "/online",
         PMK_CPU_FOLDER "/smt/active",
         PMK_CPU_FOLDER "/*/regs/identification/midr_el1",
+        PMK_CPU_FOLDER "/*/topology/core_id",
+        PMK_CPU_FOLDER "/*/topology/die_id",
+        PMK_CPU_FOLDER "/*/topology/physical_package_id",
+        PMK_CPU_FOLDER "/*/topology/core_siblings_list",
+        PMK_CPU_FOLDER "/*/topology/thread_siblings_list",
+        PMK_NODE_FOLDER "/*/cpulist",
     };
     static const char of_each_pmu[][16] = {"/*/type",     "/*/cpus",     "/*/cpumask", "/*/alias",
                                            "/*/format/*", "/*/events/*", "/*/caps/*"};
@@ -185,8 +191,8 @@ static void save_identity_extras(struct recorder *recorder)
 static void save_cpuid(struct recorder *recorder)
 {
     static const uint32_t leaves[][2] = {
-        {0, 0},    {1, 0},    {7, 0},          {7, 1},          {0xa, 0},        {0x1a, 0},
-        {0x23, 0}, {0x23, 1}, {0x80000000, 0}, {0x80000001, 0}, {0x80000022, 0},
+        {0, 0},    {1, 0},    {7, 0},    {7, 1},          {0xa, 0},        {0x15, 0},
+        {0x1a, 0}, {0x23, 0}, {0x23, 1}, {0x80000000, 0}, {0x80000001, 0}, {0x80000022, 0},
     };
     char lines[1024];
     struct pmk_text text = pmk_text_start(lines, sizeof lines);

@@ -112,12 +112,19 @@ static bool parse_scale(const char *text, double *scale)
     return *scale > 0 && *scale <= DBL_MAX;
 }
 
+static bool has_mark(struct reader *reader, const char *name, const char *suffix)
+{
+    return !read_file(reader, "events/", name, suffix) && strcmp(reader->text, "0") != 0;
+}
+
 static void read_event(struct reader *reader, const char *name, struct pmk_sysfs_event *event)
 {
     event->scale = 1;
     int failure = read_file(reader, "events/", name, ".scale");
     if (failure != ENOENT && (failure || !parse_scale(reader->text, &event->scale)))
         return;
+    event->snapshot = has_mark(reader, name, ".snapshot");
+    event->per_package = has_mark(reader, name, ".per-pkg");
     if (!read_file(reader, "events/", name, ".unit"))
         event->unit = keep_text(reader);
     if (!read_file(reader, "events/", name, "") && *reader->text)

@@ -22,6 +22,10 @@ void pmk_names_filter(struct pmk_names *names, pmk_name_visitor *wanted, void *s
 /* Whether a name fits the `length` bytes of a pattern with * and ?, in any letter case. */
 bool pmk_name_fits(const char *pattern, size_t length, const char *name);
 
+/* Whether the PMU `name` fits a pattern as perf has it: whole, or without "uncore_" before it, or
+ * without the number of its box. So "imc" and "uncore_imc_*" both fit "uncore_imc_3". */
+bool pmk_unit_has_box(const char *pattern, size_t length, const char *name);
+
 /* The index of a name: the exact one, else the first that differs only in letter case; or -1. */
 int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t length);
 
@@ -40,9 +44,11 @@ struct pmk_sysfs_format {
 
 /* A file of `events/`. */
 struct pmk_sysfs_event {
-    char *terms;  /* "event=0x04,umask=0x03"; NULL if it or its scale cannot be read */
-    char *unit;   /* or NULL */
-    double scale; /* 1 if it has none */
+    char *terms;      /* "event=0x04,umask=0x03"; NULL if it or its scale cannot be read */
+    char *unit;       /* or NULL */
+    double scale;     /* 1 if it has none */
+    bool snapshot;    /* a reading is a level, such as bytes in use, and not a running count */
+    bool per_package; /* every CPU of a package reads the same counter */
 };
 
 struct pmk_sysfs_pmu {

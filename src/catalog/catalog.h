@@ -43,6 +43,18 @@ static inline const char *pmk_entry_name(const struct pmk_model *model,
     return pmk_at(model, entry->name);
 }
 
+#define pmk_usage pmk_entry
+static inline const struct pmk_usage *pmk_usage_of(const struct pmk_entry *entry)
+{
+    return entry;
+}
+
+static inline const struct pmk_step *pmk_entry_steps(const struct pmk_model *model,
+                                                     const struct pmk_entry *entry)
+{
+    return pmk_at(model, entry->steps);
+}
+
 /* What the entry sets in each of the PMK_WORDS register values. */
 static inline const uint64_t *pmk_entry_bits(const struct pmk_model *model,
                                              const struct pmk_entry *entry)
@@ -56,6 +68,18 @@ static inline const struct pmk_detail *pmk_detail(const struct pmk_model *model,
 {
     return (const struct pmk_detail *)pmk_at(model, model->details) +
            pmk_entry_number(model, entry);
+}
+
+static inline const char *pmk_entry_description(const struct pmk_model *model,
+                                                const struct pmk_entry *entry)
+{
+    return pmk_at(model, pmk_detail(model, entry)->description);
+}
+
+static inline const char *pmk_entry_alias_of(const struct pmk_model *model,
+                                             const struct pmk_entry *entry)
+{
+    return pmk_string_or_null(model, pmk_detail(model, entry)->alias_of);
 }
 
 static inline const struct pmk_register *pmk_register(const struct pmk_model *model, int number)

@@ -6,6 +6,8 @@
 #include "compile/output.h"
 #include "compile/source.h"
 
+#define pmk_full_entry pmk_entry
+
 enum { PMK_NO_FIELD = 0xff };
 
 /* Where a field goes in perf_event_attr. */

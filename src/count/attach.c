@@ -31,9 +31,9 @@ static void find_cpus(struct pmk_attaching *attaching, struct pmk_cpu_set *cpus)
     if (planned->cpu >= 0)
         pmk_cpus_add(cpus, planned->cpu);
     else if (!planned->cpus || !pmk_cpus_add_list(cpus, planned->cpus))
-        *cpus = *pmk_scope_cpus(&attaching->opening->scope);
+        *cpus = *pmk_targets_cpus(&attaching->opening->targets);
     if (!planned->machine)
-        pmk_cpus_keep(cpus, pmk_scope_cpus(&attaching->opening->scope));
+        pmk_cpus_keep(cpus, pmk_targets_cpus(&attaching->opening->targets));
 }
 
 static pmk_status open_on_cpus(struct pmk_attaching *attaching, struct pmk_open_args args)
@@ -64,12 +64,12 @@ static pmk_status open_on_threads(struct pmk_attaching *attaching, struct pmk_op
 
     bool alive = false;
     pmk_status status = PMK_OK;
-    for (args.thread = 0; (size_t)args.thread < opening->scope.thread_count && status == PMK_OK;
+    for (args.thread = 0; (size_t)args.thread < opening->targets.thread_count && status == PMK_OK;
          args.thread++) {
-        args.pid = opening->scope.threads[args.thread];
+        args.pid = opening->targets.threads[args.thread];
         if (args.pid != PMK_THREAD_GONE)
             status = each_cpu ? open_on_cpus(attaching, args) : pmk_open_group(attaching, args);
-        alive |= opening->scope.threads[args.thread] != PMK_THREAD_GONE;
+        alive |= opening->targets.threads[args.thread] != PMK_THREAD_GONE;
     }
     if (status != PMK_OK || attaching->start_over)
         return status;
@@ -82,7 +82,7 @@ static pmk_status open_on_threads(struct pmk_attaching *attaching, struct pmk_op
 static pmk_status open_everywhere(struct pmk_attaching *attaching)
 {
     const struct pmk_planned_group *planned = attaching->planned;
-    const struct pmk_scope *scope = &attaching->opening->scope;
+    const struct pmk_targets *targets = &attaching->opening->targets;
     /* Arm's driver leaves a stopped leader out when it checks that a group fits, and the group
      * that it then accepts never runs. */
     struct pmk_open_args args = {.pid = -1,
@@ -91,10 +91,10 @@ static pmk_status open_everywhere(struct pmk_attaching *attaching)
                                  .group_fd = -1,
                                  .leader_flags = planned->leader_flags,
                                  .running = planned->pmu >= 0 && planned->size > 1};
-    if (!planned->machine && scope->thread_count)
+    if (!planned->machine && targets->thread_count)
         return open_on_threads(attaching, args);
-    if (!planned->machine && scope->cgroup_fd >= 0) {
-        args.pid = scope->cgroup_fd;
+    if (!planned->machine && targets->cgroup_fd >= 0) {
+        args.pid = targets->cgroup_fd;
         args.cgroup = true;
     }
     return open_on_cpus(attaching, args);

@@ -73,8 +73,8 @@ static pmk_status settle(struct pmk_opening *opening, bool *raced)
 {
     const pmk_count_options *options = &opening->options;
     bool runs_meanwhile = options->target == PMK_TARGET_PROCESS || options->pid;
-    *raced =
-        options->target == PMK_TARGET_PROCESS && pmk_scope_has_grown(&opening->scope, options->pid);
+    *raced = options->target == PMK_TARGET_PROCESS &&
+             pmk_targets_has_grown(&opening->targets, options->pid);
     if (!runs_meanwhile && !opening->needs_zeroing)
         return PMK_OK;
     int failure = pmk_counters_fetch(opening->counters, QUICK_READ_TRIES);
@@ -109,7 +109,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
 {
     const struct pmk_host *host = pmk_host_of(opening->context);
     uint32_t mark = pmk_exhaustion_mark(host);
-    pmk_status status = pmk_scope_open(&opening->scope, &opening->options, opening->error);
+    pmk_status status = pmk_targets_open(&opening->targets, &opening->options, opening->error);
     if (status == PMK_OK)
         status = allocate(opening, count);
     if (status == PMK_OK)
@@ -128,7 +128,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
         free(opening->pending[i].cpus);
     free(opening->pending);
     free(opening->encodings);
-    pmk_scope_close(&opening->scope);
+    pmk_targets_close(&opening->targets);
     return pmk_check_exhaustion(host, mark, status, opening->error);
 }
 

@@ -153,7 +153,7 @@ static pmk_status handle_refusal(struct pmk_attaching *attaching, const struct p
 static bool has_vanished(struct pmk_opening *opening, const struct pmk_open_args *args, int failure)
 {
     if (failure == ESRCH && args->thread >= 0) {
-        opening->scope.threads[args->thread] = PMK_THREAD_GONE;
+        opening->targets.threads[args->thread] = PMK_THREAD_GONE;
         return true;
     }
     return failure == ENODEV && args->cpu >= 0 && !pmk_cpu_is_online(args->cpu);

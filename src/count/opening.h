@@ -84,7 +84,7 @@ struct pmk_opening {
     const pmk_context *context;
     pmk_count_options options;
     struct pmk_sampling *sampling; /* or NULL */
-    struct pmk_scope scope;
+    struct pmk_targets targets;
     pmk_counters *counters;
     size_t group_capacity, slot_capacity;
     struct pmk_pending_event *pending;

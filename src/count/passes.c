@@ -68,7 +68,7 @@ static struct pmk_planned_group group_for(struct pmk_opening *opening,
     struct pmk_cpu_set cpus = {0};
     planned.everywhere =
         !planned.machine && (!add_group_cpus(&planned, &cpus) ||
-                             pmk_cpus_missing(&cpus, pmk_scope_cpus(&opening->scope)) < 0);
+                             pmk_cpus_missing(&cpus, pmk_targets_cpus(&opening->targets)) < 0);
     return planned;
 }
 
@@ -135,7 +135,7 @@ static bool note_reach(struct pmk_opening *opening, const struct pmk_planned_gro
     struct pmk_pending_event *pending = &opening->pending[event];
     if (planned->machine)
         opening->counters->events[event].blank.flags |= PMK_VALUE_MACHINE;
-    if (planned->machine || planned->everywhere || !opening->scope.thread_count)
+    if (planned->machine || planned->everywhere || !opening->targets.thread_count)
         return true;
     if (!pending->cpus)
         pending->cpus = calloc(1, sizeof *pending->cpus);
@@ -234,7 +234,8 @@ static pmk_status mark_partial_events(struct pmk_opening *opening, struct pmk_pa
     for (size_t event = 0; event < opening->counters->event_count && status == PMK_OK; event++) {
         struct pmk_counted *counted = &opening->counters->events[event];
         const struct pmk_cpu_set *cpus = opening->pending[event].cpus;
-        if (!cpus || counted->error || pmk_cpus_missing(cpus, pmk_scope_cpus(&opening->scope)) < 0)
+        if (!cpus || counted->error ||
+            pmk_cpus_missing(cpus, pmk_targets_cpus(&opening->targets)) < 0)
             continue;
         counted->blank.flags |= PMK_VALUE_SOME_CORES;
         if (opening->pass_count > 1)

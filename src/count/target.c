@@ -29,15 +29,15 @@ bool pmk_cpu_is_online(int cpu)
     return pmk_cpu_set_has(&online, cpu);
 }
 
-const struct pmk_cpu_set *pmk_scope_cpus(struct pmk_scope *scope)
+const struct pmk_cpu_set *pmk_targets_cpus(struct pmk_targets *targets)
 {
-    if (!scope->has_cpus)
-        read_online_cpus(&scope->cpus);
-    scope->has_cpus = true;
-    return &scope->cpus;
+    if (!targets->has_cpus)
+        read_online_cpus(&targets->cpus);
+    targets->has_cpus = true;
+    return &targets->cpus;
 }
 
-static pmk_status choose_cpus(struct pmk_scope *scope, const char *list, pmk_error *error)
+static pmk_status choose_cpus(struct pmk_targets *targets, const char *list, pmk_error *error)
 {
     struct pmk_cpu_set wanted = {0};
     if (!pmk_cpus_add_list(&wanted, list)) {
@@ -45,14 +45,14 @@ static pmk_status choose_cpus(struct pmk_scope *scope, const char *list, pmk_err
         pmk_hint(error, "give numbers and ranges below %d, as in 0-3,8", PMK_MAX_CPUS);
         return status;
     }
-    int missing = pmk_cpus_missing(pmk_scope_cpus(scope), &wanted);
+    int missing = pmk_cpus_missing(pmk_targets_cpus(targets), &wanted);
     if (missing >= 0) {
         pmk_status status =
             pmk_fail(error, PMK_ERR_VALUE, "CPU %d is offline, or does not exist", missing);
         pmk_hint(error, "/sys/devices/system/cpu/online lists those that can count");
         return status;
     }
-    scope->cpus = wanted;
+    targets->cpus = wanted;
     return PMK_OK;
 }
 
@@ -74,19 +74,19 @@ pmk_status pmk_fail_too_many_forks(pmk_error *error)
     return status;
 }
 
-static bool add_thread(struct pmk_scope *scope, int thread)
+static bool add_thread(struct pmk_targets *targets, int thread)
 {
-    int *threads =
-        pmk_grow(scope->threads, &scope->thread_capacity, scope->thread_count + 1, sizeof *threads);
+    int *threads = pmk_grow(targets->threads, &targets->thread_capacity, targets->thread_count + 1,
+                            sizeof *threads);
     if (!threads)
         return false;
-    scope->threads = threads;
-    threads[scope->thread_count++] = thread;
+    targets->threads = threads;
+    threads[targets->thread_count++] = thread;
     return true;
 }
 
 struct listing {
-    struct pmk_scope *scope;
+    struct pmk_targets *targets;
     bool out_of_memory;
 };
 
@@ -95,7 +95,7 @@ static bool visit_thread(void *state, const char *name)
     struct listing *listing = state;
     uint64_t thread;
     if (pmk_parse_number(name, strlen(name), 10, &thread) && thread <= INT_MAX)
-        listing->out_of_memory = !add_thread(listing->scope, (int)thread);
+        listing->out_of_memory = !add_thread(listing->targets, (int)thread);
     return !listing->out_of_memory;
 }
 
@@ -104,12 +104,12 @@ static int compare_threads(const void *a, const void *b)
     return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
 }
 
-static pmk_status list_threads(struct pmk_scope *scope, int pid, pmk_error *error)
+static pmk_status list_threads(struct pmk_targets *targets, int pid, pmk_error *error)
 {
     char folder[32] = "/proc/self/task";
     if (pid)
         snprintf(folder, sizeof folder, "/proc/%d/task", pid);
-    struct listing listing = {scope, false};
+    struct listing listing = {targets, false};
     int failure = pmk_host_list(PMK_THIS_MACHINE, folder, visit_thread, &listing);
     if (listing.out_of_memory)
         return pmk_fail_memory(error);
@@ -120,24 +120,24 @@ static pmk_status list_threads(struct pmk_scope *scope, int pid, pmk_error *erro
             pmk_hint(error, "/proc must be mounted, and must show the process to this user");
         return status;
     }
-    if (failure || !scope->thread_count)
+    if (failure || !targets->thread_count)
         return pmk_fail_gone(error, pid);
-    qsort(scope->threads, scope->thread_count, sizeof *scope->threads, compare_threads);
+    qsort(targets->threads, targets->thread_count, sizeof *targets->threads, compare_threads);
     return PMK_OK;
 }
 
-bool pmk_scope_has_grown(const struct pmk_scope *scope, int pid)
+bool pmk_targets_has_grown(const struct pmk_targets *targets, int pid)
 {
-    struct pmk_scope now = {.cgroup_fd = -1};
+    struct pmk_targets now = {.cgroup_fd = -1};
     bool grown = false;
     if (list_threads(&now, pid, NULL) == PMK_OK) {
         for (size_t i = 0, known = 0; i < now.thread_count && !grown; i++) {
-            while (known < scope->thread_count && scope->threads[known] < now.threads[i])
+            while (known < targets->thread_count && targets->threads[known] < now.threads[i])
                 known++;
-            grown = known == scope->thread_count || scope->threads[known] != now.threads[i];
+            grown = known == targets->thread_count || targets->threads[known] != now.threads[i];
         }
     }
-    pmk_scope_close(&now);
+    pmk_targets_close(&now);
     return grown;
 }
 
@@ -159,7 +159,7 @@ static int open_cgroup_folder(const char *root, const char *name)
     return -1;
 }
 
-static pmk_status open_cgroup(struct pmk_scope *scope, const char *name, pmk_error *error)
+static pmk_status open_cgroup(struct pmk_targets *targets, const char *name, pmk_error *error)
 {
     /* Where systems mount the perf_event controller: by itself, in version 2, or beside version 1.
      * The empty root takes a full path as it is. */
@@ -169,8 +169,8 @@ static pmk_status open_cgroup(struct pmk_scope *scope, const char *name, pmk_err
         return pmk_fail(error, PMK_ERR_ARGUMENT, "no cgroup is named");
     int failure = ENOENT;
     for (size_t i = 0; i < sizeof roots / sizeof *roots && failure == ENOENT; i++) {
-        scope->cgroup_fd = open_cgroup_folder(roots[i], name);
-        if (scope->cgroup_fd >= 0)
+        targets->cgroup_fd = open_cgroup_folder(roots[i], name);
+        if (targets->cgroup_fd >= 0)
             return PMK_OK;
         failure = errno;
     }
@@ -195,26 +195,26 @@ static pmk_status check_options(const pmk_count_options *options, pmk_error *err
     return PMK_OK;
 }
 
-pmk_status pmk_scope_open(struct pmk_scope *scope, const pmk_count_options *options,
-                          pmk_error *error)
+pmk_status pmk_targets_open(struct pmk_targets *targets, const pmk_count_options *options,
+                            pmk_error *error)
 {
-    *scope = (struct pmk_scope){.cgroup_fd = -1};
+    *targets = (struct pmk_targets){.cgroup_fd = -1};
     pmk_status status = check_options(options, error);
     if (status == PMK_OK && options->cpus)
-        status = choose_cpus(scope, options->cpus, error);
+        status = choose_cpus(targets, options->cpus, error);
     if (status != PMK_OK || options->target == PMK_TARGET_CPUS)
         return status;
     if (options->target == PMK_TARGET_CGROUP)
-        return open_cgroup(scope, options->cgroup, error);
+        return open_cgroup(targets, options->cgroup, error);
     if (options->target == PMK_TARGET_PROCESS)
-        return list_threads(scope, options->pid, error);
-    return add_thread(scope, options->pid) ? PMK_OK : pmk_fail_memory(error);
+        return list_threads(targets, options->pid, error);
+    return add_thread(targets, options->pid) ? PMK_OK : pmk_fail_memory(error);
 }
 
-void pmk_scope_close(struct pmk_scope *scope)
+void pmk_targets_close(struct pmk_targets *targets)
 {
-    free(scope->threads);
-    if (scope->cgroup_fd >= 0)
-        close(scope->cgroup_fd);
+    free(targets->threads);
+    if (targets->cgroup_fd >= 0)
+        close(targets->cgroup_fd);
 }
 #endif

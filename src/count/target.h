@@ -9,27 +9,27 @@
 
 enum { PMK_THREAD_GONE = -1 };
 
-struct pmk_scope {
+struct pmk_targets {
     int *threads; /* sorted; none for CPUs or a cgroup */
     size_t thread_count, thread_capacity;
     int cgroup_fd;           /* or -1 */
-    struct pmk_cpu_set cpus; /* read it through pmk_scope_cpus() */
+    struct pmk_cpu_set cpus; /* read it through pmk_targets_cpus() */
     bool has_cpus;
 };
 
 /* Counters are the running machine's, whichever one the context describes. */
 #define PMK_THIS_MACHINE (&(struct pmk_host){0})
 
-/* Close the scope after a failure too. */
-pmk_status pmk_scope_open(struct pmk_scope *scope, const pmk_count_options *options,
-                          pmk_error *error);
-void pmk_scope_close(struct pmk_scope *scope);
+/* Close the targets after a failure too. */
+pmk_status pmk_targets_open(struct pmk_targets *targets, const pmk_count_options *options,
+                            pmk_error *error);
+void pmk_targets_close(struct pmk_targets *targets);
 
 /* The CPUs that were asked for, else those that are online. */
-const struct pmk_cpu_set *pmk_scope_cpus(struct pmk_scope *scope);
+const struct pmk_cpu_set *pmk_targets_cpus(struct pmk_targets *targets);
 
-/* Whether process `pid` now has a thread that the scope lacks. */
-bool pmk_scope_has_grown(const struct pmk_scope *scope, int pid);
+/* Whether process `pid` now has a thread that the targets lacks. */
+bool pmk_targets_has_grown(const struct pmk_targets *targets, int pid);
 
 bool pmk_cpu_is_online(int cpu);
 

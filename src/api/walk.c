@@ -103,8 +103,8 @@ static bool find_event(const pmk_context *context, int pmu, int event, struct ev
 /* An alias that brings its own unit masks shows none. */
 static int umask_count(const struct event_at *event)
 {
-    const struct pmk_step *steps = pmk_at(event->model, event->named->steps);
-    for (int i = 0; event->named != event->real && i < event->named->step_count; i++)
+    const struct pmk_step *steps = pmk_entry_steps(event->model, event->named);
+    for (int i = 0; event->named != event->real && i < pmk_usage_of(event->named)->step_count; i++)
         if (!steps[i].is_modifier)
             return 0;
     return event->real->umask_count;
@@ -118,17 +118,16 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
         return pmk_kernel_event_get(context, pmu, event, dialect, info);
     if ((unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
         return PMK_ERR_ARGUMENT;
-    const struct pmk_detail *detail = pmk_detail(it.model, it.named);
     pmk_event_info ours = {
         .name = pmk_entry_name(it.model, it.named),
-        .description = pmk_at(it.model, detail->description),
-        .alias_of = pmk_string_or_null(it.model, detail->alias_of),
-        .code = detail->code,
+        .description = pmk_entry_description(it.model, it.named),
+        .alias_of = pmk_entry_alias_of(it.model, it.named),
+        .code = pmk_detail(it.model, it.named)->code,
         .flags = (it.named->flags & PMK_PUBLIC_FLAGS) |
                  (pmk_event_is_denied(context, pmu, it.model, it.named) ? PMK_EVENT_REFUSED : 0),
         .umask_count = umask_count(&it),
         .modifier_count = pmk_bit_count(pmk_accepted_modifiers(it.model, it.real, dialect)),
-        .group_count = umask_count(&it) ? pmk_bit_count(it.real->groups) : 0,
+        .group_count = umask_count(&it) ? pmk_bit_count(pmk_usage_of(it.real)->groups) : 0,
     };
     return pmk_sized_write(info, &ours, sizeof ours);
 }
@@ -142,16 +141,16 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
     if (umask < 0 || umask >= umask_count(&it))
         return PMK_ERR_ARGUMENT;
     const struct pmk_entry *entry = pmk_entry(it.model, it.real->first_umask + (uint32_t)umask);
-    const struct pmk_detail *detail = pmk_detail(it.model, entry);
     pmk_umask_info ours = {
         .name = pmk_entry_name(it.model, entry),
-        .description = pmk_at(it.model, detail->description),
-        .alias_of = pmk_string_or_null(it.model, detail->alias_of),
-        .code = detail->code,
+        .description = pmk_entry_description(it.model, entry),
+        .alias_of = pmk_entry_alias_of(it.model, entry),
+        .code = pmk_detail(it.model, entry)->code,
         .flags = pmk_umask_flags(it.named, entry) & PMK_PUBLIC_FLAGS,
-        .group = entry->flags & PMK_RULE_WHOLE ? -1 : entry->group,
+        .group = entry->flags & PMK_RULE_WHOLE ? -1 : pmk_usage_of(entry)->group,
     };
-    if (ours.group >= 0 && !ours.alias_of && !(it.real->needed_groups >> ours.group & 1))
+    if (ours.group >= 0 && !ours.alias_of &&
+        !(pmk_usage_of(it.real)->needed_groups >> ours.group & 1))
         ours.flags |= PMK_EVENT_OPTIONAL;
     return pmk_sized_write(info, &ours, sizeof ours);
 }

@@ -90,7 +90,7 @@ static void fill_groups(struct cover *cover, unsigned first_group)
     }
     unsigned filled = cover->now.count ? trial->request.groups : 0;
     for (const struct option *it = cover->options; it < cover->options + cover->count; it++) {
-        unsigned group = it->umask->group;
+        unsigned group = pmk_usage_of(it->umask)->group;
         if (it->umask->flags & PMK_RULE_ALIAS || group < first_group || filled >> group & 1 ||
             !push(cover, it->umask))
             continue;

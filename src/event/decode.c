@@ -87,7 +87,7 @@ static const struct pmk_entry *heading_for(const struct pmk_model *model,
     for (uint32_t i = 0; by_alias && i < model->event_count; i++) {
         const struct pmk_entry *it = pmk_entry(model, i);
         if (it->flags & PMK_PUBLISHED_BY_ALIAS && it != event &&
-            pmk_real_event(model, it) == event && !it->step_count)
+            pmk_real_event(model, it) == event && !pmk_usage_of(it)->step_count)
             return it;
     }
     return event;
@@ -128,10 +128,10 @@ static void try_number(struct search *search)
     const struct pmk_model *model = search->target->model;
     struct pmk_attempt *attempt = &search->attempt;
     const struct pmk_entry *event = attempt->event;
-    if (!(model->traits & PMK_TRAIT_RAW_UMASK) || event->raw_field >= model->field_count ||
-        !event_fits(search->target, event))
+    if (!(model->traits & PMK_TRAIT_RAW_UMASK) ||
+        pmk_usage_of(event)->raw_field >= model->field_count || !event_fits(search->target, event))
         return;
-    const struct pmk_field *field = pmk_field(model, event->raw_field);
+    const struct pmk_field *field = pmk_field(model, pmk_usage_of(event)->raw_field);
     uint64_t bits = pmk_wanted_bits(search->target, field->code, field->mask, 1U << field->owner);
     attempt->count = 0;
     attempt->number = pmk_field_take(field->mask, bits);

@@ -117,7 +117,7 @@ static inline uint32_t pmk_accepted_modifiers(const struct pmk_model *model,
     bool precise = dialect == PMK_DIALECT_NATIVE && model->kind != PMK_KIND_UNCORE;
     /* perf takes every level on the kernel's own events. */
     uint32_t more = 1U << PMK_MOD_PRECISE | (uint32_t)(model->kind == PMK_KIND_OS) << PMK_MOD_H;
-    return (event->modifiers | (precise ? more : 0)) & model->offered[dialect];
+    return (pmk_usage_of(event)->modifiers | (precise ? more : 0)) & model->offered[dialect];
 }
 
 __attribute__((cold)) void pmk_note(struct pmk_request *request, struct pmk_problem problem);

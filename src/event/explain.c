@@ -42,9 +42,10 @@ static void add_umasks(struct pmk_name_list *names, const struct pmk_request *re
                                                              : PMK_EVENT_SYNONYM;
     for (uint32_t i = 0; i < request->event->umask_count; i++) {
         const struct pmk_entry *umask = umask_at(request, i);
-        bool in_group =
-            group == ANY_GROUP || umask->group == group || umask->flags & PMK_RULE_WHOLE;
-        if (in_group && ((umask->uses | umask->requires) & uses) == uses &&
+        bool in_group = group == ANY_GROUP || pmk_usage_of(umask)->group == group ||
+                        umask->flags & PMK_RULE_WHOLE;
+        if (in_group &&
+            ((pmk_usage_of(umask)->uses | pmk_usage_of(umask)->requires) & uses) == uses &&
             (uses || !(umask->flags & unwanted)))
             pmk_name_list_add(names, name_of(request, umask));
     }
@@ -183,8 +184,8 @@ static void explain_unused(const struct pmk_request *request, pmk_status status,
 static const struct pmk_step *step_that_sets(const struct pmk_request *request,
                                              const struct pmk_entry *alias, int id)
 {
-    const struct pmk_step *steps = pmk_at(request->model, alias->steps);
-    for (int i = 0; alias->flags & PMK_RULE_ALIAS && i < alias->step_count; i++)
+    const struct pmk_step *steps = pmk_entry_steps(request->model, alias);
+    for (int i = 0; alias->flags & PMK_RULE_ALIAS && i < pmk_usage_of(alias)->step_count; i++)
         if (steps[i].is_modifier && steps[i].id == (uint32_t)id)
             return &steps[i];
     return NULL;
@@ -202,8 +203,7 @@ static void explain_repeat(const struct pmk_request *request, pmk_status status,
         pmk_error_set(error, status, problem->span, 0, "%s already sets %s=%" PRIu32,
                       name_of(request, alias), name, step->value);
         pmk_hint(error, "it stands for %s; write that out to change %s",
-                 (const char *)pmk_at(request->model, pmk_detail(request->model, alias)->alias_of),
-                 name);
+                 pmk_entry_alias_of(request->model, alias), name);
         return;
     }
     pmk_error_set(error, status, problem->span, 0, "%s already has another value", name);

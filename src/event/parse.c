@@ -22,11 +22,11 @@ static bool forbids(const struct pmk_entry *event, const struct pmk_entry *a,
 {
     if (a->flags & PMK_RULE_WHOLE)
         return true;
-    if (a->group == b->group)
+    if (pmk_usage_of(a)->group == pmk_usage_of(b)->group)
         return a->flags & PMK_EVENT_ALONE;
     return event->flags & PMK_RULE_ONE_GROUP ||
-           (a->flags & PMK_RULE_ENDS_GROUPS && b->group > a->group) ||
-           (a->flags & PMK_RULE_ONLY_WITH_GROUP_0 && b->group != 0);
+           (a->flags & PMK_RULE_ENDS_GROUPS && pmk_usage_of(b)->group > pmk_usage_of(a)->group) ||
+           (a->flags & PMK_RULE_ONLY_WITH_GROUP_0 && pmk_usage_of(b)->group != 0);
 }
 
 PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
@@ -53,7 +53,7 @@ PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
         pmk_note(request, (struct pmk_problem){PMK_PROBLEM_CONFLICT, choice.span, 0,
                                                choice.typed ? choice.typed : umask, rival});
     request->umasks[request->count++] = choice;
-    request->groups |= 1U << umask->group;
+    request->groups |= 1U << pmk_usage_of(umask)->group;
     request->umask_flags |= umask->flags;
     return true;
 }
@@ -75,8 +75,8 @@ PMK_INLINE void add_modifier(struct pmk_request *request, int id, uint64_t value
 static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
                    const struct pmk_entry *typed, struct pmk_span span)
 {
-    const struct pmk_step *step = pmk_at(request->model, alias->steps);
-    for (const struct pmk_step *end = step + alias->step_count; step < end; step++) {
+    const struct pmk_step *step = pmk_entry_steps(request->model, alias);
+    for (const struct pmk_step *end = step + pmk_usage_of(alias)->step_count; step < end; step++) {
         if (step->is_modifier)
             add_modifier(request, (int)step->id, step->value, span);
         else if (!add_umask(request,
@@ -181,14 +181,14 @@ static bool read_number(struct pmk_request *request, struct pmk_word word)
     const struct pmk_model *model = request->model;
     const char *bytes = request->input.bytes + word.start;
     uint64_t number;
-    if (!(model->traits & PMK_TRAIT_RAW_UMASK) || request->event->raw_field >= model->field_count ||
-        word.length < 3 || bytes[0] != '0' || pmk_lower(bytes[1]) != 'x' ||
-        byte_after(request->input, word) == '=' ||
+    if (!(model->traits & PMK_TRAIT_RAW_UMASK) ||
+        pmk_usage_of(request->event)->raw_field >= model->field_count || word.length < 3 ||
+        bytes[0] != '0' || pmk_lower(bytes[1]) != 'x' || byte_after(request->input, word) == '=' ||
         !pmk_parse_number(bytes, word.length, 0, &number))
         return reject(request, PMK_PROBLEM_UNKNOWN_ATTRIBUTE, pmk_span_of(word), 0);
     if (request->has_number || request->count)
         return reject(request, PMK_PROBLEM_SECOND_NUMBER, pmk_span_of(word), 0);
-    if (number > pmk_field_max(pmk_field(model, request->event->raw_field)->mask))
+    if (number > pmk_field_max(pmk_field(model, pmk_usage_of(request->event)->raw_field)->mask))
         reject(request, PMK_PROBLEM_NUMBER_TOO_WIDE, pmk_span_of(word), 0);
     request->has_number = true;
     request->number = number;

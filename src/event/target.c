@@ -58,7 +58,7 @@ struct pmk_view pmk_free_bits(const struct pmk_target *target, const struct pmk_
     struct pmk_view view =
         pmk_view_or(pmk_view_of(target, model->always, model->always_registers),
                     pmk_view_of_word(target, 0, all_level_bits(model), model->always_registers));
-    for (uint32_t rest = event->modifiers; rest; rest &= rest - 1) {
+    for (uint32_t rest = pmk_usage_of(event)->modifiers; rest; rest &= rest - 1) {
         const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
         view = pmk_view_or(view, pmk_view_of_word(target, it->code, it->mask, it->registers));
         view = pmk_view_or(view,

@@ -104,7 +104,7 @@ static uint32_t required_modifiers(const struct pmk_request *request)
     for (size_t i = 0; i <= request->count; i++) {
         const struct pmk_entry *entry = i ? request->umasks[i - 1].umask : request->event;
         bool applies = i || !(request->umask_flags & PMK_RULE_WHOLE);
-        required |= applies ? (entry->requires) : 0;
+        required |= applies ? (pmk_usage_of(entry)->requires) : 0;
     }
     return required;
 }

@@ -29,7 +29,7 @@ const struct pmk_entry *pmk_event_in_choosy(struct search *search)
 
 static bool takes(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
 {
-    return pmk_modifier_named(model, pmk_real_event(model, event)->modifiers,
+    return pmk_modifier_named(model, pmk_usage_of(pmk_real_event(model, event))->modifiers,
                               (struct pmk_input){name, strlen(name)});
 }
 

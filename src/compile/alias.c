@@ -4,8 +4,8 @@
 
 enum { MAX_STEPS = 48 };
 
-void pmk_add_umask_bits(const struct pmk_draft *draft, struct pmk_entry *sum,
-                        const struct pmk_entry *umask)
+void pmk_add_umask_bits(const struct pmk_draft *draft, struct pmk_full_entry *sum,
+                        const struct pmk_full_entry *umask)
 {
     if (umask->flags & PMK_RULE_WHOLE) {
         memset(sum->bits, 0, sizeof sum->bits);
@@ -91,7 +91,7 @@ static void add_event(struct expansion *it, const char *text, int depth)
 
 static void sum_steps(const struct expansion *it)
 {
-    struct pmk_entry *sum = &it->alias->record;
+    struct pmk_full_entry *sum = &it->alias->record;
     for (size_t i = 0; i < it->alias->steps.count; i++) {
         const struct pmk_draft_step *step = it->alias->steps.at[i];
         if (step->umask) {
@@ -105,7 +105,7 @@ static void sum_steps(const struct expansion *it)
     sum->flags |= PMK_RULE_ALIAS;
 }
 
-static void start_bits(struct pmk_draft_entry *alias, const struct pmk_entry *from)
+static void start_bits(struct pmk_draft_entry *alias, const struct pmk_full_entry *from)
 {
     memcpy(alias->record.bits, from->bits, sizeof from->bits);
     alias->record.registers = from->registers;
@@ -127,7 +127,7 @@ static void expand_umask(const struct pmk_draft *draft, struct pmk_draft_entry *
 {
     struct expansion it = {draft, alias, event};
     alias->steps.count = 0;
-    start_bits(alias, &(struct pmk_entry){0});
+    start_bits(alias, &(struct pmk_full_entry){0});
     add_parts(&it, pmk_split(draft->source->arena, alias->alias_of, ':'), 0, 0);
     sum_steps(&it);
 }

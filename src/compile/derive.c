@@ -8,14 +8,14 @@ static const struct pmk_field *field_at(const struct pmk_draft *draft, uint8_t n
     return &((const struct pmk_draft_field *)draft->layout->fields.at[number])->record;
 }
 
-static uint64_t event_code(const struct pmk_draft *draft, const struct pmk_entry *event)
+static uint64_t event_code(const struct pmk_draft *draft, const struct pmk_full_entry *event)
 {
     uint64_t select = draft->record.select_mask;
     return event->bits[0] & ~select ? event->bits[0] : pmk_field_take(select, event->bits[0]);
 }
 
 /* The value of the unit mask field, or all that lies above its start if that is not everything. */
-static uint64_t umask_code(const struct pmk_field *field, const struct pmk_entry *umask)
+static uint64_t umask_code(const struct pmk_field *field, const struct pmk_full_entry *umask)
 {
     if (!field)
         return umask->bits[0];
@@ -45,7 +45,7 @@ static uint32_t flags_for_name(const char *name)
     return flags;
 }
 
-static void mark_hw_sampling(const struct pmk_draft *draft, struct pmk_entry *entry)
+static void mark_hw_sampling(const struct pmk_draft *draft, struct pmk_full_entry *entry)
 {
     if (entry->flags & PMK_EVENT_PRECISE || draft->record.traits & PMK_TRAIT_HW_SAMPLING)
         entry->flags |= PMK_EVENT_HW_SAMPLING;
@@ -65,7 +65,7 @@ static void fix_modifiers(struct pmk_draft_entry *umask)
 static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_entry *event,
                              struct pmk_draft_entry *umask, unsigned *defaults)
 {
-    struct pmk_entry *record = &umask->record;
+    struct pmk_full_entry *record = &umask->record;
     if (!umask->has_code)
         umask->detail.code = umask_code(field_at(draft, event->record.raw_field), record);
     mark_hw_sampling(draft, record);
@@ -95,7 +95,7 @@ static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_ent
 
 static unsigned finish_event(const struct pmk_draft *draft, struct pmk_draft_entry *event)
 {
-    struct pmk_entry *record = &event->record;
+    struct pmk_full_entry *record = &event->record;
     unsigned defaults = 0, registers = record->registers;
     check_one_register_a_code(draft, event, registers);
     for (size_t i = 0; i < event->umasks.count; i++)

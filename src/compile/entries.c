@@ -88,7 +88,7 @@ static uint32_t read_counters(const struct pmk_draft *draft, const struct pmk_li
 }
 
 static bool read_field_term(const struct pmk_draft *draft, const struct pmk_line *line,
-                            const struct pmk_term *term, struct pmk_entry *record)
+                            const struct pmk_term *term, struct pmk_full_entry *record)
 {
     const struct pmk_draft_field *named =
         term->value ? pmk_map_get(&draft->layout->field_names, term->key) : NULL;
@@ -157,7 +157,7 @@ static bool read_event_term(const struct pmk_draft *draft, const struct pmk_line
 static bool read_umask_term(const struct pmk_draft *draft, const struct pmk_line *line,
                             const struct pmk_term *term, struct pmk_draft_entry *umask)
 {
-    struct pmk_entry *record = &umask->record;
+    struct pmk_full_entry *record = &umask->record;
     if (pmk_term_sets(term, "group")) {
         record->group =
             (uint8_t)pmk_line_number(draft->source, line, term->value, PMK_MAX_GROUPS - 1);
@@ -271,7 +271,7 @@ static void read_umask(struct pmk_draft *draft, struct pmk_draft_entry *event,
 }
 
 /* An event that can be precise takes `precise` in place of `hw_smpl`. */
-static void offer_precise(struct pmk_entry *event)
+static void offer_precise(struct pmk_full_entry *event)
 {
     if (event->flags & PMK_EVENT_PRECISE)
         event->modifiers = (event->modifiers | 1U << PMK_MOD_PRECISE) & ~(1U << PMK_MOD_HW_SMPL);

@@ -6,13 +6,13 @@ static const struct pmk_modifier *modifier_at(const struct pmk_draft *draft, siz
     return &((const struct pmk_draft_modifier *)draft->modifiers.at[id])->record;
 }
 
-static struct pmk_entry *umask_at(const struct pmk_list *umasks, size_t i)
+static struct pmk_full_entry *umask_at(const struct pmk_list *umasks, size_t i)
 {
     return &((struct pmk_draft_entry *)umasks->at[i])->record;
 }
 
 /* The modifiers whose fields are not zero in these bits. */
-static uint32_t modifiers_set_in(const struct pmk_draft *draft, const struct pmk_entry *entry)
+static uint32_t modifiers_set_in(const struct pmk_draft *draft, const struct pmk_full_entry *entry)
 {
     uint32_t set = 0;
     for (size_t id = 0; id < draft->modifiers.count; id++) {
@@ -28,7 +28,7 @@ static uint32_t modifiers_set_in(const struct pmk_draft *draft, const struct pmk
 static unsigned groups_filled(const struct pmk_draft_entry *event,
                               const struct pmk_draft_entry *umask)
 {
-    const struct pmk_entry *it = &umask->record;
+    const struct pmk_full_entry *it = &umask->record;
     unsigned filled = 0;
     for (size_t i = 0; umask->alias_of && i < umask->steps.count; i++) {
         const struct pmk_draft_step *step = umask->steps.at[i];
@@ -44,7 +44,7 @@ static unsigned groups_filled(const struct pmk_draft_entry *event,
 }
 
 bool pmk_sum_bits(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
-                  const struct pmk_list *umasks, struct pmk_entry *sum)
+                  const struct pmk_list *umasks, struct pmk_full_entry *sum)
 {
     unsigned filled = 0, needed = 0;
     uint32_t uses = 0;
@@ -55,7 +55,7 @@ bool pmk_sum_bits(const struct pmk_draft *draft, const struct pmk_draft_entry *e
         filled |= groups_filled(event, umasks->at[i]);
     }
     for (size_t i = 0; filled != ~0U && i < event->umasks.count; i++) {
-        const struct pmk_entry *umask = umask_at(&event->umasks, i);
+        const struct pmk_full_entry *umask = umask_at(&event->umasks, i);
         if (umask->flags & PMK_EVENT_DEFAULT && !(filled >> umask->group & 1)) {
             pmk_add_umask_bits(draft, sum, umask);
             uses |= umask->uses;
@@ -83,8 +83,8 @@ static uint64_t placement_bits(const struct pmk_layout *layout, int code)
 }
 
 /* An uncore file that gives no value for a filter does not contradict the curated one. */
-static bool has_vendors_bits(const struct pmk_draft *draft, const struct pmk_entry *sum,
-                             const struct pmk_entry *vendor)
+static bool has_vendors_bits(const struct pmk_draft *draft, const struct pmk_full_entry *sum,
+                             const struct pmk_full_entry *vendor)
 {
     for (int code = 0; code < PMK_WORDS; code++)
         if (sum->bits[code] != vendor->bits[code] &&
@@ -108,7 +108,7 @@ static void annotate(struct pmk_draft_entry *entry, const struct pmk_draft_entry
 
 /* A filter whose modifier has no field cannot be given, so the name is always refused. */
 static void require(const struct pmk_draft *draft, struct pmk_draft_entry *event,
-                    struct pmk_entry *entry, uint32_t filters)
+                    struct pmk_full_entry *entry, uint32_t filters)
 {
     entry->requires |= (uint16_t)filters;
     for (; filters; filters &= filters - 1)
@@ -116,7 +116,7 @@ static void require(const struct pmk_draft *draft, struct pmk_draft_entry *event
             event->record.modifiers |= filters & -filters;
 }
 
-static void take_bits(struct pmk_draft_entry *entry, const struct pmk_entry *from)
+static void take_bits(struct pmk_draft_entry *entry, const struct pmk_full_entry *from)
 {
     memcpy(entry->record.bits, from->bits, sizeof entry->record.bits);
     entry->record.registers = from->registers;
@@ -129,7 +129,7 @@ static void take_bits(struct pmk_draft_entry *entry, const struct pmk_entry *fro
 
 /* Makes `umask` this encoding and nothing else. */
 static void make_whole(const struct pmk_draft *draft, struct pmk_draft_entry *umask,
-                       const struct pmk_entry *bits)
+                       const struct pmk_full_entry *bits)
 {
     take_bits(umask, bits);
     umask->record.flags &= ~(uint32_t)PMK_RULE_NEEDS_GROUP;
@@ -141,12 +141,12 @@ static void make_whole(const struct pmk_draft *draft, struct pmk_draft_entry *um
 /* Gives a curated unit mask the vendor's bits while it keeps its group, and so still combines.
  * False if the rest of the event has bits that the vendor's lack. */
 static bool amend(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
-                  struct pmk_draft_entry *umask, const struct pmk_entry *vendor)
+                  struct pmk_draft_entry *umask, const struct pmk_full_entry *vendor)
 {
     const uint32_t stands_apart = PMK_RULE_ALIAS | PMK_RULE_WHOLE | PMK_RULE_SETS_SELECT;
     struct pmk_draft_entry empty = {
         .record = {.flags = umask->record.flags, .group = umask->record.group}};
-    struct pmk_entry rest, own = {.registers = vendor->registers};
+    struct pmk_full_entry rest, own = {.registers = vendor->registers};
     if (umask->record.flags & stands_apart ||
         !pmk_sum_bits(draft, event, &(struct pmk_list){(void *[]){&empty}, 1, 1}, &rest) ||
         (rest.bits[0] ^ vendor->bits[0]) & draft->record.select_mask)
@@ -168,7 +168,7 @@ static bool amend(const struct pmk_draft *draft, const struct pmk_draft_entry *e
 
 /* A whole encoding cannot be the default beside a unit mask of another group. */
 static void replace(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
-                    struct pmk_draft_entry *umask, const struct pmk_entry *vendor)
+                    struct pmk_draft_entry *umask, const struct pmk_full_entry *vendor)
 {
     make_whole(draft, umask, vendor);
     for (size_t i = 0; i < event->umasks.count; i++)
@@ -192,9 +192,9 @@ static struct pmk_list spelled_umasks(const struct pmk_draft *draft,
 
 /* A dot also separates curated unit masks, so a dotted name may spell some of them. */
 static bool is_spelled_by_parts(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
-                                const char *name, const struct pmk_entry *vendor)
+                                const char *name, const struct pmk_full_entry *vendor)
 {
-    struct pmk_entry sum;
+    struct pmk_full_entry sum;
     struct pmk_list parts = spelled_umasks(draft, event, name);
     return parts.count && pmk_sum_bits(draft, event, &parts, &sum) &&
            has_vendors_bits(draft, &sum, vendor);
@@ -218,7 +218,7 @@ static bool merge_umask(struct pmk_draft *draft, struct pmk_draft_entry *event, 
     uint32_t filters = vendor->record.requires;
     bool changed = false;
     if (umask) {
-        struct pmk_entry sum;
+        struct pmk_full_entry sum;
         bool complete =
             pmk_sum_bits(draft, event, &(struct pmk_list){(void *[]){umask}, 1, 1}, &sum);
         /* The curated event may offer the filter as a further group of unit masks. */
@@ -243,7 +243,7 @@ static bool merge_umask(struct pmk_draft *draft, struct pmk_draft_entry *event, 
 /* The curated unit masks keep their meaning: each takes in the old bits of the event. */
 static void detach_umasks(const struct pmk_draft *draft, const struct pmk_draft_entry *event)
 {
-    struct pmk_entry *sums =
+    struct pmk_full_entry *sums =
         pmk_allocate(draft->source->arena, event->umasks.count * sizeof *sums + 1);
     for (size_t i = 0; i < event->umasks.count; i++)
         pmk_sum_bits(draft, event, &(struct pmk_list){event->umasks.at + i, 1, 1}, &sums[i]);
@@ -256,7 +256,7 @@ static void detach_umasks(const struct pmk_draft *draft, const struct pmk_draft_
 static bool merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *event,
                             const struct pmk_draft_entry *vendor)
 {
-    struct pmk_entry sum = event->record;
+    struct pmk_full_entry sum = event->record;
     const struct pmk_draft_entry *real =
         event->target && !event->steps.count ? event->target : event;
     bool complete = real->alias_of || pmk_sum_bits(draft, real, &(struct pmk_list){0}, &sum);

@@ -1,7 +1,7 @@
 /* Marks the names that a list leaves out, so that it shows the vendor's current one alone. */
 #include "compile/vendor.h"
 
-static bool is_current(const struct pmk_entry *entry)
+static bool is_current(const struct pmk_full_entry *entry)
 {
     return (entry->flags & (PMK_EVENT_VENDOR | PMK_EVENT_DEPRECATED)) == PMK_EVENT_VENDOR;
 }
@@ -18,7 +18,7 @@ static void visit_names(const struct pmk_draft *draft, struct pmk_map *published
             struct pmk_draft_entry *entry = j ? one.at[0] : event;
             const struct pmk_draft_entry *real =
                 event->target && !event->steps.count ? event->target : event;
-            struct pmk_entry sum = event->record;
+            struct pmk_full_entry sum = event->record;
             if (mark == is_current(&entry->record) ||
                 (!real->alias_of && !pmk_sum_bits(draft, real, &one, &sum)))
                 continue;

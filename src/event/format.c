@@ -107,7 +107,8 @@ static char *put_pfm4_own_modifiers(char *restrict at, const struct pmk_request 
 {
     const struct pmk_model *model = request->model;
     const struct pmk_modifier *modifiers = pmk_modifier(model, 0);
-    uint32_t shown = request->umask_flags & PMK_EVENT_NO_MODIFIERS ? 0 : request->event->modifiers;
+    uint32_t shown =
+        request->umask_flags & PMK_EVENT_NO_MODIFIERS ? 0 : pmk_usage_of(request->event)->modifiers;
     shown &=
         (request->accepted | model->loud) & ~model->quiet & (request->given | ~model->if_given);
     for (shown &= (uint32_t)pmk_low_bits(PMK_MAX_MODIFIERS); shown; shown &= shown - 1) {

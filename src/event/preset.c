@@ -25,7 +25,7 @@ unsigned pmk_preset_groups(const struct pmk_request *request)
     for (uint32_t i = 0; event->flags & PMK_RULE_SETS_SELECT && i < event->umask_count; i++) {
         const struct pmk_entry *umask = pmk_entry(request->model, event->first_umask + i);
         if (!(umask->flags & PMK_RULE_WHOLE) && covers(request->preset, umask))
-            groups |= 1U << umask->group;
+            groups |= 1U << pmk_usage_of(umask)->group;
     }
     return groups;
 }
@@ -33,7 +33,7 @@ unsigned pmk_preset_groups(const struct pmk_request *request)
 uint32_t pmk_preset_modifiers(const struct pmk_request *request)
 {
     uint32_t set = 0;
-    for (uint32_t rest = request->event->modifiers; rest; rest &= rest - 1) {
+    for (uint32_t rest = pmk_usage_of(request->event)->modifiers; rest; rest &= rest - 1) {
         int id = pmk_lowest_bit(rest);
         const struct pmk_modifier *it = pmk_modifier(request->model, id);
         set |= (uint32_t) !!(request->preset->mask[it->code] & it->mask) << id;

@@ -24,24 +24,24 @@ static unsigned closed_by(const struct pmk_entry *event, const struct pmk_entry 
         return ~0U;
     if (umask->flags & PMK_RULE_ONLY_WITH_GROUP_0)
         return ~1U;
-    return (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << umask->group;
+    return (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << pmk_usage_of(umask)->group;
 }
 
 PMK_NOINLINE void add_defaults(struct pmk_request *request)
 {
     const struct pmk_entry *event = request->event;
-    unsigned open = event->groups;
+    unsigned open = pmk_usage_of(event)->groups;
     for (size_t i = 0; i < request->count; i++)
         open &= ~closed_by(event, request->umasks[i].umask);
-    const struct pmk_step *step = pmk_at(request->model, event->steps);
-    for (const struct pmk_step *end = step + event->step_count; step < end; step++) {
+    const struct pmk_step *step = pmk_entry_steps(request->model, event);
+    for (const struct pmk_step *end = step + pmk_usage_of(event)->step_count; step < end; step++) {
         const struct pmk_entry *umask = pmk_entry(request->model, step->id);
-        if (!(open >> umask->group & 1) ||
+        if (!(open >> pmk_usage_of(umask)->group & 1) ||
             (request->preset && pmk_preset_touches(request->preset, umask)))
             continue;
         /* ANY_RESPONSE would override a snoop that was asked for: the group stays empty. */
-        if (umask->flags & PMK_RULE_ENDS_GROUPS && request->groups >> umask->group) {
-            open &= ~((unsigned)!!(umask->flags & PMK_RULE_OPTIONAL) << umask->group);
+        if (umask->flags & PMK_RULE_ENDS_GROUPS && request->groups >> pmk_usage_of(umask)->group) {
+            open &= ~((unsigned)!!(umask->flags & PMK_RULE_OPTIONAL) << pmk_usage_of(umask)->group);
             continue;
         }
         open &= ~closed_by(event, umask);
@@ -50,8 +50,9 @@ PMK_NOINLINE void add_defaults(struct pmk_request *request)
     }
     if (request->preset)
         open &= ~pmk_preset_groups(request);
-    if (open & event->needed_groups)
-        note(request, PMK_PROBLEM_NEEDS_UMASK, pmk_lowest_bit(open & event->needed_groups), NULL);
+    if (open & pmk_usage_of(event)->needed_groups)
+        note(request, PMK_PROBLEM_NEEDS_UMASK,
+             pmk_lowest_bit(open & pmk_usage_of(event)->needed_groups), NULL);
 }
 
 static void check_umasks(struct pmk_request *request)
@@ -61,8 +62,9 @@ static void check_umasks(struct pmk_request *request)
         if (umask->flags & PMK_EVENT_REFUSED)
             pmk_note(request, (struct pmk_problem){.kind = PMK_PROBLEM_REFUSED,
                                                    .span = request->umasks[i].span});
-        if (umask->flags & PMK_RULE_NEEDS_GROUP && !(request->groups >> umask->needs_group & 1))
-            note(request, PMK_PROBLEM_NEEDS_GROUP, umask->needs_group, umask);
+        if (umask->flags & PMK_RULE_NEEDS_GROUP &&
+            !(request->groups >> pmk_usage_of(umask)->needs_group & 1))
+            note(request, PMK_PROBLEM_NEEDS_GROUP, pmk_usage_of(umask)->needs_group, umask);
     }
 }
 
@@ -81,7 +83,7 @@ static struct demands sum_umasks(struct pmk_request *request)
     const struct pmk_entry *event = request->event;
     uint32_t flags = request->umask_flags;
     uint64_t keep = flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX;
-    struct demands demands = {.requires = event->requires & (uint32_t)keep};
+    struct demands demands = {.requires = pmk_usage_of(event)->requires & (uint32_t)keep};
     const uint64_t *own = pmk_entry_bits(model, event);
     uint64_t bits[] = {own[0] & keep, own[1] & keep, own[2] & keep};
     unsigned registers = model->always_registers | (event->registers & (unsigned)keep);
@@ -91,14 +93,14 @@ static struct demands sum_umasks(struct pmk_request *request)
         const struct pmk_entry *umask = request->umasks[i].umask;
         add_words(bits, pmk_entry_bits(model, umask));
         registers |= umask->registers;
-        demands.fixes |= umask->fixes;
-        demands.uses |= umask->uses;
-        demands.requires |= umask->requires;
+        demands.fixes |= pmk_usage_of(umask)->fixes;
+        demands.uses |= pmk_usage_of(umask)->uses;
+        demands.requires |= pmk_usage_of(umask)->requires;
     }
     memcpy(request->bits, bits, sizeof request->bits);
     request->registers = registers;
     if (PMK_RARELY(request->has_number)) {
-        const struct pmk_field *field = pmk_field(model, event->raw_field);
+        const struct pmk_field *field = pmk_field(model, pmk_usage_of(event)->raw_field);
         request->bits[field->code] |= pmk_field_put(field->mask, request->number);
         request->registers |= 1U << field->owner;
     }
@@ -147,7 +149,7 @@ PMK_NOINLINE void set_modifiers(struct pmk_request *request, struct demands dema
     uint32_t missing = demands.requires & ~settled;
     /* libpfm4's programs expect a listed event to encode, even if nothing can set its filter. */
     if (request->dialect != PMK_DIALECT_NATIVE)
-        missing &= request->event->modifiers;
+        missing &= pmk_usage_of(request->event)->modifiers;
     if (missing)
         note(request, PMK_PROBLEM_NEEDS_MODIFIER, pmk_lowest_bit(missing), NULL);
 }
@@ -219,7 +221,7 @@ bool pmk_resolve(struct pmk_request *request, uint32_t levels)
     const uint32_t period_and_freq = 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ;
     if (PMK_RARELY(request->umask_flags & (PMK_RULE_NEEDS_GROUP | PMK_EVENT_REFUSED)))
         check_umasks(request);
-    if (PMK_RARELY(request->groups != request->event->groups) && !request->has_number)
+    if (PMK_RARELY(request->groups != pmk_usage_of(request->event)->groups) && !request->has_number)
         add_defaults(request);
     if (request->event->flags & PMK_RULE_NOT_BARE && !request->count && !request->has_number)
         note(request, PMK_PROBLEM_NEEDS_UMASK, 0, NULL);

@@ -127,7 +127,7 @@ static pmk_status store_aimed(void *state, const struct pmk_device *device)
 {
     const struct aiming *aiming = state;
     pmk_encoding aimed = *aiming->original;
-    pmk_aim(aiming->job->context, device, &aimed);
+    pmk_bind_to_core_type(aiming->job->context, device, &aimed);
     pmk_status status = pmk_rename(aiming->job, &aimed, strcspn(aimed.name, ":"), device->name);
     if (!status)
         pmk_store(aiming->job, &aimed);
@@ -200,7 +200,8 @@ pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
                        : pmk_fail(job->error, PMK_ERR_UNKNOWN_EVENT,
                                   "a software event runs on no core PMU");
     bool on_each_core = pmk_is_native(job) && !job->find_only;
-    struct pmk_device_walk walk = {job, generic ? store_aimed : store_twin, &aiming, 0};
+    struct pmk_device_walk walk = {job->context, generic ? store_aimed : store_twin, &aiming,
+                                   job->error, 0};
     /* Another CPU's subset says nothing about this one's cores. */
     const struct pmk_candidate *candidate = pmk_candidate_of(job->context, encoding->pmu);
     bool subset = candidate && pmk_is_subset(candidate->unit.model);
@@ -212,5 +213,5 @@ pmk_status pmk_deliver(void *state, pmk_encoding *encoding)
     /* A string that names one box gives one encoding. */
     if (job->delivered++ && (status = pmk_each_further_box(&walk, encoding->pmu)))
         return status;
-    return job->as_perf ? pmk_each_twin(&walk, encoding->pmu) : PMK_OK;
+    return job->as_perf ? pmk_each_further_core_pmu(&walk, encoding->pmu) : PMK_OK;
 }

@@ -144,8 +144,9 @@ pmk_status pmk_read_slashes(struct pmk_job *job, struct pmk_input text)
                              "colon comes before them");
         return PMK_ERR_UNKNOWN_ATTRIBUTE;
     }
-    struct pmk_device_walk walk = {job, encode_terms, &request, 0};
+    struct pmk_device_walk walk = {job->context, encode_terms, &request, job->error, 0};
     status = pmk_each_device(&walk, name);
+    job->claimed |= status && !walk.count;
     if (status || walk.count)
         return status;
     status = pmk_read_name_with_terms(job, name, request.terms);
@@ -183,16 +184,18 @@ pmk_status pmk_read_kernel_pmu(struct pmk_job *job, struct pmk_input text)
         pmk_unit_named(job->context, name, pmk_whole_word(name)).model)
         return PMK_ERR_UNKNOWN_EVENT;
     struct request request = {.job = job, .terms = {text.bytes + 1, text.length - 1}};
-    struct pmk_device_walk walk = {job, encode_after_prefix, &request, 0};
+    struct pmk_device_walk walk = {job->context, encode_after_prefix, &request, job->error, 0};
     pmk_status status = pmk_each_device(&walk, name);
+    job->claimed |= status && !walk.count;
     return status || walk.count ? status : PMK_ERR_UNKNOWN_PMU;
 }
 
 pmk_status pmk_read_sysfs_event(struct pmk_job *job, struct pmk_input text)
 {
     struct request request = {.job = job, .terms = text, .one_unit = true};
-    struct pmk_device_walk walk = {job, encode_terms, &request, 0};
+    struct pmk_device_walk walk = {job->context, encode_terms, &request, job->error, 0};
     bool ours = job->as_perf && pmk_generic_unit(job->context);
     pmk_status status = ours ? pmk_each_device_with(&walk, pmk_take_part(&text, ":")) : PMK_OK;
+    job->claimed |= status && !walk.count;
     return status || walk.count ? status : PMK_ERR_UNKNOWN_EVENT;
 }

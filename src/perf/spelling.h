@@ -5,12 +5,9 @@
 #ifndef PMK_CONTEXT_SPELLING_H
 #define PMK_CONTEXT_SPELLING_H
 
-#include "context/kernel.h"
+#include "context/device_bits.h"
 
-enum {
-    PMK_PERF_LEVELS = PMK_LEVEL_USER | PMK_LEVEL_KERNEL | PMK_LEVEL_HYPERVISOR,
-    PMK_PERF_SIDES = PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST
-};
+enum { PMK_PERF_SIDES = PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST };
 
 /* perf's modifiers, as in cycles:upp. */
 struct pmk_letters {
@@ -115,56 +112,6 @@ uint32_t pmk_flags_of_levels(uint32_t levels);
 uint32_t pmk_most_precise(const pmk_context *context, const char *kernel_pmu);
 /* Writes the letters for `perf`. They name the levels if these are not `implied`. */
 void pmk_write_letters(struct pmk_text *text, const pmk_perf *perf, uint32_t implied);
-
-/* A PMU by its name in sysfs. It has a model, a description from the kernel, or both. */
-struct pmk_device {
-    char name[PMK_KERNEL_NAME_SIZE];
-    int64_t type;
-    int pmu; /* the model's box, else the kernel's PMU */
-    const struct pmk_model *model;
-    const struct pmk_kernel_pmu *kernel;
-};
-
-static inline bool pmk_is_core_device(const struct pmk_device *device)
-{
-    return device->model ? device->model->kind == PMK_KIND_CORE
-                         : device->kernel && pmk_is_core_pmu(device->kernel);
-}
-
-/* devices.c. Each calls `visit` until it fails, and sets `count` to the number of calls. */
-typedef pmk_status pmk_device_visitor(void *state, const struct pmk_device *device);
-struct pmk_device_walk {
-    struct pmk_job *job;
-    pmk_device_visitor *visit;
-    void *state;
-    size_t count;
-};
-/* The PMU of this name, or each box of the unit: "imc" is as good as "uncore_imc_*". */
-pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name);
-pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input event);
-/* Visits nothing unless the CPU has several kinds of core. */
-pmk_status pmk_each_core_type(struct pmk_device_walk *walk);
-/* The further kernel PMUs of the core model `pmu`, as where an Arm has one for each cluster. */
-pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu);
-/* If `pmu` is the last box of its model, those that the kernel numbers after it. */
-pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu);
-/* The device that one of the context's PMUs is. False if Linux has no name for it. */
-bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *device);
-
-/* bits.c: a device's fields, and the registers behind perf_event_attr's words. */
-bool pmk_device_field(const struct pmk_device *device, struct pmk_input name,
-                      struct pmk_sysfs_format *format, unsigned *registers);
-/* The name of field number `n`, or NULL past the last. */
-const char *pmk_device_field_name(const struct pmk_device *device, size_t n);
-bool pmk_layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pmu *sysfs);
-/* The bits of the model's registers that perf_event_attr's `words` stand for. */
-void pmk_words_to_bits(const struct pmk_model *model, const uint64_t *words,
-                       uint64_t bits[PMK_WORDS]);
-/* Sets the encoding's PMU and codes from its `perf`, `levels` and `registers`. */
-void pmk_set_codes(const pmk_context *context, const struct pmk_device *device,
-                   pmk_encoding *encoding);
-/* Turns an encoding of `perf` or `perf_raw` into one for this core type. */
-void pmk_aim(const pmk_context *context, const struct pmk_device *device, pmk_encoding *encoding);
 
 /* terms.c: encodes and stores `event=0xc0,umask=1`. Colons may stand for the commas. */
 pmk_status pmk_read_terms(struct pmk_job *job, const struct pmk_device *device,

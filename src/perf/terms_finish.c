@@ -82,7 +82,7 @@ static void identify(struct pmk_terms *reader)
     const struct pmk_device *device = reader->device;
     pmk_encoding *encoding = &reader->encoding;
     if (reader->generic) {
-        pmk_aim(job->context, device, encoding);
+        pmk_bind_to_core_type(job->context, device, encoding);
         return;
     }
     pmk_set_codes(job->context, device, encoding);

@@ -1,29 +1,16 @@
 /* Between the words of perf_event_attr and a device's fields and registers. */
-#include "perf/spelling.h"
-
-/* Where the layout sends a field. It has no bits if the kernel sets that field itself. */
-static struct pmk_sysfs_format format_of(const struct pmk_model *model,
-                                         const struct pmk_field *field)
-{
-    uint64_t bits[PMK_WORDS] = {0}, words[PMK_TO_COUNT];
-    bits[field->code] = field->mask;
-    pmk_move_to_perf(model, false, bits, 1U << field->owner, words);
-    for (int word = 0; word < PMK_TO_TYPE; word++)
-        if (pmk_bit_count(words[word]) == pmk_bit_count(field->mask))
-            return (struct pmk_sysfs_format){word, words[word]};
-    return (struct pmk_sysfs_format){0, 0};
-}
+#include "context/device_bits.h"
 
 /* Linux joins the unit mask and its extension into one field. */
 static struct pmk_sysfs_format kernels_format_of(const struct pmk_model *model,
                                                  const struct pmk_field *field)
 {
     static const char extensions[][12] = {"umask_ext", "umask2"};
-    struct pmk_sysfs_format format = format_of(model, field);
+    struct pmk_sysfs_format format = pmk_format_of(model, field);
     bool is_umask = !strcmp(pmk_at(model, field->name), "umask");
     for (size_t i = 0; is_umask && i < PMK_COUNT_OF(extensions); i++) {
         const struct pmk_field *more = pmk_find_field(model, extensions[i], strlen(extensions[i]));
-        format.mask |= more ? format_of(model, more).mask : 0;
+        format.mask |= more ? pmk_format_of(model, more).mask : 0;
     }
     return format;
 }
@@ -58,16 +45,9 @@ const char *pmk_device_field_name(const struct pmk_device *device, size_t n)
         return n < names->count ? names->items[n] : NULL;
     }
     for (int i = 0; i < model->field_count; i++)
-        if (format_of(model, pmk_field(model, i)).mask && !n--)
+        if (pmk_format_of(model, pmk_field(model, i)).mask && !n--)
             return pmk_at(model, pmk_field(model, i)->name);
     return NULL;
-}
-
-bool pmk_layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pmu *sysfs)
-{
-    const struct pmk_field *field = pmk_find_field(model, "event", 5);
-    int found = pmk_names_find(&sysfs->format_names, "event", 5);
-    return !field || found < 0 || format_of(model, field).mask == sysfs->formats[found].mask;
 }
 
 static uint64_t bits_behind(const struct pmk_move *move, uint64_t word)
@@ -141,7 +121,8 @@ void pmk_set_codes(const pmk_context *context, const struct pmk_device *device,
             break;
 }
 
-void pmk_aim(const pmk_context *context, const struct pmk_device *device, pmk_encoding *encoding)
+void pmk_bind_to_core_type(const pmk_context *context, const struct pmk_device *device,
+                           pmk_encoding *encoding)
 {
     pmk_perf *perf = &encoding->perf;
     encoding->event = -1;

@@ -1,10 +1,30 @@
 /* PMUs by the names that Linux gives them: from sysfs, or from our models where it has none. */
+#include "context/devices.h"
+
 #include "host/facts.h"
-#include "perf/spelling.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+
+struct pmk_sysfs_format pmk_format_of(const struct pmk_model *model, const struct pmk_field *field)
+{
+    uint64_t bits[PMK_WORDS] = {0}, words[PMK_TO_COUNT];
+    bits[field->code] = field->mask;
+    pmk_move_to_perf(model, false, bits, 1U << field->owner, words);
+    for (int word = 0; word < PMK_TO_TYPE; word++)
+        if (pmk_bit_count(words[word]) == pmk_bit_count(field->mask))
+            return (struct pmk_sysfs_format){word, words[word]};
+    return (struct pmk_sysfs_format){0, 0};
+}
+
+/* Whether the kernel's PMU has its event select where the model has. */
+static bool layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pmu *sysfs)
+{
+    const struct pmk_field *field = pmk_find_field(model, "event", 5);
+    int found = pmk_names_find(&sysfs->format_names, "event", 5);
+    return !field || found < 0 || pmk_format_of(model, field).mask == sysfs->formats[found].mask;
+}
 
 /* Whether the user chose this model, so that sysfs may tell of another CPU. */
 static bool is_assumed(const pmk_context *context, const struct pmk_candidate *candidate)
@@ -29,7 +49,7 @@ bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *devic
     memcpy(device->name, box->name, sizeof device->name);
     device->type = box->type;
     if (*box->name && !pmk_load_kernel_pmu(context, box->name, &device->kernel) &&
-        is_assumed(context, candidate) && !pmk_layout_fits(device->model, &device->kernel->sysfs))
+        is_assumed(context, candidate) && !layout_fits(device->model, &device->kernel->sysfs))
         device->kernel = NULL;
     return *box->name;
 }
@@ -37,7 +57,7 @@ bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *devic
 static pmk_status visit_pmu(struct pmk_device_walk *walk, int pmu)
 {
     struct pmk_device device;
-    if (!pmk_device_of(walk->job->context, pmu, &device))
+    if (!pmk_device_of(walk->context, pmu, &device))
         return PMK_OK;
     walk->count++;
     return walk->visit(walk->state, &device);
@@ -69,7 +89,7 @@ static int box_named(const pmk_context *context, const char *name)
 /* Visits the PMU of exactly this name, if there is one. */
 static pmk_status visit_name(struct pmk_device_walk *walk, const char *name)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     const struct pmk_kernel_pmu *kernel;
     int pmu = box_named(context, name);
     if (pmu >= 0)
@@ -79,33 +99,14 @@ static pmk_status visit_name(struct pmk_device_walk *walk, const char *name)
         return visit_pmu(walk, context->pmu_count + kernel->node.number);
     if (failure == ENOENT)
         return PMK_OK;
-    walk->job->claimed = true;
-    return pmk_fail_system(walk->job->error, failure == EINVAL ? PMK_ERR_DATA : PMK_ERR_SYSTEM,
-                           failure, "cannot read " PMK_PMU_FOLDER "/%s/type", name);
-}
-
-static bool fits_stem(struct pmk_input pattern, const char *name)
-{
-    char stem[PMK_FILE_NAME_SIZE];
-    size_t length = strlen(name), digits = 0;
-    while (digits < length && name[length - 1 - digits] >= '0' && name[length - 1 - digits] <= '9')
-        digits++;
-    size_t end = length - digits;
-    snprintf(stem, sizeof stem, "%.*s", (int)(end - (end && digits && name[end - 1] == '_')), name);
-    return pmk_name_fits(pattern.bytes, pattern.length, name) ||
-           pmk_name_fits(pattern.bytes, pattern.length, stem);
-}
-
-static bool fits(struct pmk_input pattern, const char *name)
-{
-    return fits_stem(pattern, name) ||
-           (!strncmp(name, "uncore_", 7) && fits_stem(pattern, name + 7));
+    return pmk_fail_system(walk->error, failure == EINVAL ? PMK_ERR_DATA : PMK_ERR_SYSTEM, failure,
+                           "cannot read " PMK_PMU_FOLDER "/%s/type", name);
 }
 
 /* The present boxes whose names in sysfs fit, though sysfs may lack them. */
 static pmk_status visit_models(struct pmk_device_walk *walk, struct pmk_input pattern)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     pmk_status status = PMK_OK;
     for (size_t i = 0; i < context->candidate_count && !status; i++) {
         const struct pmk_candidate *candidate = &context->candidates[i];
@@ -114,7 +115,8 @@ static pmk_status visit_models(struct pmk_device_walk *walk, struct pmk_input pa
             struct pmk_kernel_box spare;
             int pmu = candidate->unit.first_pmu + (int)box;
             const char *name = pmk_ask_kernel(context, candidate, pmu, &spare)->name;
-            if (*name && fits(pattern, name) && box_named(context, name) == pmu)
+            if (*name && pmk_unit_has_box(pattern.bytes, pattern.length, name) &&
+                box_named(context, name) == pmu)
                 status = visit_pmu(walk, pmu);
         }
     }
@@ -137,7 +139,7 @@ static size_t list_cores(const pmk_context *context, int pmus[PMK_MAX_CORE_TYPES
 
 pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     char exact[PMK_KERNEL_NAME_SIZE];
     int cores[PMK_MAX_CORE_TYPES];
     if (!name.length || name.length >= sizeof exact)
@@ -155,7 +157,7 @@ pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name)
     struct pmk_names names;
     pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
     for (size_t i = 0; i < names.count && !status; i++)
-        if (fits(name, names.items[i]))
+        if (pmk_unit_has_box(name.bytes, name.length, names.items[i]))
             status = visit_name(walk, names.items[i]);
     pmk_names_free(&names);
     return status || walk->count ? status : visit_models(walk, name);
@@ -163,7 +165,7 @@ pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name)
 
 pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input event)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     char lower[PMK_FILE_NAME_SIZE], path[3 * PMK_FILE_NAME_SIZE];
     if (!pmk_is_kernel_name(event.bytes, event.length))
         return PMK_OK;
@@ -189,7 +191,7 @@ pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input e
 
 pmk_status pmk_each_core_type(struct pmk_device_walk *walk)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     pmk_status status = PMK_OK;
     const struct pmk_candidate *forced = context->candidates;
     if (forced->forced) {
@@ -212,7 +214,7 @@ pmk_status pmk_each_core_type(struct pmk_device_walk *walk)
     }
     const struct pmk_names *names = pmk_core_pmus(context);
     if (!names)
-        return pmk_fail(walk->job->error, PMK_ERR_SYSTEM, "cannot read " PMK_PMU_FOLDER);
+        return pmk_fail(walk->error, PMK_ERR_SYSTEM, "cannot read " PMK_PMU_FOLDER);
     for (size_t i = 0; names->count > 1 && i < names->count && !status; i++)
         status = visit_name(walk, names->items[i]);
     return status;
@@ -233,9 +235,9 @@ static bool has_same_cores(const pmk_context *context, const struct pmk_candidat
     return false;
 }
 
-pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu)
+pmk_status pmk_each_further_core_pmu(struct pmk_device_walk *walk, int pmu)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
     if (!candidate || !candidate->core_type || pmk_host_is_imagined(&context->host) ||
         strcmp(candidate->core_type->id.vendor, "arm") != 0 || candidate->forced)
@@ -251,7 +253,7 @@ pmk_status pmk_each_twin(struct pmk_device_walk *walk, int pmu)
 
 pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu)
 {
-    const pmk_context *context = walk->job->context;
+    const pmk_context *context = walk->context;
     const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
     if (!candidate || pmu == candidate->unit.first_pmu ||
         pmu != candidate->unit.first_pmu + (int)candidate->unit.box_count - 1)

@@ -1,3 +1,10 @@
+# iconv is part of the C library on Linux, and a library of its own on macOS and Windows.
+find_package(Iconv QUIET)
+if(NOT Iconv_FOUND)
+  pmukit_left_out("This builds the libraries, but NOT the pmukit command, which needs iconv.")
+  return()
+endif()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 include(import/Data.cmake)
@@ -6,7 +13,7 @@ include(import/Data.cmake)
 add_executable(pmukit_cli ${sources})
 set_target_properties(pmukit_cli PROPERTIES OUTPUT_NAME pmukit)
 target_include_directories(pmukit_cli PRIVATE . ${PROJECT_SOURCE_DIR}/src ${JANSSON_INCLUDE_DIR})
-target_link_libraries(pmukit_cli PRIVATE pmukit_static ${JANSSON_LIBRARY} m)
+target_link_libraries(pmukit_cli PRIVATE pmukit_static ${JANSSON_LIBRARY} Iconv::Iconv m)
 if(NOT APPLE AND NOT WIN32)
   target_link_options(pmukit_cli PRIVATE LINKER:--gc-sections)
 endif()

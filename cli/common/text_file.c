@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,60 +16,28 @@
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC)
 #endif
 
+#define ADVICE "save it as UTF-8, or as UTF-16 with a byte-order mark"
+
 enum { MAX_BYTES = CLI_MAX_FILE_MIB << 20, CHUNK = 1 << 16 };
 
-struct source {
-    const char *bytes;
-    size_t length;
-    size_t unit; /* 1, 2 or 4 bytes, for UTF-8, UTF-16 and UTF-32 */
-    bool big_endian;
+struct plain_state {
     bool keep_quotes;
+    bool after_return; /* the last character was "\r", so a "\n" now ends no further line */
+    size_t lines;      /* the line ends so far */
 };
 
-/* With no byte-order mark, the zero bytes of the first character tell: a list starts in ASCII. */
-static struct source detect_encoding(const char *bytes, size_t length)
-{
-    struct source source = {bytes, length, .unit = 1};
-    if (length < 2)
-        return source;
-    if (memcmp(bytes, "\xfe\xff", 2) == 0 || !bytes[0]) {
-        source.big_endian = true;
-        source.unit = bytes[1] ? 2 : 4;
-    } else if (memcmp(bytes, "\xff\xfe", 2) == 0 || !bytes[1]) {
-        source.unit = length >= 4 && !bytes[2] && !bytes[3] ? 4 : 2;
-    }
-    return source;
-}
-
-/* A byte that is not UTF-8 is taken for Windows-1252, whose quotes and dashes differ from
- * Latin-1's. */
-static uint32_t from_windows(unsigned char byte)
-{
-    static const uint16_t punctuation[] = {0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014};
-    return byte >= 0x91 && byte <= 0x97 ? punctuation[byte - 0x91] : byte;
-}
-
-/* Halves of UTF-16 pairs are not joined: no such character is part of an event's name. */
-static uint32_t next_character(struct source *source)
-{
-    uint32_t character = 0;
-    size_t size = source->unit;
-    if (size > source->length) {
-        size = source->length;
-        character = CLI_REPLACEMENT;
-    } else if (size > 1) {
-        for (size_t i = 0; i < size; i++)
-            character = character << 8 |
-                        (unsigned char)source->bytes[source->big_endian ? i : size - 1 - i];
-    } else {
-        size = cli_utf8_read(source->bytes, source->length, &character);
-        if (!size)
-            character = from_windows((unsigned char)source->bytes[size++]);
-    }
-    source->bytes += size;
-    source->length -= size;
-    return character;
-}
+struct cli_text_file {
+    const char *name;
+    int descriptor;
+    const char *encoding; /* NULL until `decoder` is open */
+    iconv_t decoder;
+    bool at_end, failed;
+    struct plain_state plain;
+    char *text; /* the plain text, of which the bytes from `start` to `length` are yet to be read */
+    size_t start, length, capacity;
+    size_t raw_length;
+    char raw[CHUNK]; /* the bytes that are not decoded yet */
+};
 
 /* What stands in for a character, or NULL if it stays. */
 static const char *plain_form(uint32_t character)
@@ -91,84 +60,212 @@ static const char *plain_form(uint32_t character)
     return NULL;
 }
 
-/* Gives NULL for bytes that are not text. */
-static char *make_plain(struct source source)
+/* Copies the character at `in`, which is not printable ASCII, to `*out` in its plain form. That is
+ * never longer. Gives the character's size. */
+static size_t put_plain(struct plain_state *state, const char *in, size_t length, char **out)
 {
-    size_t capacity = 0, used = 0;
-    char *text = cli_grow(NULL, &capacity, 1, 1);
-    for (uint32_t previous = 0, character; source.length; previous = character) {
-        character = next_character(&source);
-        if (!character) {
-            free(text);
-            return NULL;
-        }
-        /* DOS editors end a file with Ctrl-Z. */
-        if ((character == '\n' && previous == '\r') || (character == 0x1a && !source.length))
-            continue;
-        /* The full-width forms of East Asian keyboards. */
-        if (character >= 0xff01 && character <= 0xff5e)
-            character -= 0xff01 - '!';
-        text = cli_grow(text, &capacity, used + CLI_UTF8_MAX + 1, 1);
-        const char *form = plain_form(character);
-        if (form && *form == '"' && source.keep_quotes)
-            form = NULL;
-        if (!form)
-            used += cli_utf8_write(text + used, character);
-        while (form && *form)
-            text[used++] = *form++;
+    uint32_t character = 0;
+    size_t size = cli_utf8_read(in, length, &character);
+    bool is_second_half = character == '\n' && state->after_return;
+    state->after_return = character == '\r';
+    const char *form = is_second_half ? "" : character == '\n' ? "\n" : plain_form(character);
+    /* These are the full-width forms of East Asian keyboards. */
+    char narrow[2] = {(char)(character - 0xff01 + '!')};
+    if (character >= 0xff01 && character <= 0xff5e)
+        form = narrow;
+    size = size ? size : 1;
+    if (!form || (*form == '"' && state->keep_quotes)) {
+        memmove(*out, in, size);
+        *out += size;
+        return size;
     }
-    text[used] = '\0';
-    return text;
+    state->lines += *form == '\n';
+    while (*form)
+        *(*out)++ = *form++;
+    return size;
+}
+
+/* Makes text plain where it lies, and gives its new length. */
+static size_t make_plain(struct plain_state *state, char *text, size_t length)
+{
+    char *out = text;
+    for (const char *in = text, *end = text + length; in < end;) {
+        if (*in < ' ' || *in > '~') {
+            in += put_plain(state, in, (size_t)(end - in), &out);
+            continue;
+        }
+        state->after_return = false;
+        while (in < end && *in >= ' ' && *in <= '~')
+            *out++ = *in++;
+    }
+    return (size_t)(out - text);
 }
 
 char *cli_plain_text(const char *argument)
 {
-    return make_plain((struct source){argument, strlen(argument), .unit = 1});
+    char *text = cli_copy(argument, strlen(argument));
+    text[make_plain(&(struct plain_state){0}, text, strlen(text))] = '\0';
+    return text;
 }
 
-static pmk_status read_text(int descriptor, bool keep_quotes, char **text, pmk_error *error)
+/* Reports a failure at a line, or with 0 in the whole file. Gives false. */
+static bool fail(struct cli_text_file *file, size_t line, const pmk_error *error)
 {
-    char *bytes = NULL;
-    size_t capacity = 0, length = 0;
-    ssize_t count;
-    do {
-        bytes = cli_grow(bytes, &capacity, length + CHUNK, 1);
-        count = read(descriptor, bytes + length, CHUNK);
-        length += count > 0 ? (size_t)count : 0;
-    } while (length <= MAX_BYTES && (count > 0 || (count < 0 && errno == EINTR)));
+    cli_show_error(error, NULL, (struct cli_place){file->name, line});
+    file->failed = true;
+    return false;
+}
 
-    struct source source = detect_encoding(bytes, length);
-    source.keep_quotes = keep_quotes;
-    pmk_status status = PMK_OK;
-    if (count < 0)
-        status = pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot read it");
-    else if (length > MAX_BYTES)
-        status = pmk_fail(error, PMK_ERR_LIMIT, "it is over the limit of %d MiB", CLI_MAX_FILE_MIB);
+static bool fail_system(struct cli_text_file *file, const char *what)
+{
+    pmk_error error;
+    (void)pmk_fail_system(&error, PMK_ERR_SYSTEM, errno, "%s", what);
+    return fail(file, 0, &error);
+}
+
+/* Reads until there are two bytes, which is enough for a byte-order mark. */
+static bool read_bytes(struct cli_text_file *file)
+{
+    do {
+        ssize_t count = read(file->descriptor, file->raw + file->raw_length,
+                             (unsigned)(CHUNK - file->raw_length));
+        if (count < 0 && errno != EINTR)
+            return fail_system(file, "cannot read it");
+        file->raw_length += count > 0 ? (size_t)count : 0;
+        file->at_end = count == 0;
+    } while (file->raw_length < 2 && !file->at_end);
+    return true;
+}
+
+static bool open_decoder(struct cli_text_file *file)
+{
+    const char *encoding = memcmp(file->raw, "\xff\xfe", 2) == 0   ? "UTF-16LE"
+                           : memcmp(file->raw, "\xfe\xff", 2) == 0 ? "UTF-16BE"
+                                                                   : "UTF-8";
+    file->decoder = iconv_open("UTF-8", encoding);
+    if ((intptr_t)file->decoder == -1)
+        return fail_system(file, "this system's iconv cannot decode it");
+    file->encoding = encoding;
+    return true;
+}
+
+/* Adds the whole characters among the raw bytes to the text. */
+static bool decode(struct cli_text_file *file)
+{
+    size_t room = 2 * file->raw_length; /* two bytes of UTF-16 give at most three of UTF-8 */
+    file->text = cli_grow(file->text, &file->capacity, file->length + room + 1, 1);
+    char *in = file->raw, *added = file->text + file->length, *out = added;
+    bool is_invalid =
+        iconv(file->decoder, (void *)&in, &file->raw_length, &out, &room) == (size_t)-1 &&
+        (errno != EINVAL || file->at_end);
+    const char *zero = memchr(added, '\0', (size_t)(out - added));
+    file->length += make_plain(&file->plain, added, (size_t)((zero ? zero : out) - added));
+    memmove(file->raw, in, file->raw_length);
+    if (!zero && !is_invalid)
+        return true;
+    pmk_error error;
+    if (zero)
+        (void)pmk_fail(&error, PMK_ERR_SYNTAX,
+                       "it is not a text file: it holds a zero byte. If it is text, " ADVICE);
     else
-        *text = make_plain(source);
-    if (status == PMK_OK && !*text)
-        status = pmk_fail(error, PMK_ERR_SYNTAX, "it is not a text file: it holds a zero byte");
-    free(bytes);
+        (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it is not valid %s, at the byte 0x%02x: " ADVICE,
+                       file->encoding, (unsigned char)file->raw[0]);
+    return fail(file, file->plain.lines + 1, &error);
+}
+
+/* Adds the next piece of the file to the text. False at the end, or after a failure. */
+static bool read_more(struct cli_text_file *file)
+{
+    if (file->at_end || file->failed || !read_bytes(file) ||
+        (!file->encoding && !open_decoder(file)) || !decode(file))
+        return false;
+    /* DOS editors end a file with Ctrl-Z. */
+    if (file->at_end && file->length > file->start && file->text[file->length - 1] == 0x1a)
+        file->length--;
+    file->text[file->length] = '\0';
+    return true;
+}
+
+/* Fails if the unread text, which is `what`, has grown past the limit. */
+static bool check_length(struct cli_text_file *file, const char *what, size_t line)
+{
+    if (file->length - file->start <= MAX_BYTES)
+        return true;
+    pmk_error error;
+    (void)pmk_fail(&error, PMK_ERR_LIMIT, "%s is over the limit of %d MiB", what, CLI_MAX_FILE_MIB);
+    return fail(file, line, &error);
+}
+
+struct cli_text_file *cli_open_text(const char *path, const char *name, bool keep_quotes)
+{
+    struct cli_text_file *file = cli_allocate(1, sizeof *file);
+    file->name = name;
+    file->plain.keep_quotes = keep_quotes;
+    file->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, OPEN_FLAGS);
+    if (file->descriptor < 0) {
+        fail_system(file, "cannot open it");
+        free(file);
+        return NULL;
+    }
+#ifdef _WIN32
+    setmode(file->descriptor, O_BINARY);
+#endif
+    return file;
+}
+
+int cli_close_text(struct cli_text_file *file)
+{
+    int status = file->failed ? CLI_FAILED : CLI_OK;
+    if (file->encoding)
+        iconv_close(file->decoder);
+    close(file->descriptor);
+    free(file->text);
+    free(file);
     return status;
+}
+
+/* The end of the next line, which it reads the file up to. NULL if no line is left. */
+static char *find_line_end(struct cli_text_file *file)
+{
+    for (size_t searched = 0; !file->failed;) {
+        size_t unread = file->length - file->start;
+        char *line = unread ? file->text + file->start : NULL;
+        char *end = line ? memchr(line + searched, '\n', unread - searched) : NULL;
+        if (end || file->at_end)
+            return end ? end : line ? line + unread : NULL;
+        if (line && file->start)
+            memmove(file->text, line, unread);
+        file->start = 0;
+        file->length = unread;
+        searched = unread ? unread - 1 : 0; /* the last byte may be a Ctrl-Z that goes */
+        if (check_length(file, "the line", file->plain.lines + 1))
+            read_more(file);
+    }
+    return NULL;
+}
+
+char *cli_next_line(struct cli_text_file *file, size_t *length)
+{
+    char *end = find_line_end(file);
+    if (!end)
+        return NULL;
+    char *line = file->text + file->start;
+    file->start += (size_t)(end - line) + (*end == '\n');
+    *end = '\0';
+    if (length)
+        *length = (size_t)(end - line);
+    return line;
 }
 
 static char *read_file(const char *path, const char *name, bool keep_quotes)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    int descriptor = is_input ? STDIN_FILENO : open(path, OPEN_FLAGS);
-#ifdef _WIN32
-    if (is_input)
-        setmode(descriptor, O_BINARY);
-#endif
-    char *text = NULL;
-    pmk_error error;
-    pmk_status status = descriptor < 0
-                            ? pmk_fail_system(&error, PMK_ERR_SYSTEM, errno, "cannot open it")
-                            : read_text(descriptor, keep_quotes, &text, &error);
-    if (descriptor >= 0 && !is_input)
-        close(descriptor);
-    if (status != PMK_OK)
-        cli_show_error(&error, NULL, (struct cli_place){name, 0});
+    struct cli_text_file *file = cli_open_text(path, name, keep_quotes);
+    if (!file)
+        return NULL;
+    while (read_more(file))
+        check_length(file, "it", 0);
+    char *text = file->failed ? NULL : cli_copy(file->text, file->length);
+    cli_close_text(file);
     return text;
 }
 

@@ -30,7 +30,7 @@ FORMS = {
     "CR": CLEAN.replace("\n", "\r").encode(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16 from Windows": CLEAN.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 with no mark": CLEAN.encode("utf-16-be"),
+    "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "blank lines": ("\n\n" + CLEAN.replace("\n", "\n \t\n")).encode(),
     "comments": ("# caf\u00e9, {x\n" + CLEAN.replace("\n", " # why, not\n")).encode(),
     "trailing commas": CLEAN.replace("\n", ",\n").encode(),
@@ -42,7 +42,7 @@ FORMS = {
     "letter case": CLEAN.swapcase().encode(),
     "non-breaking spaces": CLEAN.replace("\n", "\u00a0\n\u202f").encode(),
     "typographic dash": CLEAN.replace("-", "\u2011").encode(),
-    "Windows-1252": CLEAN.replace("-", "\u2013").replace("\n", "\u00a0\n").encode("cp1252"),
+    "Ctrl-Z at the end": CLEAN.encode() + b"\x1a",
 }
 
 

@@ -5,14 +5,11 @@
 struct pmk_boxes pmk_find_boxes(const struct pmk_table *table, struct pmk_input input,
                                 struct pmk_word word)
 {
-    const uint32_t *slots = pmk_at(table, table->slots);
+    const uint16_t *slots = pmk_at(table, table->slots);
     uint64_t key = pmk_index_key(word.hash, 0);
     for (uint32_t at = pmk_key_position(key), slot; (slot = slots[at & table->slot_mask]); at++) {
-        uint32_t number = (slot ^ pmk_key_tag(key)) - 1;
-        if (number > PMK_SLOT_NUMBER)
-            continue;
-        bool whole = number & PMK_SLOT_WHOLE_MODEL;
-        number &= ~(uint32_t)PMK_SLOT_WHOLE_MODEL;
+        uint32_t number = (slot - 1) / 2;
+        bool whole = (slot - 1) % 2;
         const struct pmk_box *box = pmk_box(table, number);
         const struct pmk_model *model = pmk_at(table, box->model);
         const char *name = whole ? pmk_at(model, model->name) : pmk_at(table, box->name);

@@ -40,46 +40,51 @@ static inline uint32_t pmk_entry_number(const struct pmk_model *model,
 static inline const char *pmk_entry_name(const struct pmk_model *model,
                                          const struct pmk_entry *entry)
 {
-    return pmk_at(model, entry->name);
+    (void)model;
+    return pmk_at(entry, entry->name);
 }
 
-#define pmk_usage pmk_entry
 static inline const struct pmk_usage *pmk_usage_of(const struct pmk_entry *entry)
 {
-    return entry;
+    return pmk_at(entry, entry->usage);
 }
 
 static inline const struct pmk_step *pmk_entry_steps(const struct pmk_model *model,
                                                      const struct pmk_entry *entry)
 {
-    return pmk_at(model, entry->steps);
+    (void)model;
+    return (const struct pmk_step *)(pmk_usage_of(entry) + 1);
+}
+
+static inline const struct pmk_detail *pmk_detail(const struct pmk_model *model,
+                                                  const struct pmk_entry *entry)
+{
+    (void)model;
+    return pmk_at(entry, entry->detail);
 }
 
 /* What the entry sets in each of the PMK_WORDS register values. */
 static inline const uint64_t *pmk_entry_bits(const struct pmk_model *model,
                                              const struct pmk_entry *entry)
 {
-    (void)model;
-    return entry->bits;
-}
-
-static inline const struct pmk_detail *pmk_detail(const struct pmk_model *model,
-                                                  const struct pmk_entry *entry)
-{
-    return (const struct pmk_detail *)pmk_at(model, model->details) +
-           pmk_entry_number(model, entry);
+    return pmk_detail(model, entry)->bits;
 }
 
 static inline const char *pmk_entry_description(const struct pmk_model *model,
                                                 const struct pmk_entry *entry)
 {
-    return pmk_at(model, pmk_detail(model, entry)->description);
+    uint32_t number = pmk_entry_number(model, entry);
+    const uint32_t *of_events = pmk_at(model, model->descriptions);
+    return number < model->event_count ? pmk_at(model, of_events[number])
+                                       : pmk_at(entry, entry->description);
 }
 
+/* The string that an alias stands for, or NULL. */
 static inline const char *pmk_entry_alias_of(const struct pmk_model *model,
                                              const struct pmk_entry *entry)
 {
-    return pmk_string_or_null(model, pmk_detail(model, entry)->alias_of);
+    (void)model;
+    return pmk_string_or_null(pmk_usage_of(entry), pmk_usage_of(entry)->alias_of);
 }
 
 static inline const struct pmk_register *pmk_register(const struct pmk_model *model, int number)
@@ -128,21 +133,27 @@ static inline const struct pmk_modifier *pmk_modifier(const struct pmk_model *mo
 const char *pmk_modifier_description(const struct pmk_model *model, int id);
 const char *pmk_modifier_with_range(const struct pmk_model *model, int id);
 
+static inline uint32_t pmk_slot_tag(uint64_t key, uint16_t tag_mask)
+{
+    return (uint32_t)(key >> 48) & tag_mask;
+}
+
 /* The entry that `word` names among the `count` from number `first` on, or NULL. */
 PMK_INLINE const struct pmk_entry *pmk_find_entry(const struct pmk_model *model,
                                                   struct pmk_input input, struct pmk_word word,
                                                   uint32_t first, uint32_t count)
 {
-    const uint32_t *slots = pmk_at(model, model->slots);
+    const uint16_t *slots = pmk_at(model, model->slots);
     uint64_t key = pmk_index_key(word.hash, first);
+    uint32_t tag = pmk_slot_tag(key, model->tag_mask);
     for (uint32_t at = pmk_key_position(key), slot; (slot = slots[at & model->slot_mask]); at++) {
-        uint32_t number = (slot ^ pmk_key_tag(key)) - 1; /* out of range if the tag differs */
-        if (PMK_RARELY(number - first >= count))
-            continue;
-        const struct pmk_entry *entry = pmk_entry(model, number);
-        if (entry->name_length == word.length &&
-            pmk_word_is(input, word, pmk_entry_name(model, entry)))
-            return entry;
+        /* Another name's tag makes the number too large. Only a huge model has a second turn. */
+        for (uint32_t number = (slot ^ tag) - 1; number < count; number += PMK_SLOT_PERIOD) {
+            const struct pmk_entry *entry = pmk_entry(model, first + number);
+            if (entry->name_length == word.length &&
+                pmk_word_is(input, word, pmk_entry_name(model, entry)))
+                return entry;
+        }
     }
     return NULL;
 }

@@ -49,7 +49,6 @@ struct pmk_schedule {
     uint32_t starts[PMK_RULE_KINDS + 1]; /* of each kind's rules, which lie in the order of kinds */
     uint32_t unused;
 };
-#define PMK_SCHEDULE_SHAPE "4444444444444444"
 
 enum {
     PMK_SCHEDULE_ONLY = 1 << 0,        /* fixed: no general counter will do */
@@ -77,7 +76,6 @@ struct pmk_rule {
     uint32_t box_step;    /* from one box to the next, in addresses */
     uint32_t unused;
 };
-#define PMK_RULE_SHAPE "888844422222244"
 
 /* A condition is a run of ranges, of which the masked word must be in one; or, negated, in none. */
 struct pmk_test {
@@ -85,14 +83,12 @@ struct pmk_test {
     uint16_t word, negated;
     uint32_t run; /* in a condition's first range: how many it has */
 };
-#define PMK_TEST_SHAPE "888224"
 
 /* Sets the bits `mask` of a word to those of `constant`, or else of another word rotated left. */
 struct pmk_transfer {
     uint64_t mask, constant;
     uint16_t to, from, rotation, is_constant;
 };
-#define PMK_TRANSFER_SHAPE "882222"
 
 /* A model with no schedule has one with no rules. */
 static inline const struct pmk_schedule *pmk_schedule_of(const struct pmk_model *model)

@@ -1,10 +1,11 @@
 /* The compiled tables: one block of offsets with no pointers, so it needs no relocation.
  *
- * A model's records, index and names lie together, so using one model touches only its pages.
- * Descriptions come last, away from all that encoding reads. Offsets in the header, the boxes and
- * the CPUs count from the table; those in a model count from the model. 0 means none.
+ * First come the models with their layouts, then the entries of all models, then what the entries
+ * point to, and last the descriptions, away from all that encoding reads. Models repeat one
+ * another, so equal names, bits, rules and lists of unit masks are stored once.
  *
- * Each record's SHAPE gives the width of its members, for the compiler to set the byte order. */
+ * Offsets in the header, the boxes and the CPUs count from the table; those in an entry from the
+ * entry; all others from the model. 0 means none. A new member also goes in compile/shapes.c. */
 #ifndef PMK_CATALOG_TABLE_H
 #define PMK_CATALOG_TABLE_H
 
@@ -23,16 +24,17 @@ enum {
     PMK_MAX_FIELDS = 64,
     PMK_MAX_GROUPS = 8,
     PMK_MAX_BOXES = 16384,
+    PMK_MAX_ENTRIES = 1048574, /* in a model */
     PMK_MAX_NAME_LENGTH = 255
 };
 
 struct pmk_table {
-    uint32_t version, size;
+    uint32_t version;
+    uint32_t size; /* without the metrics, which follow in a pack: see metrics.h */
     uint32_t box_count, boxes;
     uint32_t cpu_count, cpus;
     uint32_t slot_mask, slots; /* the index of box and model names */
 };
-#define PMK_TABLE_SHAPE "44444444"
 
 /* One PMU. The boxes of a model are adjacent. */
 struct pmk_box {
@@ -41,7 +43,6 @@ struct pmk_box {
     uint32_t model;
     uint32_t pfm4_id;
 };
-#define PMK_BOX_SHAPE "4444"
 
 struct pmk_cpu {
     uint64_t low[PMK_ID_PARTS], high[PMK_ID_PARTS];
@@ -51,7 +52,6 @@ struct pmk_cpu {
     uint16_t traits; /* PMK_CPU_* */
     uint32_t names;  /* what --cpuid may call the lowest of these CPUs, separated by commas */
 };
-#define PMK_CPU_SHAPE "88888844224"
 
 enum {
     PMK_CPU_DEVICE = 1 << 0,       /* the identity is that of an attached device, with no core */
@@ -66,7 +66,6 @@ struct pmk_driver_rule {
     uint64_t mask, value; /* it applies where (config & mask) == value */
     uint64_t bits;
 };
-#define PMK_DRIVER_RULE_SHAPE "8888"
 
 enum {
     PMK_TRAIT_RAW_UMASK = 1 << 0,
@@ -92,9 +91,9 @@ struct pmk_model {
     uint32_t name, title, arch, known_as, unit;
     uint32_t traits, levels;
     uint32_t first_box, box_count;
-    uint32_t event_count, entry_count;
-    uint32_t entries; /* the events, then each event's unit masks */
-    uint32_t details; /* one for each entry */
+    uint32_t event_count, entry_count; /* the entries are the events and their unit masks */
+    uint32_t entries;      /* entry number 0. The events come first; unit masks lie further on */
+    uint32_t descriptions; /* one offset for each event */
     uint32_t slot_mask, slots;
     uint32_t registers, fields, modifiers;
     uint32_t moves[2];              /* natively, and for libpfm4; each list ends with a zero mask */
@@ -104,18 +103,14 @@ struct pmk_model {
     uint32_t driver_rules;          /* a list of pmk_driver_rule */
     uint32_t box_patterns;          /* the names in sysfs of any box, with % for a number */
     uint32_t loud, quiet, if_given; /* the modifiers that have these PMK_MOD_* flags */
-    uint16_t conditional;           /* modifiers that apply only with a unit mask that uses them */
-    uint16_t edge, cmask;           /* the bits of these two modifiers, for the trait */
+    uint16_t tag_mask;              /* the bits of a slot that hold its tag */
+    uint16_t unused[3];
+    uint16_t conditional; /* modifiers that apply only with a unit mask that uses them */
+    uint16_t edge, cmask; /* the bits of these two modifiers, for the trait */
     uint8_t kind, counters, fixed_counters, max_codes;
     uint8_t register_count, field_count, always_registers;
     uint8_t code_registers[PMK_WORDS]; /* the visible registers that can be each code */
 };
-#define PMK_MODEL_SHAPE                \
-    "88888888888888888"                \
-    "4444444444444444444444444444"     \
-    "44444444444444444444444444444444" \
-    "44222"                            \
-    "1111111111"
 
 struct pmk_register {
     uint64_t choices[PMK_MAX_CHOICES]; /* sets of fields; one with nothing set takes `fallback` */
@@ -124,7 +119,6 @@ struct pmk_register {
     uint32_t name;
     uint16_t code, hidden;
 };
-#define PMK_REGISTER_SHAPE "88888422"
 
 struct pmk_field {
     uint64_t mask;
@@ -132,7 +126,6 @@ struct pmk_field {
     uint16_t owner; /* its register */
     uint16_t code, view, unused;
 };
-#define PMK_FIELD_SHAPE "8442222"
 
 enum { PMK_TO_CONFIG, PMK_TO_CONFIG1, PMK_TO_CONFIG2, PMK_TO_TYPE, PMK_TO_COUNT };
 
@@ -142,7 +135,6 @@ struct pmk_move {
     uint16_t registers; /* applies to encodings that have one of these */
     uint16_t code, to, rotation;
 };
-#define PMK_MOVE_SHAPE "82222"
 
 /* A set of modifiers is a bit mask of ids: first the model's own, then perf_event_attr's. */
 enum pmk_modifier_id {
@@ -184,10 +176,6 @@ struct pmk_modifier {
     uint32_t flags;
     uint32_t with_range; /* the description and its range, which libpfm4 has no other place for */
 };
-#define PMK_MODIFIER_SHAPE \
-    "1111111111111111"     \
-    "88888"                \
-    "4111144"
 
 /* An entry's flags are the public PMK_EVENT_*, and these. */
 enum {
@@ -211,53 +199,53 @@ enum { PMK_PUBLISHED_BY_EVENT = 1 << 29, PMK_PUBLISHED_BY_ALIAS = 1 << 30 };
 
 /* An event or a unit mask. An alias has the bits of what it stands for. */
 struct pmk_entry {
-    uint64_t bits[PMK_WORDS];
     uint32_t name; /* eight bytes may be read from any byte of it */
     uint32_t flags;
-    uint32_t steps; /* an alias's expansion; another event's default unit masks */
+    uint32_t detail, usage;
     union {
-        struct {
-            uint32_t first_umask; /* an entry number; of an alias, the event it stands for */
-            uint32_t modifiers;
-        };
-        struct {
-            uint32_t fixes, uses;
-        };
+        uint32_t first_umask; /* of an event: an entry number. Of an alias, the event's number */
+        uint32_t description; /* of a unit mask */
     };
     uint16_t umask_count;
-    uint16_t requires;
-    uint8_t name_length, step_count, registers;
+    uint8_t name_length, registers;
+};
+
+/* What an entry puts in the registers. */
+struct pmk_detail {
+    uint64_t bits[PMK_WORDS];
+    uint64_t code; /* as listings show it */
+};
+
+/* Where an entry can count, and how it combines with unit masks and modifiers. Its steps follow it
+ * in the table: an alias's expansion, or another event's default unit masks. */
+struct pmk_usage {
+    union {
+        uint32_t modifiers; /* that an event takes */
+        uint32_t uses;      /* the conditional modifiers that a unit mask allows */
+    };
+    uint32_t counters, precise_counters; /* 24 general counters, then 8 fixed ones */
+    uint32_t fixes;                      /* the modifiers whose values a unit mask sets */
+    uint32_t alias_of; /* the string that an alias stands for; it counts from this record */
+    uint16_t requires; /* the modifiers that a string must give */
+    uint8_t step_count;
     uint8_t group, needs_group;    /* of a unit mask */
     uint8_t groups, needed_groups; /* of an event, as sets */
     uint8_t raw_field;             /* of an event: where a number for a unit mask goes */
 };
-#define PMK_ENTRY_SHAPE \
-    "888"               \
-    "44444"             \
-    "22"                \
-    "11111111"
 
 struct pmk_step {
     uint32_t is_modifier;
     uint32_t id; /* a modifier's id or a unit mask's entry number */
     uint32_t value;
 };
-#define PMK_STEP_SHAPE "444"
-
-/* What encoding rarely needs to know of an entry. */
-struct pmk_detail {
-    uint64_t code;
-    uint32_t description, alias_of;
-    uint32_t counters, precise_counters; /* 24 general counters, then 8 fixed ones */
-};
-#define PMK_DETAIL_SHAPE "84444"
 
 enum { PMK_GENERAL_BITS = 24 };
 
-/* A slot of an index is 0 if empty, else a number plus 1 and, above it, some bits of the hash. */
-enum { PMK_SLOT_BITS = 20, PMK_SLOT_NUMBER = (1 << PMK_SLOT_BITS) - 1 };
-
-/* In the table's own index, this bit of the number says that the name is the model's. */
-enum { PMK_SLOT_WHOLE_MODEL = 1 << (PMK_SLOT_BITS - 1) };
+/* An index of names is a hash table of 16-bit slots. An empty slot is 0. Any other holds a number
+ * plus 1, and in the bits that numbers do not need, a tag taken from the name's hash.
+ *
+ * In a model's index, the number is an event's, or a unit mask's among those of its event, modulo
+ * PMK_SLOT_PERIOD. In the table's own, it is twice a box's number, plus 1 for its model's name. */
+enum { PMK_SLOT_PERIOD = UINT16_MAX };
 
 #endif

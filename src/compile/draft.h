@@ -6,8 +6,6 @@
 #include "compile/output.h"
 #include "compile/source.h"
 
-#define pmk_full_entry pmk_entry
-
 enum { PMK_NO_FIELD = 0xff };
 
 /* Where a field goes in perf_event_attr. */
@@ -44,9 +42,25 @@ struct pmk_layout {
     struct pmk_map field_names;
 };
 
+/* An event or a unit mask in one piece. The table splits it into a pmk_entry, a pmk_detail and a
+ * pmk_usage, whose members have the same names and meanings. */
+struct pmk_full_entry {
+    uint64_t bits[PMK_WORDS];
+    uint32_t flags;
+    union {
+        uint32_t modifiers, uses;
+    };
+    uint32_t fixes;
+    uint16_t requires;
+    uint8_t registers, group, needs_group, groups, needed_groups, raw_field;
+};
+
 struct pmk_draft_entry {
-    struct pmk_entry record;
-    struct pmk_detail detail;
+    struct pmk_full_entry record;
+    struct {
+        uint64_t code;
+        uint32_t counters, precise_counters;
+    } detail;
     const struct pmk_line *line;
     const char *name, *text, *alias_of;
     bool has_code;
@@ -54,7 +68,7 @@ struct pmk_draft_entry {
     struct pmk_list steps;          /* an alias's expansion: of pmk_draft_step */
     struct pmk_list umasks;
     struct pmk_map umask_names;
-    uint32_t number; /* in the table */
+    uint32_t number, first_umask; /* in the table */
 };
 
 struct pmk_draft_step {
@@ -113,8 +127,8 @@ void pmk_finish_events(struct pmk_draft *draft);
 /* alias.c */
 void pmk_expand_aliases(struct pmk_draft *draft);
 /* Adds a unit mask's bits to an event's, as the encoder does. */
-void pmk_add_umask_bits(const struct pmk_draft *draft, struct pmk_entry *sum,
-                        const struct pmk_entry *umask);
+void pmk_add_umask_bits(const struct pmk_draft *draft, struct pmk_full_entry *sum,
+                        const struct pmk_full_entry *umask);
 
 /* vendor.c: merges every `vendor` and `correct` line into the drafts. */
 void pmk_merge_vendors(const struct pmk_source *source, const struct pmk_list *drafts,
@@ -132,8 +146,11 @@ struct pmk_draft_cpu {
 };
 struct pmk_list pmk_read_cpus(const struct pmk_source *source, const struct pmk_map *by_name);
 
-/* emit_model.c and emit.c */
+/* emit_model.c: makes room for the model's record, and writes its layout. */
 void pmk_emit_model(struct pmk_draft *draft, struct pmk_output *output);
+/* emit_entries.c: writes the entries of all the models, and each model's index. */
+void pmk_emit_entries(const struct pmk_list *drafts, struct pmk_output *output);
+/* emit.c */
 void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
               const struct pmk_list *cpus, struct pmk_output *output);
 

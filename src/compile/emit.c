@@ -1,4 +1,5 @@
-/* Writes the table: the header, what detection reads, the boxes, the models, the descriptions. */
+/* Writes the table: the header, what detection reads, the boxes, the models, their entries, and the
+ * descriptions. */
 #include "compile/schedule.h"
 
 struct writer {
@@ -46,14 +47,14 @@ static void put_name_index(struct writer *writer)
         const struct pmk_draft *draft = writer->drafts->at[i];
         uint32_t first = draft->record.first_box;
         claim_name(writer, &names, draft, draft->name);
-        pmk_index_add(index, draft->name, 0, first | PMK_SLOT_WHOLE_MODEL);
+        pmk_index_add(index, draft->name, 0, 2 * first + 1);
         for (uint32_t j = 0; j < draft->record.box_count; j++) {
             const struct pmk_draft_box *box = draft->boxes.at[j];
             claim_id(writer, &ids, draft, &box->pfm4_id);
             if (box->name == draft->name)
                 continue;
             claim_name(writer, &names, draft, box->name);
-            pmk_index_add(index, box->name, 0, first + j);
+            pmk_index_add(index, box->name, 0, 2 * (first + j));
         }
     }
     writer->table.slot_mask = index.mask;
@@ -74,7 +75,8 @@ static void put_model(const struct writer *writer, struct pmk_draft *draft)
     pmk_emit_model(draft, output);
     for (size_t i = 0; i < draft->boxes.count; i++) {
         boxes[i].model = draft->offset;
-        PMK_PUT(output, writer->table.boxes, draft->record.first_box + i, boxes[i], PMK_BOX_SHAPE);
+        PMK_WRITE(output, writer->table.boxes, draft->record.first_box + i, boxes[i],
+                  pmk_box_shape);
     }
 }
 
@@ -91,7 +93,7 @@ static void reserve_cpus(struct writer *writer)
         pmk_map_put(output->arena, &vendors, cpu->vendor, cpu);
         cpu->record.names = cpu->names ? pmk_put_string(output, cpu->names) : 0;
         cpu->record.models = pmk_reserve(output, (cpu->models.count + 1) * sizeof(uint32_t));
-        PMK_PUT(output, writer->table.cpus, i, cpu->record, PMK_CPU_SHAPE);
+        PMK_WRITE(output, writer->table.cpus, i, cpu->record, pmk_cpu_shape);
     }
 }
 
@@ -101,7 +103,8 @@ static void put_cpu_models(const struct writer *writer)
         const struct pmk_draft_cpu *cpu = writer->cpus->at[i];
         for (size_t j = 0; j < cpu->models.count; j++) {
             const struct pmk_draft *draft = cpu->models.at[j];
-            PMK_PUT(writer->output, cpu->record.models, j, draft->offset, "4");
+            pmk_write_word(writer->output, cpu->record.models + j * sizeof(uint32_t),
+                           draft->offset);
         }
     }
 }
@@ -118,9 +121,14 @@ void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
     for (size_t i = 0; i < drafts->count; i++)
         put_model(&writer, drafts->at[i]);
     put_cpu_models(&writer);
+    pmk_emit_entries(drafts, output);
+    for (size_t i = 0; i < drafts->count; i++) {
+        const struct pmk_draft *draft = drafts->at[i];
+        pmk_write_record(output, draft->offset, &draft->record, pmk_model_shape);
+    }
     pmk_put_schedules(source, drafts, output);
     pmk_put_prose(output);
     pmk_reserve(output, 8);
     writer.table.size = (uint32_t)output->size;
-    pmk_put_record(output, 0, &writer.table, PMK_TABLE_SHAPE);
+    pmk_write_record(output, 0, &writer.table, pmk_table_shape);
 }

@@ -1,7 +1,6 @@
 #include "compile/output.h"
 
-#include "catalog/table.h"
-#include "catalog/word.h"
+#include "catalog/catalog.h"
 
 #include <stdlib.h>
 
@@ -31,6 +30,11 @@ uint32_t pmk_reserve(struct pmk_output *output, size_t size)
     return append(output, size, 8);
 }
 
+uint32_t pmk_reserve_words(struct pmk_output *output, size_t size)
+{
+    return append(output, size, 4);
+}
+
 uint32_t pmk_put_string(struct pmk_output *output, const char *string)
 {
     size_t size = strlen(string) + 1;
@@ -39,54 +43,83 @@ uint32_t pmk_put_string(struct pmk_output *output, const char *string)
     return offset;
 }
 
-void pmk_put_record(struct pmk_output *output, uint32_t offset, const void *record,
-                    const char *shape)
+void pmk_write_record(struct pmk_output *output, size_t offset, const void *record,
+                      const struct pmk_shape *shape)
 {
     const char *from = record;
     char *to = output->bytes + offset;
-    for (; *shape; shape++) {
-        int width = *shape - '0';
-        for (int i = 0; i < width; i++)
-            *to++ = from[output->swap ? width - 1 - i : i];
-        from += width;
+    for (size_t at = 0;; at += shape++->size) {
+        if (shape->offset != at)
+            pmk_arena_jump(output->arena,
+                           pmk_fail(output->arena->error, PMK_ERR_DATA,
+                                    "the shape of a record lacks its member at byte %zu", at));
+        if (!shape->size)
+            return;
+        /* Widths are powers of two, so this reverses the bytes of each element. */
+        size_t flip = output->swap ? shape->width - 1U : 0;
+        for (size_t i = 0; i < shape->size; i++)
+            to[at + i] = from[at + (i ^ flip)];
     }
+}
+
+void pmk_write_word(struct pmk_output *output, size_t offset, uint32_t word)
+{
+    word = output->swap ? __builtin_bswap32(word) : word;
+    memcpy(output->bytes + offset, &word, sizeof word);
+}
+
+static uint32_t share(struct pmk_output *output, struct pmk_map *known, uint32_t offset)
+{
+    size_t size = output->size - offset;
+    known->exact = true;
+    uint32_t *place = pmk_map_find(known, output->bytes + offset, size);
+    if (place) {
+        output->size = offset;
+        return *place;
+    }
+    place = pmk_allocate(output->arena, sizeof *place);
+    *place = offset;
+    pmk_map_store(output->arena, known,
+                  pmk_copy_string(output->arena, output->bytes + offset, size), size, place);
+    return offset;
+}
+
+uint32_t pmk_share_string(struct pmk_output *output, const char *string)
+{
+    return share(output, &output->strings, pmk_put_string(output, string));
+}
+
+uint32_t pmk_share_block(struct pmk_output *output, uint32_t offset)
+{
+    return share(output, &output->blocks, offset);
 }
 
 struct prose {
     const char *text;
     uint32_t offset, base;
-    uint32_t written_at;
 };
 
 void pmk_defer_prose(struct pmk_output *output, size_t offset, uint32_t base, const char *text)
 {
     struct prose *prose = pmk_allocate(output->arena, sizeof *prose);
-    *prose = (struct prose){text, (uint32_t)offset, base, 0};
+    *prose = (struct prose){text, (uint32_t)offset, base};
     pmk_list_add(output->arena, &output->prose, prose);
 }
 
 void pmk_put_prose(struct pmk_output *output)
 {
-    struct pmk_map written = {.exact = true};
     for (size_t i = 0; i < output->prose.count; i++) {
-        struct prose *prose = output->prose.at[i];
-        const struct prose *first = pmk_map_get(&written, prose->text);
-        if (!first) {
-            prose->written_at = pmk_put_string(output, prose->text);
-            pmk_map_put(output->arena, &written, prose->text, prose);
-            first = prose;
-        }
-        uint32_t distance = first->written_at - prose->base;
-        pmk_put_record(output, prose->offset, &distance, "4");
+        const struct prose *prose = output->prose.at[i];
+        pmk_write_word(output, prose->offset, pmk_share_string(output, prose->text) - prose->base);
     }
 }
 
 struct pmk_index pmk_new_index(struct pmk_arena *arena, size_t count)
 {
     size_t size = 2;
-    while (size <= 2 * count)
+    while (2 * size <= 3 * count)
         size *= 2;
-    return (struct pmk_index){pmk_allocate(arena, size * sizeof(uint32_t)), (uint32_t)size - 1};
+    return (struct pmk_index){pmk_allocate(arena, size * sizeof(uint16_t)), (uint32_t)size - 1, 0};
 }
 
 void pmk_index_add(struct pmk_index index, const char *name, uint32_t parent, uint32_t number)
@@ -96,13 +129,16 @@ void pmk_index_add(struct pmk_index index, const char *name, uint32_t parent, ui
     uint32_t at = pmk_key_position(key);
     while (index.slots[at & index.mask])
         at++;
-    index.slots[at & index.mask] = pmk_key_tag(key) | (number + 1);
+    index.slots[at & index.mask] =
+        (uint16_t)(pmk_slot_tag(key, index.tag_mask) | (number % PMK_SLOT_PERIOD + 1));
 }
 
 uint32_t pmk_put_index(struct pmk_output *output, struct pmk_index index)
 {
     uint32_t offset = pmk_reserve(output, ((size_t)index.mask + 1) * sizeof *index.slots);
+    static const struct pmk_shape slot[] = {{0, sizeof(uint16_t), sizeof(uint16_t)},
+                                            {sizeof(uint16_t), 0, 0}};
     for (uint32_t i = 0; i <= index.mask; i++)
-        PMK_PUT(output, offset, i, index.slots[i], "4");
+        PMK_WRITE(output, offset, i, index.slots[i], slot);
     return offset;
 }

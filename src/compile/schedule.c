@@ -103,11 +103,11 @@ static void read_block(const struct binder *binder, struct pmk_rule_reader *read
 }
 
 static uint32_t put_list(struct pmk_output *output, const struct pmk_list *list, size_t size,
-                         const char *shape)
+                         const struct pmk_shape *shape)
 {
     uint32_t array = pmk_reserve(output, list->count * size);
     for (size_t i = 0; i < list->count; i++)
-        pmk_put_record(output, array + (uint32_t)(i * size), list->at[i], shape);
+        pmk_write_record(output, array + (uint32_t)(i * size), list->at[i], shape);
     return array;
 }
 
@@ -117,11 +117,11 @@ static void put_rule(struct pmk_output *output, uint32_t base, uint32_t offset,
     struct pmk_rule record = rule->record;
     record.test_count = (uint16_t)rule->tests.count;
     record.transfer_count = (uint16_t)rule->transfers.count;
-    record.tests = put_list(output, &rule->tests, sizeof(struct pmk_test), PMK_TEST_SHAPE) - base;
+    record.tests = put_list(output, &rule->tests, sizeof(struct pmk_test), pmk_test_shape) - base;
     record.transfers =
-        put_list(output, &rule->transfers, sizeof(struct pmk_transfer), PMK_TRANSFER_SHAPE) - base;
+        put_list(output, &rule->transfers, sizeof(struct pmk_transfer), pmk_transfer_shape) - base;
     record.name = rule->name ? pmk_put_string(output, rule->name) - base : 0;
-    pmk_put_record(output, base + offset, &record, PMK_RULE_SHAPE);
+    pmk_write_record(output, base + offset, &record, pmk_rule_shape);
 }
 
 static uint32_t put_schedule(const struct binder *binder, const struct pmk_block *block,
@@ -135,13 +135,13 @@ static uint32_t put_schedule(const struct binder *binder, const struct pmk_block
         schedule.starts[kind + 1] =
             schedule.starts[kind] + (uint32_t)(reader.rules[kind].count * sizeof(struct pmk_rule));
     uint32_t base = pmk_reserve(binder->output, schedule.starts[PMK_RULE_KINDS]);
-    pmk_put_record(binder->output, base, &schedule, PMK_SCHEDULE_SHAPE);
+    pmk_write_record(binder->output, base, &schedule, pmk_schedule_shape);
     for (int kind = 0; kind < PMK_RULE_KINDS; kind++)
         for (size_t i = 0; i < reader.rules[kind].count; i++)
             put_rule(binder->output, base,
                      schedule.starts[kind] + (uint32_t)(i * sizeof(struct pmk_rule)),
                      reader.rules[kind].at[i]);
-    return base;
+    return pmk_share_block(binder->output, base);
 }
 
 static void bind(struct binder *binder, const struct pmk_draft *draft)
@@ -161,8 +161,7 @@ static void bind(struct binder *binder, const struct pmk_draft *draft)
     use->offset = earlier ? earlier->offset : put_schedule(binder, use->schedule, draft->layout);
     pmk_map_store(source->arena, &binder->written, use, offsetof(struct use, offset), use);
     uint32_t distance = use->offset - draft->offset;
-    pmk_put_record(binder->output, draft->offset + offsetof(struct pmk_model, schedule), &distance,
-                   "4");
+    pmk_write_word(binder->output, draft->offset + offsetof(struct pmk_model, schedule), distance);
 }
 
 void pmk_put_schedules(const struct pmk_source *source, const struct pmk_list *drafts,

@@ -10,7 +10,7 @@ bool pmk_merge_name(struct pmk_draft *draft, const struct pmk_draft_entry *vendo
 /* The bits of an event with these unit masks and the defaults of its other groups. False if a
  * group is left without a unit mask. */
 bool pmk_sum_bits(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
-                  const struct pmk_list *umasks, struct pmk_entry *sum);
+                  const struct pmk_list *umasks, struct pmk_full_entry *sum);
 
 /* vendor_synonyms.c: once all the names are merged. */
 void pmk_mark_synonyms(const struct pmk_draft *draft);

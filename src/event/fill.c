@@ -97,9 +97,9 @@ PMK_NOINLINE void fill_details(const struct pmk_request *request, pmk_encoding *
             entry = request->umasks[i].typed ? request->umasks[i].typed : request->umasks[i].umask;
         else if (encoding->counters || request->umask_flags & PMK_RULE_WHOLE)
             break;
-        const struct pmk_detail *detail = pmk_detail(request->model, entry);
-        encoding->counters = narrow(encoding->counters, detail->counters);
-        encoding->precise_counters = narrow(encoding->precise_counters, detail->precise_counters);
+        const struct pmk_usage *usage = pmk_usage_of(entry);
+        encoding->counters = narrow(encoding->counters, usage->counters);
+        encoding->precise_counters = narrow(encoding->precise_counters, usage->precise_counters);
         encoding->flags |=
             entry->flags & (PMK_EVENT_SOLO | PMK_EVENT_PRECISE | PMK_EVENT_DEPRECATED);
     }

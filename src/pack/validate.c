@@ -7,17 +7,16 @@
 
 enum { TAIL = 8 }; /* the zeros that end a table, and with it every string */
 
-/* Every slot must hold a number below `count`, and one must be empty, to end a search. */
-static bool is_index(struct room room, uint32_t offset, uint32_t mask, uint32_t count,
-                     uint32_t ignored)
+/* No slot may be above `most`, and one must be empty, to end a search. */
+static bool is_index(struct room room, uint32_t offset, uint32_t mask, uint32_t most)
 {
-    if (mask & (mask + 1) || !HOLDS(room, offset, mask + (uint64_t)1, uint32_t))
+    if (mask & (mask + 1) || !HOLDS(room, offset, mask + (uint64_t)1, uint16_t))
         return false;
-    const uint32_t *slots = pmk_at(room.base, offset);
+    const uint16_t *slots = pmk_at(room.base, offset);
     bool has_empty = false;
     for (uint64_t i = 0; i <= mask; i++) {
         has_empty |= !slots[i];
-        if (slots[i] && (((slots[i] & PMK_SLOT_NUMBER) - 1) & ~ignored) >= count)
+        if (slots[i] > most)
             return false;
     }
     return has_empty;
@@ -92,14 +91,13 @@ static bool are_modifiers(struct room room, const struct pmk_model *model)
 }
 
 /* The unit masks among an entry's steps must be those of `event`. */
-static bool are_steps(struct room room, const struct pmk_model *model,
-                      const struct pmk_entry *entry, const struct pmk_entry *event)
+static bool are_steps(const struct pmk_model *model, const struct pmk_entry *entry,
+                      const struct pmk_entry *event)
 {
-    if (!HOLDS(room, entry->steps, entry->step_count, struct pmk_step))
-        return false;
-    const struct pmk_step *steps = pmk_at(model, entry->steps);
-    for (const struct pmk_step *step = steps; step < steps + entry->step_count; step++) {
-        bool is_alias = entry->flags & PMK_RULE_ALIAS;
+    const struct pmk_step *steps = pmk_entry_steps(model, entry);
+    bool is_alias = entry->flags & PMK_RULE_ALIAS;
+    for (const struct pmk_step *step = steps; step < steps + pmk_usage_of(entry)->step_count;
+         step++) {
         if (step->is_modifier
                 ? !is_alias || step->id >= 32 || !(modifier_ids(model) >> step->id & 1)
                 : step->id - event->first_umask >= event->umask_count)
@@ -111,43 +109,68 @@ static bool are_steps(struct room room, const struct pmk_model *model,
     return true;
 }
 
+/* The room for the offsets that count from `record`, which lies in `room`. */
+static struct room room_from(struct room room, const void *record)
+{
+    return (struct room){record, room.size - (uint64_t)((const char *)record - room.base)};
+}
+
+static bool is_usage(struct room room, const struct pmk_model *model, const struct pmk_usage *usage)
+{
+    room = room_from(room, usage);
+    return HOLDS(room, sizeof *usage, usage->step_count, struct pmk_step) &&
+           usage->alias_of < room.size && usage->group < PMK_MAX_GROUPS &&
+           usage->needs_group < PMK_MAX_GROUPS &&
+           !((usage->modifiers | usage->fixes | usage->requires) & ~modifier_ids(model));
+}
+
 static bool is_entry(struct room room, const struct pmk_model *model, const struct pmk_entry *entry,
                      const struct pmk_entry *event)
 {
-    const struct pmk_detail *detail = pmk_detail(model, entry);
+    room = room_from(room, entry);
     return is_string(room, entry->name) &&
            entry->name + (uint64_t)entry->name_length <= room.size &&
-           !pmk_entry_name(model, entry)[entry->name_length] && detail->description < room.size &&
-           detail->alias_of < room.size && !(entry->registers >> model->register_count) &&
-           !(entry->requires & ~modifier_ids(model)) && entry->group < PMK_MAX_GROUPS &&
-           entry->needs_group < PMK_MAX_GROUPS && are_steps(room, model, entry, event);
+           !pmk_entry_name(model, entry)[entry->name_length] &&
+           !(entry->registers >> model->register_count) &&
+           HOLDS(room, entry->detail, 1, struct pmk_detail) &&
+           HOLDS(room, entry->usage, 1, struct pmk_usage) &&
+           is_usage(room, model, pmk_usage_of(entry)) && are_steps(model, entry, event);
 }
 
-/* The events' unit masks follow the events, in their order and with no gaps. */
-static bool are_entries(struct room room, const struct pmk_model *model)
+/* An alias must stand for a plain event, whose unit masks must lie past the model's events. */
+static bool are_events_linked(struct room room, const struct pmk_model *model)
 {
-    uint32_t next = model->event_count, ids = modifier_ids(model);
-    if (next > model->entry_count || model->entry_count > PMK_SLOT_NUMBER ||
-        !HOLDS(room, model->entries, model->entry_count, struct pmk_entry) ||
-        !HOLDS(room, model->details, model->entry_count, struct pmk_detail))
-        return false;
+    uint64_t count = model->event_count;
     for (uint32_t i = 0; i < model->event_count; i++) {
         const struct pmk_entry *event = pmk_entry(model, i);
+        uint64_t end = (uint64_t)event->first_umask + event->umask_count;
+        count += event->umask_count;
         if (event->flags & PMK_RULE_ALIAS
                 ? event->umask_count || event->first_umask >= model->event_count ||
                       pmk_real_event(model, event)->flags & PMK_RULE_ALIAS
-                : event->first_umask != next || (next += event->umask_count) > model->entry_count)
+                : event->first_umask < model->event_count ||
+                      !HOLDS(room, model->entries, end, struct pmk_entry))
             return false;
     }
-    bool sound = next == model->entry_count;
+    return count == model->entry_count;
+}
+
+static bool are_entries(struct room room, const struct pmk_model *model)
+{
+    bool sound = model->entry_count <= PMK_MAX_ENTRIES &&
+                 HOLDS(room, model->entries, model->event_count, struct pmk_entry) &&
+                 HOLDS(room, model->descriptions, model->event_count, uint32_t) &&
+                 are_events_linked(room, model);
     for (uint32_t i = 0; sound && i < model->event_count; i++) {
         const struct pmk_entry *event = pmk_entry(model, i);
         sound = is_entry(room, model, event, pmk_real_event(model, event)) &&
-                !(event->modifiers & ~ids) &&
-                (event->raw_field < model->field_count || event->raw_field == UINT8_MAX);
+                ((const uint32_t *)pmk_at(model, model->descriptions))[i] < room.size &&
+                (pmk_usage_of(event)->raw_field < model->field_count ||
+                 pmk_usage_of(event)->raw_field == UINT8_MAX);
         for (uint32_t j = 0; sound && j < event->umask_count; j++) {
             const struct pmk_entry *umask = pmk_entry(model, event->first_umask + j);
-            sound = is_entry(room, model, umask, event) && !((umask->fixes | umask->uses) & ~ids);
+            sound = is_entry(room, model, umask, event) &&
+                    umask->description < room_from(room, umask).size;
         }
     }
     return sound;
@@ -165,7 +188,7 @@ static bool is_model(struct room table, uint32_t offset)
            model->max_codes <= PMK_WORDS && !(model->levels >> PMK_LEVEL_COUNT) &&
            model->box_patterns < room.size && are_driver_rules(room, model->driver_rules) &&
            is_layout(room, model) && are_modifiers(room, model) && are_entries(room, model) &&
-           is_index(room, model->slots, model->slot_mask, model->entry_count, 0) &&
+           is_index(room, model->slots, model->slot_mask, UINT16_MAX) &&
            (!model->schedule || pmk_schedule_is_sound(room, model->schedule));
 }
 
@@ -234,10 +257,10 @@ bool pmk_table_is_sound(const void *bytes, size_t size)
         memcmp((const char *)bytes + size - TAIL, (char[TAIL]){0}, TAIL) != 0)
         return false;
     struct room room = {bytes, size - TAIL};
-    bool sound =
-        are_boxes(room, table) &&
-        is_index(room, table->slots, table->slot_mask, table->box_count, PMK_SLOT_WHOLE_MODEL) &&
-        are_models_indexed(table) && HOLDS(room, table->cpus, table->cpu_count, struct pmk_cpu);
+    bool sound = are_boxes(room, table) &&
+                 is_index(room, table->slots, table->slot_mask, 2 * table->box_count) &&
+                 are_models_indexed(table) &&
+                 HOLDS(room, table->cpus, table->cpu_count, struct pmk_cpu);
     for (uint32_t i = 0; sound && i < table->cpu_count; i++)
         sound = is_cpu(room, table, (const struct pmk_cpu *)pmk_at(table, table->cpus) + i);
     return sound;

@@ -84,7 +84,7 @@ static void expect(const char *lines, const char *description)
     const struct pmk_entry *entry = pmk_entry(model, 0);
     if (entry->umask_count)
         entry = pmk_entry(model, entry->first_umask);
-    assert_string_equal(pmk_at(model, pmk_detail(model, entry)->description), description);
+    assert_string_equal(pmk_entry_description(model, entry), description);
     free(compiled.table);
 }
 

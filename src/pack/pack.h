@@ -2,6 +2,7 @@
 #ifndef PMK_PACK_PACK_H
 #define PMK_PACK_PACK_H
 
+#include "base/replace.h"
 #include "catalog/table.h"
 
 #include <pmukit/base.h>
@@ -32,6 +33,10 @@ void pmk_free_packs(struct pmk_packs *packs);
 /* Opens one pack. The message of a failure gives the cause, and not the path. */
 pmk_status pmk_open_pack(const char *path, struct pmk_pack *pack, pmk_error *error);
 void pmk_close_pack(struct pmk_pack *pack);
+
+/* Opens a pack for the text that it was compiled from, which lasts until it is closed. */
+pmk_status pmk_open_pack_text(const char *path, struct pmk_pack *pack, struct pmk_bytes *text,
+                              pmk_error *error);
 
 /* Whether the engine can use these bytes as a table without leaving them. */
 bool pmk_table_is_sound(const void *bytes, size_t size);

@@ -45,9 +45,8 @@ static int run(struct cli *cli)
 #endif
     struct import_inputs inputs = {0};
     struct import_models models = {0};
-    int status = CLI_OK;
-    for (size_t i = 0; i < cli->argument_count && status == CLI_OK; i++)
-        status = import_find_inputs(cli->arguments[i], &inputs);
+    int status =
+        import_find_inputs((const char *const *)cli->arguments, cli->argument_count, &inputs);
     if (status == CLI_OK)
         status = import_make_models(&inputs, &choices, &models);
     if (status == CLI_OK)

@@ -124,8 +124,8 @@ struct import_inputs {
     size_t count, capacity;
 };
 
-/* Adds the event files at or under `path`. */
-int import_find_inputs(const char *path, struct import_inputs *inputs);
+/* Adds the event files at or under `paths`. Some of these may hold only metrics. */
+int import_find_inputs(const char *const *paths, size_t count, struct import_inputs *inputs);
 void import_free_input(struct import_input *input);
 void import_free_event(struct import_event *event);
 

@@ -97,7 +97,7 @@ static int add_inputs(struct search *search, struct import_inputs *inputs)
     return status;
 }
 
-int import_find_inputs(const char *path, struct import_inputs *inputs)
+static int add_path(const char *path, struct import_inputs *inputs)
 {
     struct stat facts;
     if (stat(path, &facts) != 0)
@@ -109,7 +109,6 @@ int import_find_inputs(const char *path, struct import_inputs *inputs)
         pmk_same_name(import_base_name(whole), "mapfile.csv") ? import_parent(whole) : NULL;
     if (folder) /* a mapfile stands for the files that it lists */
         search = (struct search){.root = folder, .is_folder = true};
-    size_t before = inputs->count;
     int status = add_inputs(&search, inputs);
     for (size_t i = 0; i < search.maps.count; i++) {
         if (status == CLI_OK && is_inside(&search, &search.maps.items[i]))
@@ -119,7 +118,15 @@ int import_find_inputs(const char *path, struct import_inputs *inputs)
     free(search.maps.items);
     free(folder);
     free(whole);
-    if (status == CLI_OK && inputs->count == before)
-        return cli_fail("%s: it has no events in Intel's, Arm's or Linux's JSON format", path);
+    return status;
+}
+
+int import_find_inputs(const char *const *paths, size_t count, struct import_inputs *inputs)
+{
+    int status = CLI_OK;
+    for (size_t i = 0; i < count && status == CLI_OK; i++)
+        status = add_path(paths[i], inputs);
+    if (status == CLI_OK && !inputs->count)
+        return cli_fail("%s: it has no events in Intel's, Arm's or Linux's JSON format", paths[0]);
     return status;
 }

@@ -1,9 +1,8 @@
 /* mapfile.csv: which CPUs a file (Intel's map) or a folder (Linux's) is for. A header names
  * the columns; without one they are in the order of `headings`. */
-#include "common/text_file.h"
 #include "import/reader.h"
 
-enum { CPUS, VERSION, FILE_NAME, TYPE, CORE_TYPE, NATIVE_MODEL, ROLE, COLUMNS, MAX_CELLS = 32 };
+enum { CPUS, VERSION, FILE_NAME, TYPE, CORE_TYPE, NATIVE_MODEL, ROLE, COLUMNS };
 
 static const char *const headings[COLUMNS] = {
     "Family-model", "Version",         "Filename",       "EventType",
@@ -15,77 +14,58 @@ struct table {
     size_t short_row;      /* the number of the first line that is no whole row, or 0 */
 };
 
-/* Cuts the next cell off `line`, without the spaces and quotes that a spreadsheet adds. */
-static char *next_cell(char **line, char separator)
-{
-    char *cell = *line + strspn(*line, " "), *end = cell;
-    for (bool quoted = false; *end && (quoted || *end != separator); end++)
-        quoted ^= *end == '"';
-    *line = *end ? end + 1 : end;
-    while (end > cell && (end[-1] == ' ' || end[-1] == '"'))
-        end--;
-    *end = '\0';
-    return cell + (*cell == '"');
-}
-
 /* What stands before a header is a title. */
-static bool read_header(struct import_map *map, struct table *table, char *const *cells)
+static bool read_header(struct import_map *map, struct table *table,
+                        const struct import_csv_row *cells)
 {
     struct table found = {0};
     for (size_t column = 0; column < COLUMNS; column++)
-        while (found.place[column] < MAX_CELLS &&
-               !pmk_same_name(cells[found.place[column]], headings[column]))
+        while (found.place[column] < cells->count &&
+               !pmk_same_name(cells->items[found.place[column]], headings[column]))
             found.place[column]++;
-    if (found.place[FILE_NAME] == MAX_CELLS)
+    if (found.place[FILE_NAME] == cells->count)
         return false;
     for (size_t column = 0; column < COLUMNS; column++)
-        table->place[column] = found.place[column] < MAX_CELLS ? found.place[column] : column;
+        table->place[column] = found.place[column] < cells->count ? found.place[column] : column;
     table->short_row = map->count = 0;
     return true;
 }
 
-static void read_line(struct import_map *map, struct table *table, char *line, size_t number)
+static void read_row(struct import_map *map, struct table *table,
+                     const struct import_csv_row *cells)
 {
-    const char *separator = strchr(line, ',') ? "," : strchr(line, ';') ? ";" : "\t";
-    char *cells[MAX_CELLS];
-    for (size_t i = 0; i < MAX_CELLS; i++)
-        cells[i] = next_cell(&line, *separator);
-    if (cells[0][0] == '#' || read_header(map, table, cells))
+    if (*import_cell(cells, 0) == '#' || read_header(map, table, cells))
         return;
-    struct import_map_row row = {cells[table->place[CPUS]], cells[table->place[FILE_NAME]],
-                                 cells[table->place[TYPE]], cells[table->place[ROLE]],
-                                 .line = number};
+    const size_t *place = table->place;
+    struct import_map_row row = {
+        import_cell(cells, place[CPUS]), import_cell(cells, place[FILE_NAME]),
+        import_cell(cells, place[TYPE]), import_cell(cells, place[ROLE]), .line = cells->line};
     if (*row.pattern && *row.file && *row.type)
         *IMPORT_ADD(map) = row;
     else if ((*row.pattern || *row.file) && !table->short_row)
-        table->short_row = number;
+        table->short_row = cells->line;
 }
 
 int import_read_map(const char *path, struct import_map *map)
 {
-    *map = (struct import_map){import_format("%s", path), .text = cli_read_plain_text(path, path)};
+    *map = (struct import_map){.path = import_format("%s", path)};
+    if (import_read_csv(path, &map->csv) != CLI_OK)
+        return CLI_FAILED;
     struct table table = {0};
     for (size_t column = 0; column < COLUMNS; column++)
         table.place[column] = column;
-    size_t number = 0;
-    for (char *line = map->text, *end; line; line = end) {
-        end = strchr(line, '\n');
-        if (end)
-            *end++ = '\0';
-        read_line(map, &table, line, ++number);
-    }
+    for (size_t i = 0; i < map->csv.count; i++)
+        read_row(map, &table, &map->csv.items[i]);
     if (table.short_row)
         return cli_fail("%s:%lu: a row needs the CPUs, a version, a file and its type", path,
                         (unsigned long)table.short_row);
-    if (map->text && !map->count)
-        return cli_fail("%s: it has no rows", path);
-    return map->text ? CLI_OK : CLI_FAILED;
+    return map->count ? CLI_OK : cli_fail("%s: it has no rows", path);
 }
 
 void import_free_map(struct import_map *map)
 {
     free(map->path);
-    free(map->text);
+    import_free_csv(&map->csv);
     free(map->items);
     *map = (struct import_map){0};
 }

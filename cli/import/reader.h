@@ -2,6 +2,7 @@
 #ifndef PMK_CLI_IMPORT_READER_H
 #define PMK_CLI_IMPORT_READER_H
 
+#include "import/csv.h"
 #include "import/import.h"
 
 /* One object of a file's list of events. After the first fault, further ones are not reported. */
@@ -73,7 +74,7 @@ int import_read_linux(struct import_input *input, json_t *document);
 
 struct import_map {
     char *path;
-    char *text;
+    struct import_csv csv;
     struct import_map_row {
         const char *pattern, *file, *type, *role;
         size_t line;

@@ -155,9 +155,10 @@ static pmk_status load_file(const char *path, struct pmk_pack *pack, size_t *siz
     return failure ? pmk_fail_system(error, PMK_ERR_SYSTEM, failure, "cannot read it") : status;
 }
 
-static pmk_status find_table(struct pmk_pack *pack, size_t size, pmk_error *error)
+/* Checks the header and the checksum, and finds the two parts. */
+static pmk_status split(const char *bytes, size_t size, struct pmk_bytes *table,
+                        struct pmk_bytes *text, pmk_error *error)
 {
-    const char *bytes = pack->memory;
     if (!bytes || memcmp(bytes, MAGIC, 8) != 0)
         return pmk_fail(error, PMK_ERR_DATA, "it is not a pack");
     if (word_at(bytes, AT_FORMAT) != FORMAT_VERSION)
@@ -166,18 +167,27 @@ static pmk_status find_table(struct pmk_pack *pack, size_t size, pmk_error *erro
     uint64_t table_size = word_at(bytes, AT_TABLE_SIZE), rest = size - HEADER_SIZE;
     if (table_size > rest || word_at(bytes, AT_TEXT_SIZE) != rest - table_size)
         return pmk_fail(error, PMK_ERR_DATA, "it is damaged: its length is wrong");
-    struct pmk_bytes table = {bytes + HEADER_SIZE, (size_t)table_size};
-    struct pmk_bytes text = {bytes + HEADER_SIZE + table.length, (size_t)(rest - table_size)};
-    if (checksum(bytes, table, text) != word_at(bytes, AT_CHECKSUM))
+    *table = (struct pmk_bytes){bytes + HEADER_SIZE, (size_t)table_size};
+    *text = (struct pmk_bytes){bytes + HEADER_SIZE + table->length, (size_t)(rest - table_size)};
+    if (checksum(bytes, *table, *text) != word_at(bytes, AT_CHECKSUM))
         return pmk_fail(error, PMK_ERR_DATA, "it is damaged: its checksum is wrong");
-    if (word_at(bytes, AT_LAYOUT) == table_layout()) {
+    return PMK_OK;
+}
+
+static pmk_status find_table(struct pmk_pack *pack, size_t size, pmk_error *error)
+{
+    struct pmk_bytes table = {0}, text = {0};
+    pmk_status status = split(pack->memory, size, &table, &text, error);
+    if (status != PMK_OK)
+        return status;
+    if (word_at(pack->memory, AT_LAYOUT) == table_layout()) {
         pack->table = table.start;
         return pmk_table_is_sound(table.start, table.length)
                    ? PMK_OK
                    : pmk_fail(error, PMK_ERR_DATA, "it is damaged: its table is not sound");
     }
     struct pmk_compiled compiled;
-    pmk_status status = compile(text, &compiled, error);
+    status = compile(text, &compiled, error);
     if (status == PMK_OK) {
         pmk_close_pack(pack);
         *pack = (struct pmk_pack){.table = compiled.table, .memory = compiled.table};
@@ -192,6 +202,19 @@ pmk_status pmk_open_pack(const char *path, struct pmk_pack *pack, pmk_error *err
     pmk_status status = load_file(path, pack, &size, error);
     if (status == PMK_OK)
         status = find_table(pack, size, error);
+    if (status != PMK_OK)
+        pmk_close_pack(pack);
+    return status;
+}
+
+pmk_status pmk_open_pack_text(const char *path, struct pmk_pack *pack, struct pmk_bytes *text,
+                              pmk_error *error)
+{
+    size_t size = 0;
+    *pack = (struct pmk_pack){0};
+    pmk_status status = load_file(path, pack, &size, error);
+    if (status == PMK_OK)
+        status = split(pack->memory, size, &(struct pmk_bytes){0}, text, error);
     if (status != PMK_OK)
         pmk_close_pack(pack);
     return status;

@@ -47,7 +47,11 @@ def test_counting_sees_only_the_host_of_a_context():
 
 
 def test_the_command_uses_the_public_api():
-    assert included_folders(ROOT / "cli") & set(MAY_INCLUDE) <= {"base"}
+    for path in (ROOT / "cli").rglob("*.[ch]"):
+        # The importer has the compiler read the data text, of the built-in models and of packs.
+        allowed = {"base", "compile", "pack"} if "import" in path.parts[-3:-1] else {"base"}
+        included = set(re.findall(r'#include "(\w+)/', path.read_text()))
+        assert included & set(MAY_INCLUDE) <= allowed, path
 
 
 @pytest.mark.parametrize("layer", ["catalog", "event", "plan"])

@@ -4,8 +4,12 @@
 #include "context/context.h"
 #include "host/facts.h"
 
-/* The second word of the context's `plan_facts` is these and the fixed counters. The first is the
- * general counters, and the third those that Linux withholds. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+/* The context keeps what was read of the machine in the three words of `plan_facts`: the general
+ * counters, the fixed counters together with these flags, and the counters that Linux withholds. */
 enum { FACT_KNOWN = 1 << 16, FACT_NO_SMT = 1 << 17, FACT_WATCHDOG = 1 << 18 };
 
 struct machine {
@@ -44,23 +48,24 @@ static bool overruled(uint64_t flags, uint64_t on, uint64_t off, bool value)
     return flags & (on | off) ? (flags & on) != 0 : value;
 }
 
-static void set_up_site(const pmk_context *context, uint64_t flags, struct pmk_site *site)
+static void read_setup(const pmk_context *context, uint64_t flags, struct pmk_pmu_setup *setup)
 {
-    const struct pmk_candidate *candidate = pmk_candidate_of(context, site->pmu);
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, setup->pmu);
     bool on_machine =
         candidate && (candidate->detected || context->host.root) && !(flags & PMK_PLAN_BARE);
-    bool core = site->model->kind == PMK_KIND_CORE;
+    bool core = setup->model->kind == PMK_KIND_CORE;
     struct machine machine = {.smt = true};
     if (on_machine && core)
         machine = read_machine(context);
     bool smt = overruled(flags, PMK_PLAN_SMT_ON, PMK_PLAN_SMT_OFF, machine.smt);
-    if (machine.counters && smt == machine.smt &&
-        !strcmp(pmk_at(site->model, site->model->arch), "x86"))
-        site->reported = machine.counters;
-    site->withheld = machine.withheld;
-    site->watchdog =
+    /* The CPU's own figures do not hold for a model that the user chose in place of its own. */
+    if (on_machine && candidate->core_type && smt == machine.smt)
+        setup->reported = machine.counters;
+    setup->in_sysfs = on_machine;
+    setup->withheld = machine.withheld;
+    setup->watchdog =
         core && overruled(flags, PMK_PLAN_WATCHDOG_ON, PMK_PLAN_WATCHDOG_OFF, machine.watchdog);
-    site->state |=
+    setup->state |=
         (smt ? PMK_STATE_SMT : 0) | (on_machine || flags & PMK_PLAN_LINUX ? PMK_STATE_LINUX : 0);
 }
 
@@ -120,34 +125,36 @@ static int counting_pmu(const pmk_context *context, const pmk_encoding *event)
     return pmu < 0 ? event->pmu : pmu;
 }
 
-static struct pmk_site make_site(const pmk_context *context, uint64_t flags, int pmu, bool software)
+static struct pmk_pmu_setup make_setup(const pmk_context *context, uint64_t flags, int pmu,
+                                       bool software)
 {
     struct pmk_unit unit = pmk_unit_of_pmu(context, pmu);
-    struct pmk_site site = {.model = unit.model, .name = "", .pmu = pmu, .software = software};
-    site.schedule = pmk_schedule_of(unit.model);
+    struct pmk_pmu_setup setup = {
+        .model = unit.model, .name = "", .pmu = pmu, .software = software};
+    setup.schedule = pmk_schedule_of(unit.model);
     if (unit.model) {
-        site.name = pmk_unit_box_name(&unit, 0);
-        site.state = pmk_field_put(PMK_STATE_BOX, unit.first_box - unit.model->first_box);
-        set_up_site(context, flags, &site);
+        setup.name = pmk_unit_box_name(&unit, 0);
+        setup.state = pmk_field_put(PMK_STATE_BOX, unit.first_box - unit.model->first_box);
+        read_setup(context, flags, &setup);
     }
-    return site;
+    return setup;
 }
 
-static int find_site(const struct pmk_plan_request *request, int pmu, bool software)
+static int find_setup(const struct pmk_plan_request *request, int pmu, bool software)
 {
-    int at = request->site_count;
+    int at = request->setup_count;
     while (at-- > 0)
-        if (request->sites[at].pmu == pmu && request->sites[at].software == software)
+        if (request->setups[at].pmu == pmu && request->setups[at].software == software)
             break;
     return at;
 }
 
-static pmk_status find_sites(const pmk_context *context, struct pmk_plan_request *request,
-                             pmk_error *error)
+static pmk_status find_setups(const pmk_context *context, struct pmk_plan_request *request,
+                              pmk_error *error)
 {
-    int *site_of = PMK_TAKE(request->scratch, int, (size_t)request->count);
-    request->sites = PMK_TAKE(request->scratch, struct pmk_site, (size_t)request->count);
-    if (!site_of || !request->sites)
+    int *setup_of = PMK_TAKE(request->scratch, int, (size_t)request->count);
+    request->setups = PMK_TAKE(request->scratch, struct pmk_pmu_setup, (size_t)request->count);
+    if (!setup_of || !request->setups)
         return pmk_fail_memory(error);
     int pmu_count = pmk_pmu_count(context);
     for (int i = 0; i < request->count; i++) {
@@ -157,14 +164,62 @@ static pmk_status find_sites(const pmk_context *context, struct pmk_plan_request
                             i + 1);
         int pmu = counting_pmu(context, event);
         bool software = is_software(&event->perf);
-        site_of[i] = find_site(request, pmu, software);
-        if (site_of[i] < 0) {
-            site_of[i] = request->site_count++;
-            request->sites[site_of[i]] = make_site(context, request->options.flags, pmu, software);
+        setup_of[i] = find_setup(request, pmu, software);
+        if (setup_of[i] < 0) {
+            setup_of[i] = request->setup_count++;
+            request->setups[setup_of[i]] =
+                make_setup(context, request->options.flags, pmu, software);
         }
     }
-    request->site_of = site_of;
+    request->setup_of = setup_of;
     return PMK_OK;
+}
+
+/* Refuses the event if the file of sysfs that a `needs` rule names shows that Linux would not
+ * count it. A missing file says nothing about a number: older kernels do not export every limit. */
+static pmk_status check_need(const pmk_context *context, const struct pmk_plan_request *request,
+                             int event, const struct pmk_rule *rule, const struct pmk_words *words,
+                             pmk_error *error)
+{
+    const struct pmk_pmu_setup *setup = &request->setups[request->setup_of[event]];
+    const char *file = pmk_at(setup->schedule, rule->name);
+    struct pmk_kernel_box spare;
+    const struct pmk_kernel_box *box =
+        pmk_ask_kernel(context, pmk_candidate_of(context, setup->pmu), setup->pmu, &spare);
+    if (strstr(file, "..") || pmk_host_pmu_type(&context->host, box->name) < 0)
+        return PMK_OK;
+    char text[32], reason[256];
+    uint64_t most, wanted = pmk_rule_value(setup->schedule, rule, words);
+    int failure = pmk_host_read_pmu(&context->host, box->name, file, text, sizeof text);
+    if (!rule->transfer_count && failure == ENOENT)
+        snprintf(reason, sizeof reason, "Linux does not offer it here, as sysfs has no %s/%.100s",
+                 box->name, file);
+    else if (!failure && pmk_parse_number(text, strlen(text), 10, &most) && most < wanted)
+        snprintf(reason, sizeof reason, "it asks for %" PRIu64 ", but %s/%.100s in sysfs is %s",
+                 wanted, box->name, file, text);
+    else
+        return PMK_OK;
+    pmk_status status = pmk_refuse_event(request, event, reason, error);
+    if (pmk_host_is_guest(&context->host))
+        pmk_hint(error, "this is a virtual machine, and its hypervisor may hide the feature");
+    return status;
+}
+
+static pmk_status check_needs(const pmk_context *context, const struct pmk_plan_request *request,
+                              pmk_error *error)
+{
+    pmk_status status = PMK_OK;
+    for (int event = 0; event < request->count && !status; event++) {
+        const struct pmk_pmu_setup *setup = &request->setups[request->setup_of[event]];
+        if (!setup->in_sysfs || !pmk_has_rules(setup->schedule, PMK_ON_NEEDS))
+            continue;
+        struct pmk_words words;
+        pmk_read_words(setup, &request->events[event], &words);
+        const struct pmk_rule *rule = NULL;
+        while (!status && (rule = pmk_next_rule(setup->schedule, PMK_ON_NEEDS, rule, &words)))
+            status = check_need(context, request, event, rule, &words, error);
+    }
+    return status;
 }
 
 static bool has_both(uint64_t flags, uint64_t pair)
@@ -200,8 +255,10 @@ pmk_status pmk_plan_new(const pmk_context *context, const pmk_encoding *events, 
         return status;
     request.count = (int)count;
     uint32_t mark = pmk_exhaustion_mark(&context->host);
-    status =
-        pmk_check_exhaustion(&context->host, mark, find_sites(context, &request, error), error);
+    status = find_setups(context, &request, error);
+    if (!status)
+        status = check_needs(context, &request, error);
+    status = pmk_check_exhaustion(&context->host, mark, status, error);
     if (!status)
         status = pmk_make_plan(&request, plan, error);
     pmk_scratch_free(&scratch);

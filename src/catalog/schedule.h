@@ -42,12 +42,13 @@ enum pmk_rule_kind {
     PMK_ON_DEDICATED,
     PMK_ON_REGISTER,
     PMK_ON_COUNT,
+    PMK_ON_NEEDS,
     PMK_RULE_KINDS
 };
 
 struct pmk_schedule {
     uint32_t starts[PMK_RULE_KINDS + 1]; /* of each kind's rules, which lie in the order of kinds */
-    uint32_t unused;
+    uint64_t unused;
 };
 
 enum {

@@ -19,7 +19,7 @@ static const struct form {
     [PMK_ON_REFUSE] = {"refuse", "", NAME},
     [PMK_ON_FIXED] = {"fixed", " only ", COUNTERS},
     [PMK_ON_ALLOW] = {"allow", " pair retried ", COUNTERS},
-    [PMK_ON_RESTRICT] = {"restrict", " if_possible hardware ", COUNTERS},
+    [PMK_ON_RESTRICT] = {"restrict", " if_possible hardware why= ", COUNTERS},
     [PMK_ON_LIMIT] = {"limit", "", NUMBER},
     [PMK_ON_ANCHOR] = {"anchor", " on= name= *= ", COUNTERS},
     [PMK_ON_SHARE] = {"share", " on= put= exclusive ", NAME},
@@ -28,6 +28,7 @@ static const struct form {
         {"register",
          " address= step= box_step= first= on= put= clear= stride= next shared exclusive ", NAME},
     [PMK_ON_COUNT] = {"count", " address= step= box_step= first= on= ", NAME},
+    [PMK_ON_NEEDS] = {"needs", " put= ", NAME},
 };
 
 static const struct pmk_keyword flag_names[] = {
@@ -77,7 +78,7 @@ static void read_option(const struct pmk_rule_reader *reader, const struct pmk_t
         record->flags |= pmk_line_keyword(reader->source, reader->line, flag_names, term->key);
     else if (pmk_term_sets(term, "on"))
         record->on = pmk_read_counter_set(reader, term->value);
-    else if (pmk_term_sets(term, "name"))
+    else if (pmk_term_sets(term, "name") || pmk_term_sets(term, "why"))
         rule->name = term->value;
     else if (pmk_term_sets(term, "put"))
         pmk_read_put(reader, term->value, rule);

@@ -10,7 +10,7 @@
 struct entry {
     int pass;
     int cluster; /* 0 for the events on counters and their followers; else 1 + its group's leader */
-    int site;
+    int setup;
     int event;
 };
 
@@ -26,7 +26,7 @@ static int compare_groups(const struct entry *a, const struct entry *b)
 {
     PMK_ORDER_BY(a->pass, b->pass);
     PMK_ORDER_BY(a->cluster, b->cluster);
-    PMK_ORDER_BY(a->site, b->site);
+    PMK_ORDER_BY(a->setup, b->setup);
     return 0;
 }
 
@@ -49,13 +49,13 @@ static void list_entries(const struct arranger *arranger, const struct pmk_passe
         bool counts = demands[event].way_count > 0;
         hosts[event] = -1;
         if (counts ? *host < 0 || !demands[*host].way_count
-                   : *host < 0 && request->sites[demands[event].unit].software)
+                   : *host < 0 && request->setups[demands[event].unit].software)
             *host = event;
     }
     for (int event = 0; event < request->count; event++) {
         int leader = passes->leaders[event];
         const struct pmk_demand *like =
-            &demands[request->sites[demands[event].unit].software ? hosts[leader] : event];
+            &demands[request->setups[demands[event].unit].software ? hosts[leader] : event];
         entries[event] =
             (struct entry){passes->of[event], like->way_count ? 0 : 1 + leader, like->unit, event};
     }
@@ -70,7 +70,7 @@ static pmk_encoding *last_encoding(const struct arranger *arranger)
 static struct pmk_placed *place(const struct arranger *arranger, int event, int counter)
 {
     const struct pmk_plan_request *request = arranger->request;
-    const struct pmk_site *site = &request->sites[request->site_of[event]];
+    const struct pmk_pmu_setup *setup = &request->setups[request->setup_of[event]];
     const pmk_encoding *given = &request->events[event];
     int index = arranger->plan->count++;
     pmk_encoding *encoding = last_encoding(arranger);
@@ -79,13 +79,13 @@ static struct pmk_placed *place(const struct arranger *arranger, int event, int 
     encoding->name[length] = '\0';
 
     struct pmk_placed *placed = &arranger->plan->placed[index];
-    placed->exact = pmk_read_words(site, given, &placed->words) && !site->software;
-    placed->model = site->model;
-    placed->schedule = site->schedule;
+    placed->exact = pmk_read_words(setup, given, &placed->words) && !setup->software;
+    placed->model = setup->model;
+    placed->schedule = setup->schedule;
     placed->encoding = encoding;
     placed->event = event;
     placed->pass = arranger->pass;
-    placed->pmu = site->pmu;
+    placed->pmu = setup->pmu;
     placed->counter = counter;
     placed->leader = arranger->leader;
     placed->holds = counter != PMK_NO_COUNTER;
@@ -110,25 +110,25 @@ static int event_of(const struct arranger *arranger, const struct pmk_fit *fit, 
     return (int)(fit->demands[member] - arranger->problem->demands);
 }
 
-static void place_member(const struct arranger *arranger, const struct pmk_site *site,
+static void place_member(const struct arranger *arranger, const struct pmk_pmu_setup *setup,
                          const struct pmk_fit *fit, int member)
 {
     struct pmk_placed *placed =
         place(arranger, event_of(arranger, fit, member), fit->counters[member]);
-    pmk_take_variant(site, fit->ways[member], &placed->words);
+    pmk_take_variant(setup, fit->ways[member], &placed->words);
     /* The kernel finds the other code of a generic event by itself. */
-    if (fit->ways[member]->variant && pmk_is_own(placed->encoding, site->pmu) &&
+    if (fit->ways[member]->variant && pmk_is_own(placed->encoding, setup->pmu) &&
         pmk_write_words(&placed->words, last_encoding(arranger)))
         placed->flags |= PMK_PLACED_REWRITTEN;
 }
 
-static void name_added(const struct pmk_site *site, const struct pmk_rule *rule,
+static void name_added(const struct pmk_pmu_setup *setup, const struct pmk_rule *rule,
                        pmk_encoding *encoding)
 {
     struct pmk_text name = pmk_text_start(encoding->name, sizeof encoding->name);
-    pmk_text_addf(&name, "%s::", site->name);
+    pmk_text_addf(&name, "%s::", setup->name);
     if (rule->name)
-        pmk_text_add(&name, pmk_at(site->schedule, rule->name));
+        pmk_text_add(&name, pmk_at(setup->schedule, rule->name));
     else
         pmk_text_addf(&name, "r%llx", (unsigned long long)encoding->perf.config);
     if ((encoding->levels & (PMK_LEVEL_KERNEL | PMK_LEVEL_USER)) == PMK_LEVEL_USER)
@@ -138,7 +138,7 @@ static void name_added(const struct pmk_site *site, const struct pmk_rule *rule,
 }
 
 /* Makes the event for an empty anchor out of the first member that needs it. */
-static void add_anchor(const struct arranger *arranger, const struct pmk_site *site,
+static void add_anchor(const struct arranger *arranger, const struct pmk_pmu_setup *setup,
                        const struct pmk_fit *fit, int counter)
 {
     int member = fit->residents;
@@ -146,16 +146,16 @@ static void add_anchor(const struct arranger *arranger, const struct pmk_site *s
         member++;
     struct pmk_placed *placed = place(arranger, event_of(arranger, fit, member), counter);
     pmk_encoding *encoding = last_encoding(arranger);
-    pmk_take_variant(site, fit->ways[member], &placed->words);
+    pmk_take_variant(setup, fit->ways[member], &placed->words);
     struct pmk_words words = placed->words;
     placed->event = encoding->event = -1;
-    PMK_EACH_RULE(rule, site->schedule, PMK_ON_ANCHOR, &words)
+    PMK_EACH_RULE(rule, setup->schedule, PMK_ON_ANCHOR, &words)
     {
         if (!(rule->counters >> counter & 1) || !rule->transfer_count)
             continue;
-        pmk_rule_assign(site->schedule, rule, &words, &placed->words);
+        pmk_rule_assign(setup->schedule, rule, &words, &placed->words);
         pmk_write_words(&placed->words, encoding);
-        name_added(site, rule, encoding);
+        name_added(setup, rule, encoding);
         break;
     }
     encoding->counters = encoding->precise_counters = 0;
@@ -178,22 +178,22 @@ static void give_flags_to_leader(const struct arranger *arranger)
 static bool arrange_group(struct arranger *arranger, const struct entry *entries, int count)
 {
     const struct pmk_demand *demands = arranger->problem->demands;
-    const struct pmk_site *site = &arranger->request->sites[entries->site];
+    const struct pmk_pmu_setup *setup = &arranger->request->setups[entries->setup];
     arranger->pass = entries->pass;
     arranger->leader = arranger->plan->count;
     if (entries->cluster == 0) {
         struct pmk_fit fit;
-        pmk_fit_start(&fit, &arranger->problem->units[entries->site]);
+        pmk_fit_start(&fit, &arranger->problem->units[entries->setup]);
         for (int i = 0; i < count; i++)
             if (demands[entries[i].event].way_count)
                 pmk_fit_add(&fit, &demands[entries[i].event]);
         if (!pmk_fit_place(&fit, (arranger->request->options.flags & PMK_PLAN_LOWEST) != 0))
             return false;
         for (uint64_t left = fit.vacant; left; left &= left - 1)
-            add_anchor(arranger, site, &fit, pmk_lowest_bit(left));
+            add_anchor(arranger, setup, &fit, pmk_lowest_bit(left));
         for (int i = 0; i < fit.count; i++)
             if (fit.order[i] >= fit.residents)
-                place_member(arranger, site, &fit, fit.order[i]);
+                place_member(arranger, setup, &fit, fit.order[i]);
     }
     for (int i = 0; i < count; i++)
         if (!demands[entries[i].event].way_count)

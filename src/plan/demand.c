@@ -5,7 +5,7 @@
 enum { MAX_WAYS = 64 };
 
 struct maker {
-    const struct pmk_site *site;
+    const struct pmk_pmu_setup *setup;
     const struct pmk_schedule *schedule;
     const pmk_encoding *encoding;
     struct pmk_scratch *scratch;
@@ -15,27 +15,37 @@ struct maker {
     struct pmk_way ways[MAX_WAYS];
 };
 
-static uint64_t own_counters(const struct pmk_site *site)
+static uint64_t own_counters(const struct pmk_pmu_setup *setup)
 {
     struct pmk_words words = {0};
-    words.at[PMK_WORD_STATE] = site->state;
-    const struct pmk_rule *rule = pmk_next_rule(site->schedule, PMK_ON_COUNTERS, NULL, &words);
+    words.at[PMK_WORD_STATE] = setup->state;
+    const struct pmk_rule *rule = pmk_next_rule(setup->schedule, PMK_ON_COUNTERS, NULL, &words);
     if (rule)
         return rule->counters;
     /* A PMU with fixed counters alone has one for each event, so nothing competes. */
-    if (!site->model || !site->model->counters)
+    if (!setup->model || !setup->model->counters)
         return 0;
-    return (pmk_low_bits(site->model->counters) & PMK_GENERAL) | ~PMK_GENERAL;
+    return (pmk_low_bits(setup->model->counters) & PMK_GENERAL) | ~PMK_GENERAL;
 }
 
-void pmk_site_prepare(struct pmk_site *site, uint64_t unavailable)
+void pmk_find_usable_counters(struct pmk_pmu_setup *setup, uint64_t unavailable)
 {
-    uint64_t counters = own_counters(site);
-    if (site->reported)
-        counters = site->reported | (counters & ~pmk_low_bits(PMK_FIRST_METRIC));
-    site->counts = counters != 0;
-    site->counters = counters & ~unavailable;
-    site->unavailable = counters & unavailable;
+    uint64_t counters = own_counters(setup);
+    if (setup->reported)
+        counters = setup->reported | (counters & ~pmk_low_bits(PMK_FIRST_METRIC));
+    setup->counts = counters != 0;
+    setup->counters = counters & ~unavailable;
+    setup->unavailable = counters & unavailable;
+}
+
+uint64_t pmk_model_counters(const struct pmk_model *model)
+{
+    struct pmk_pmu_setup setup = {
+        .model = model, .schedule = pmk_schedule_of(model), .state = PMK_STATE_SMT};
+    uint64_t counters = own_counters(&setup);
+    if (pmk_has_rules(setup.schedule, PMK_ON_COUNTERS))
+        return counters;
+    return counters & pmk_low_bits(PMK_FIRST_FIXED + model->fixed_counters);
 }
 
 /* A schedule that does not speak of registers leaves each one past the first shared as a whole. */
@@ -44,14 +54,14 @@ static bool shares_by_layout(const struct pmk_schedule *schedule)
     return !pmk_has_rules(schedule, PMK_ON_SHARE) && !pmk_has_rules(schedule, PMK_ON_REGISTER);
 }
 
-const char *pmk_resource_name(const struct pmk_site *site, int resource)
+const char *pmk_resource_name(const struct pmk_pmu_setup *setup, int resource)
 {
-    if (shares_by_layout(site->schedule))
-        return pmk_at(site->model, pmk_register(site->model, resource)->name);
-    const struct pmk_rule *rule = pmk_rules(site->schedule, PMK_ON_SHARE);
+    if (shares_by_layout(setup->schedule))
+        return pmk_at(setup->model, pmk_register(setup->model, resource)->name);
+    const struct pmk_rule *rule = pmk_rules(setup->schedule, PMK_ON_SHARE);
     while (rule->number != resource)
         rule++;
-    return pmk_at(site->schedule, rule->name);
+    return pmk_at(setup->schedule, rule->name);
 }
 
 static uint64_t vendor_list(const struct maker *maker)
@@ -80,7 +90,7 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
     /* Vendors name a fixed counter's event apart from the same code on a general counter. */
     if (pmk_has_rules(schedule, PMK_ON_FIXED))
         listed &= PMK_GENERAL;
-    if (listed && ((maker->site->state & PMK_STATE_LINUX) || (allow && allow->flags)))
+    if (listed && ((maker->setup->state & PMK_STATE_LINUX) || (allow && allow->flags)))
         listed &= ruled | ~PMK_GENERAL;
     uint64_t preferred = fixed ? fixed->counters : 0;
     way->counters = preferred | (listed ? listed : ruled);
@@ -88,13 +98,15 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
     return allow ? allow->flags : 0;
 }
 
-static void restrict_counters(const struct maker *maker, const struct pmk_words *words,
+static void restrict_counters(struct maker *maker, const struct pmk_words *words,
                               struct pmk_way *way)
 {
     PMK_EACH_RULE(rule, maker->schedule, PMK_ON_RESTRICT, words)
     {
         if ((rule->flags & PMK_SCHEDULE_IF_POSSIBLE) && !(way->counters & rule->counters))
             continue;
+        if (rule->name && way->counters && !(way->counters & rule->counters))
+            maker->refusal = pmk_at(maker->schedule, rule->name);
         way->counters &= rule->counters;
         way->kernel &= rule->flags & PMK_SCHEDULE_HARDWARE ? UINT64_MAX : rule->counters;
     }
@@ -104,18 +116,18 @@ static void restrict_counters(const struct maker *maker, const struct pmk_words 
         way->most = way->counters & PMK_GENERAL ? 1 : 0;
     if (way->most == 1 && (way->counters & PMK_GENERAL))
         way->counters &= PMK_GENERAL;
-    way->counters &= maker->site->counters;
-    way->kernel &= maker->site->counters;
+    way->counters &= maker->setup->counters;
+    way->kernel &= maker->setup->counters;
 }
 
 static void avoid_barred_registers(struct maker *maker, const struct pmk_words *words,
                                    struct pmk_way *way)
 {
-    for (size_t i = 0; i < maker->site->barred_count; i++) {
+    for (size_t i = 0; i < maker->setup->barred_count; i++) {
         PMK_EACH_RULE(rule, maker->schedule, PMK_ON_SHARE, words)
         {
             int64_t address = pmk_rule_address(rule, words, 0);
-            if (address < 0 || address != maker->site->barred[i])
+            if (address < 0 || address != maker->setup->barred[i])
                 continue;
             way->counters &= ~rule->on;
             maker->refusal = "a register that it needs is unavailable";
@@ -148,7 +160,7 @@ static void find_claims(const struct maker *maker, const struct pmk_words *words
     if (!maker->encoding || !shares_by_layout(maker->schedule))
         return;
     for (uint32_t code = 1; code < maker->encoding->code_count; code++) {
-        int number = pmk_code_register(maker->site->model, maker->encoding, code);
+        int number = pmk_code_register(maker->setup->model, maker->encoding, code);
         if (number >= 0)
             claims[way->claim_count++] =
                 (struct pmk_claim){words->at[code], (uint8_t)number, false};
@@ -168,7 +180,7 @@ static uint64_t add_way(struct maker *maker, const struct pmk_words *words, stru
     }
     struct pmk_claim claims[PMK_RESOURCES];
     find_claims(maker, words, &way, claims);
-    if (((way.needs | way.blocks) & ~maker->site->counters) || maker->way_count == MAX_WAYS)
+    if (((way.needs | way.blocks) & ~maker->setup->counters) || maker->way_count == MAX_WAYS)
         return way.counters;
     if (way.claim_count) {
         struct pmk_claim *kept = PMK_TAKE(maker->scratch, struct pmk_claim, way.claim_count);
@@ -202,34 +214,34 @@ static void add_variant(struct maker *maker, const struct pmk_words *words, int 
     }
 }
 
-void pmk_take_variant(const struct pmk_site *site, const struct pmk_way *way,
+void pmk_take_variant(const struct pmk_pmu_setup *setup, const struct pmk_way *way,
                       struct pmk_words *words)
 {
     if (!way->variant)
         return;
     struct pmk_words given = *words;
-    pmk_rule_assign(site->schedule, pmk_rules(site->schedule, PMK_ON_ALSO) + way->variant - 1,
+    pmk_rule_assign(setup->schedule, pmk_rules(setup->schedule, PMK_ON_ALSO) + way->variant - 1,
                     &given, words);
 }
 
-pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *encoding,
+pmk_status pmk_make_demand(const struct pmk_pmu_setup *setup, const pmk_encoding *encoding,
                            const struct pmk_words *words, struct pmk_scratch *scratch,
                            struct pmk_demand *demand, const char **refusal)
 {
     struct maker maker;
-    maker.site = site;
-    maker.schedule = site->schedule;
-    maker.encoding = encoding && pmk_is_own(encoding, site->pmu) ? encoding : NULL;
+    maker.setup = setup;
+    maker.schedule = setup->schedule;
+    maker.encoding = encoding && pmk_is_own(encoding, setup->pmu) ? encoding : NULL;
     maker.scratch = scratch;
     maker.refusal = NULL;
     maker.out_of_memory = false;
     maker.way_count = 0;
     add_variant(&maker, words, 0);
-    PMK_EACH_RULE(rule, site->schedule, PMK_ON_ALSO, words)
+    PMK_EACH_RULE(rule, setup->schedule, PMK_ON_ALSO, words)
     {
         struct pmk_words other = *words;
-        pmk_rule_assign(site->schedule, rule, words, &other);
-        add_variant(&maker, &other, (int)(rule - pmk_rules(site->schedule, PMK_ON_ALSO)) + 1);
+        pmk_rule_assign(setup->schedule, rule, words, &other);
+        add_variant(&maker, &other, (int)(rule - pmk_rules(setup->schedule, PMK_ON_ALSO)) + 1);
     }
     *refusal = maker.refusal;
     if (!maker.way_count)

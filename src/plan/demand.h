@@ -6,21 +6,26 @@
 #include "plan/rules.h"
 #include "plan/scratch.h"
 
-/* Works out which counters the site has. */
-void pmk_site_prepare(struct pmk_site *site, uint64_t unavailable);
+/* Fills in the last fields of `setup`: which counters the PMU has, and which events may use. */
+void pmk_find_usable_counters(struct pmk_pmu_setup *setup, uint64_t unavailable);
 
-/* Lists the ways in which an event can count. `encoding` may be NULL; of one that the site did
- * not make, only `words` are used. If there is no way, gives PMK_ERR_NO_FIT, and sets
+/* The counters of a model whose cores run several threads, with no machine or system. */
+uint64_t pmk_model_counters(const struct pmk_model *model);
+#define pmk_site pmk_pmu_setup
+#define pmk_site_prepare pmk_find_usable_counters
+
+/* Lists the ways in which an event can count. `encoding` may be NULL; if it is not of this PMU's
+ * model, only `words` are used. If there is no way, gives PMK_ERR_NO_FIT, and sets
  * `refusal` to the schedule's reason or to NULL. Leaves `unit` to the caller. */
-pmk_status pmk_make_demand(const struct pmk_site *site, const pmk_encoding *encoding,
+pmk_status pmk_make_demand(const struct pmk_pmu_setup *setup, const pmk_encoding *encoding,
                            const struct pmk_words *words, struct pmk_scratch *scratch,
                            struct pmk_demand *demand, const char **refusal);
 
 /* Turns an event's words into those of one of its ways. */
-void pmk_take_variant(const struct pmk_site *site, const struct pmk_way *way,
+void pmk_take_variant(const struct pmk_pmu_setup *setup, const struct pmk_way *way,
                       struct pmk_words *words);
 
-/* What to call a resource that the site's events claim. */
-const char *pmk_resource_name(const struct pmk_site *site, int resource);
+/* What to call a resource that the PMU's events claim. */
+const char *pmk_resource_name(const struct pmk_pmu_setup *setup, int resource);
 
 #endif

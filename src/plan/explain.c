@@ -51,10 +51,11 @@ static void add_counters(struct pmk_text *text, uint64_t counters)
     }
 }
 
-static void add_resources(struct pmk_text *text, const struct pmk_site *site, uint64_t resources)
+static void add_resources(struct pmk_text *text, const struct pmk_pmu_setup *setup,
+                          uint64_t resources)
 {
     for (; resources; resources &= resources - 1) {
-        pmk_text_add(text, pmk_resource_name(site, pmk_lowest_bit(resources)));
+        pmk_text_add(text, pmk_resource_name(setup, pmk_lowest_bit(resources)));
         int left = pmk_bit_count(resources) - 1;
         pmk_text_add(text, left > 1 ? ", " : left ? " and " : "");
     }
@@ -100,7 +101,7 @@ static void add_cause(struct pmk_text *text, const struct pmk_plan_request *requ
         break;
     case PMK_CAUSE_RESOURCES:
         pmk_text_add(text, is_exclusive(conflict) ? "compete for " : "need different settings of ");
-        add_resources(text, &request->sites[conflict->members[0]->unit], conflict->resources);
+        add_resources(text, &request->setups[conflict->members[0]->unit], conflict->resources);
         break;
     case PMK_CAUSE_ANCHORS:
         pmk_text_add(text, "cannot all have the event that sets up their wiring on ");
@@ -124,27 +125,27 @@ static void mark(const struct pmk_plan_request *request, int event, bool first)
 /* The counters that are set aside, and that the event would have had a use for. */
 static uint64_t missed_counters(const struct pmk_plan_request *request, int event)
 {
-    const struct pmk_site *site = &request->sites[request->site_of[event]];
-    struct pmk_site whole = *site;
-    whole.counters |= site->unavailable | site->held;
+    const struct pmk_pmu_setup *setup = &request->setups[request->setup_of[event]];
+    struct pmk_pmu_setup whole = *setup;
+    whole.counters |= setup->unavailable | setup->held;
     struct pmk_words words;
     struct pmk_demand demand;
     const char *refusal;
-    pmk_read_words(site, &request->events[event], &words);
+    pmk_read_words(setup, &request->events[event], &words);
     if (pmk_make_demand(&whole, &request->events[event], &words, request->scratch, &demand,
                         &refusal))
         return 0;
     uint64_t wanted = demand.counters;
     for (int i = 0; i < demand.way_count; i++)
         wanted |= demand.ways[i].needs | demand.ways[i].blocks;
-    return wanted & ~site->counters;
+    return wanted & ~setup->counters;
 }
 
 static bool is_due_to_watchdog(const struct pmk_plan_request *request,
                                const struct pmk_plan_problem *problem,
                                const struct pmk_conflict *conflict)
 {
-    uint64_t held = request->sites[conflict->members[0]->unit].held;
+    uint64_t held = request->setups[conflict->members[0]->unit].held;
     bool found = conflict->resident;
     for (int i = 0; i < conflict->count && held && conflict->cause == PMK_CAUSE_COUNTERS; i++)
         found |=
@@ -158,11 +159,11 @@ pmk_status pmk_refuse_event(const struct pmk_plan_request *request, int event, c
                             pmk_error *error)
 {
     mark(request, event, true);
-    const struct pmk_site *site = &request->sites[request->site_of[event]];
+    const struct pmk_pmu_setup *setup = &request->setups[request->setup_of[event]];
     char buffer[sizeof error->message];
     struct pmk_text text = pmk_text_start(buffer, sizeof buffer);
     add_name(&text, request, event);
-    pmk_text_addf(&text, " can use no counter of %s", site->name);
+    pmk_text_addf(&text, " can use no counter of %s", setup->name);
     uint64_t missed = missed_counters(request, event);
     if (reason && !missed) {
         pmk_text_addf(&text, ": %s", reason);
@@ -171,7 +172,7 @@ pmk_status pmk_refuse_event(const struct pmk_plan_request *request, int event, c
         add_counters(&text, missed);
     }
     pmk_error_set(error, PMK_ERR_NO_FIT, (struct pmk_span){0, 0}, 0, "%s", buffer);
-    if (missed & site->held)
+    if (missed & setup->held)
         pmk_hint(error, "the NMI watchdog holds a fixed counter; " FREE_THE_WATCHDOG);
     return PMK_ERR_NO_FIT;
 }
@@ -194,8 +195,8 @@ static void add_names(struct pmk_text *text, const struct pmk_plan_request *requ
 static bool has_several_pmus(const struct pmk_plan_request *request)
 {
     int count = 0;
-    for (int i = 0; i < request->site_count; i++)
-        count += request->sites[i].counts;
+    for (int i = 0; i < request->setup_count; i++)
+        count += request->setups[i].counts;
     return count > 1;
 }
 
@@ -217,7 +218,7 @@ pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
         pmk_text_add(&text, " events ");
     }
     if (has_several_pmus(request))
-        pmk_text_addf(&text, "of %s ", request->sites[conflict->members[0]->unit].name);
+        pmk_text_addf(&text, "of %s ", request->setups[conflict->members[0]->unit].name);
     add_cause(&text, request, problem, conflict);
     bool watchdog = is_due_to_watchdog(request, problem, conflict);
     if (watchdog)

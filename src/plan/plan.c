@@ -7,7 +7,7 @@
 
 /* The watchdog is a cycles event that is there before any other. It takes its fixed counter if it
  * has one; otherwise the kernel moves it about like the rest. */
-static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit_terms *unit, int number,
+static pmk_status add_watchdog(struct pmk_pmu_setup *setup, struct pmk_unit_terms *unit, int number,
                                struct pmk_scratch *scratch)
 {
     struct pmk_demand *demand = PMK_TAKE(scratch, struct pmk_demand, 1);
@@ -15,31 +15,31 @@ static pmk_status add_watchdog(struct pmk_site *site, struct pmk_unit_terms *uni
         return PMK_ERR_NO_MEMORY;
     struct pmk_words words;
     const char *refusal;
-    pmk_watchdog_words(site, &words);
-    if (!pmk_next_rule(site->schedule, PMK_ON_WATCHDOG, NULL, &words))
+    pmk_watchdog_words(setup, &words);
+    if (!pmk_next_rule(setup->schedule, PMK_ON_WATCHDOG, NULL, &words))
         return PMK_OK;
     /* A fixed counter that the caller has set aside is no less the watchdog's. */
-    struct pmk_site whole = *site;
-    whole.counters |= site->unavailable & ~PMK_GENERAL;
+    struct pmk_pmu_setup whole = *setup;
+    whole.counters |= setup->unavailable & ~PMK_GENERAL;
     pmk_status status = pmk_make_demand(&whole, NULL, &words, scratch, demand, &refusal);
     if (status)
         return status == PMK_ERR_NO_FIT ? PMK_OK : status;
     demand->unit = number;
-    site->held = demand->counters & ~PMK_GENERAL;
-    site->counters &= ~site->held;
-    unit->resident = site->held ? NULL : demand;
+    setup->held = demand->counters & ~PMK_GENERAL;
+    setup->counters &= ~setup->held;
+    unit->resident = setup->held ? NULL : demand;
     return PMK_OK;
 }
 
 static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_unit_terms *units)
 {
-    for (int i = 0; i < request->site_count; i++) {
-        struct pmk_site *site = &request->sites[i];
-        site->barred = request->options.unavailable_registers;
-        site->barred_count = site->barred ? request->options.unavailable_register_count : 0;
-        pmk_site_prepare(site, request->options.unavailable | site->withheld);
-        units[i] = (struct pmk_unit_terms){.greedy = (site->state & PMK_STATE_LINUX) != 0};
-        if (site->watchdog && site->counts && add_watchdog(site, &units[i], i, request->scratch))
+    for (int i = 0; i < request->setup_count; i++) {
+        struct pmk_pmu_setup *setup = &request->setups[i];
+        setup->barred = request->options.unavailable_registers;
+        setup->barred_count = setup->barred ? request->options.unavailable_register_count : 0;
+        pmk_find_usable_counters(setup, request->options.unavailable | setup->withheld);
+        units[i] = (struct pmk_unit_terms){.greedy = (setup->state & PMK_STATE_LINUX) != 0};
+        if (setup->watchdog && setup->counts && add_watchdog(setup, &units[i], i, request->scratch))
             return PMK_ERR_NO_MEMORY;
     }
     return PMK_OK;
@@ -48,12 +48,13 @@ static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_
 static pmk_status make_demand(const struct pmk_plan_request *request, int event,
                               struct pmk_demand *demand, pmk_error *error)
 {
-    const struct pmk_site *site = &request->sites[request->site_of[event]];
+    const struct pmk_pmu_setup *setup = &request->setups[request->setup_of[event]];
     const pmk_encoding *encoding = &request->events[event];
     struct pmk_words words;
     const char *refusal;
-    pmk_read_words(site, encoding, &words);
-    pmk_status status = pmk_make_demand(site, encoding, &words, request->scratch, demand, &refusal);
+    pmk_read_words(setup, encoding, &words);
+    pmk_status status =
+        pmk_make_demand(setup, encoding, &words, request->scratch, demand, &refusal);
     return status == PMK_ERR_NO_FIT ? pmk_refuse_event(request, event, refusal, error) : status;
 }
 
@@ -63,9 +64,9 @@ static pmk_status make_demands(const struct pmk_plan_request *request, struct pm
     pmk_status status = PMK_OK;
     for (int event = 0; event < request->count && !status; event++) {
         demands[event] = (struct pmk_demand){0};
-        if (request->sites[request->site_of[event]].counts)
+        if (request->setups[request->setup_of[event]].counts)
             status = make_demand(request, event, &demands[event], error);
-        demands[event].unit = request->site_of[event];
+        demands[event].unit = request->setup_of[event];
     }
     return status;
 }
@@ -130,10 +131,10 @@ pmk_status pmk_make_plan(const struct pmk_plan_request *request, pmk_plan **plan
 {
     struct pmk_scratch *scratch = request->scratch;
     struct pmk_unit_terms *units =
-        PMK_TAKE(scratch, struct pmk_unit_terms, (size_t)request->site_count);
+        PMK_TAKE(scratch, struct pmk_unit_terms, (size_t)request->setup_count);
     struct pmk_demand *demands = PMK_TAKE(scratch, struct pmk_demand, (size_t)request->count);
     struct pmk_plan_problem problem = {demands, units, request->options.groups, request->count,
-                                       request->site_count};
+                                       request->setup_count};
     struct pmk_passes passes;
     pmk_status status = units && demands ? make_units(request, units) : PMK_ERR_NO_MEMORY;
     if (!status)

@@ -10,9 +10,9 @@
 
 struct pmk_plan_request {
     const pmk_encoding *events;
-    const int *site_of; /* each event's index in `sites` */
-    struct pmk_site *sites;
-    int count, site_count;
+    const int *setup_of; /* each event's index in `setups` */
+    struct pmk_pmu_setup *setups;
+    int count, setup_count;
     pmk_plan_options options;
     struct pmk_scratch *scratch;
 };

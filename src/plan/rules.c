@@ -53,32 +53,45 @@ static bool unpack_raw(const struct pmk_model *model, struct pmk_words *words)
     return true;
 }
 
-static bool translate(const struct pmk_site *site, bool raw, struct pmk_words *words)
+static bool translate(const struct pmk_pmu_setup *setup, bool raw, struct pmk_words *words)
 {
-    if (!site->model) /* a core PMU that only the kernel describes */
+    if (!setup->model) /* a core PMU that only the kernel describes */
         return false;
     struct pmk_words generic = *words;
     for (int word = 0; word < (raw ? PMK_WORDS : PMK_WORD_STATE); word++)
-        words->at[word] = word < PMK_WORDS ? site->model->always[word] : 0;
+        words->at[word] = word < PMK_WORDS ? setup->model->always[word] : 0;
     bool exact = false;
     if (raw) {
-        exact = unpack_raw(site->model, words);
+        exact = unpack_raw(setup->model, words);
     } else {
-        PMK_EACH_RULE(rule, site->schedule, PMK_ON_GENERIC, &generic)
+        PMK_EACH_RULE(rule, setup->schedule, PMK_ON_GENERIC, &generic)
         {
-            pmk_rule_assign(site->schedule, rule, &generic, words);
+            pmk_rule_assign(setup->schedule, rule, &generic, words);
             exact |= (rule->flags & PMK_SCHEDULE_EXACT) != 0;
         }
     }
     for (int level = 0; level < PMK_LEVEL_COUNT; level++) {
-        uint64_t bits = site->model->level_bits[level];
+        uint64_t bits = setup->model->level_bits[level];
         uint64_t counted = generic.at[PMK_WORD_STATE] >> level & 1 ? bits : 0;
-        words->at[0] = (words->at[0] & ~bits) | (counted ^ (bits & site->model->inverted[0]));
+        words->at[0] = (words->at[0] & ~bits) | (counted ^ (bits & setup->model->inverted[0]));
     }
     return exact;
 }
 
-bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
+/* The privilege levels that the PMU is told to count. Generic and raw events name the hypervisor
+ * level on every CPU, and must still agree with the model's own events where it has no such level.
+ * Linux counts that level unless the attr excludes it, whatever the encoding's default. */
+static uint32_t counted_levels(const struct pmk_pmu_setup *setup, const pmk_encoding *encoding)
+{
+    uint32_t levels = encoding->levels;
+    if (setup->state & PMK_STATE_LINUX && !(encoding->perf.flags & PMK_PERF_EXCLUDE_HV))
+        levels |= PMK_LEVEL_HYPERVISOR;
+    if (setup->model && !(setup->model->levels & PMK_LEVEL_HYPERVISOR))
+        levels &= ~(uint32_t)PMK_LEVEL_HYPERVISOR;
+    return levels & PMK_STATE_LEVELS;
+}
+
+bool pmk_read_words(const struct pmk_pmu_setup *setup, const pmk_encoding *encoding,
                     struct pmk_words *words)
 {
     const pmk_perf *perf = &encoding->perf;
@@ -87,23 +100,23 @@ bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
     words->at[PMK_WORD_CONFIG] = perf->config;
     words->at[PMK_WORD_CONFIG + 1] = perf->config1;
     words->at[PMK_WORD_CONFIG + 2] = perf->config2;
-    words->at[PMK_WORD_STATE] = site->state | (encoding->levels & PMK_STATE_LEVELS) |
+    words->at[PMK_WORD_STATE] = setup->state | counted_levels(setup, encoding) |
                                 pmk_field_put(PMK_STATE_PRECISE, perf->precise) |
                                 (uint64_t)perf->type << pmk_lowest_bit(PMK_STATE_TYPE);
     if (encoding->flags & PMK_ENCODING_GENERIC) {
         /* Its type is unknown where the kernel has yet to number its core PMU. */
         words->at[PMK_WORD_STATE] &= ~(uint64_t)PMK_STATE_TYPE;
         words->at[PMK_WORD_STATE] |= encoding->codes[1] << pmk_lowest_bit(PMK_STATE_TYPE);
-        return translate(site, false, words);
+        return translate(setup, false, words);
     }
-    return encoding->pmu == site->pmu || translate(site, !pmk_is_generic(perf), words);
+    return encoding->pmu == setup->pmu || translate(setup, !pmk_is_generic(perf), words);
 }
 
-void pmk_watchdog_words(const struct pmk_site *site, struct pmk_words *words)
+void pmk_watchdog_words(const struct pmk_pmu_setup *setup, struct pmk_words *words)
 {
     *words = (struct pmk_words){0};
-    words->at[PMK_WORD_STATE] = site->state | PMK_LEVEL_KERNEL | PMK_LEVEL_USER;
-    translate(site, false, words);
+    words->at[PMK_WORD_STATE] = setup->state | PMK_LEVEL_KERNEL | PMK_LEVEL_USER;
+    translate(setup, false, words);
 }
 
 static bool update(uint64_t *value, uint64_t word)

@@ -30,13 +30,14 @@ struct pmk_words {
     uint64_t at[PMK_RULE_WORDS];
 };
 
-/* One PMU, as it stands for this plan. */
-struct pmk_site {
+/* One PMU, as the machine and the caller's options have set it up for this plan. */
+struct pmk_pmu_setup {
     const struct pmk_model *model;
     const struct pmk_schedule *schedule;
     const char *name;
     int pmu;
     bool software;         /* its events may join any kernel group */
+    bool in_sysfs;         /* the plan is for a machine, whose sysfs may describe the PMU */
     bool watchdog;         /* the NMI watchdog is on */
     uint64_t state;        /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
     uint64_t reported;     /* the counters that the machine says it has, or 0 */
@@ -44,7 +45,7 @@ struct pmk_site {
     const int64_t *barred; /* the addresses of shared registers that events may not use */
     size_t barred_count;
 
-    /* From pmk_site_prepare(). */
+    /* From pmk_find_usable_counters(). */
     uint64_t counters;    /* that events may use */
     uint64_t unavailable; /* that it has, but that they may not */
     uint64_t held;        /* the fixed counter that the watchdog took from them */
@@ -96,13 +97,13 @@ uint64_t pmk_rule_value(const struct pmk_schedule *schedule, const struct pmk_ru
 void pmk_rule_assign(const struct pmk_schedule *schedule, const struct pmk_rule *rule,
                      const struct pmk_words *from, struct pmk_words *to);
 
-/* Reads an encoding. One of the kernel's generic events becomes the site's event that it stands
+/* Reads an encoding. One of the kernel's generic events becomes the PMU's event that it stands
  * for. Returns false if the schedule does not know that event's very bits. */
-bool pmk_read_words(const struct pmk_site *site, const pmk_encoding *encoding,
+bool pmk_read_words(const struct pmk_pmu_setup *setup, const pmk_encoding *encoding,
                     struct pmk_words *words);
 
 /* The same for the cycles that the NMI watchdog counts. */
-void pmk_watchdog_words(const struct pmk_site *site, struct pmk_words *words);
+void pmk_watchdog_words(const struct pmk_pmu_setup *setup, struct pmk_words *words);
 
 /* Gives an encoding the codes of `words`, and returns whether they differ from its own. */
 bool pmk_write_words(const struct pmk_words *words, pmk_encoding *encoding);

@@ -3,8 +3,10 @@
 README.md says what is simulated, and how a count is predicted.
 """
 
+import base64
 import collections
 import dataclasses
+import gzip
 import json
 import os
 import pathlib
@@ -190,8 +192,14 @@ class Machine:
         assert start, result
         return json.JSONDecoder().raw_decode(text, start.start())[0]
 
+    def read(self, path):
+        """The text of a file. It travels packed, since the serial port is slow."""
+        packed = self.output(f"set -o pipefail; gzip -1 <{shlex.quote(str(path))} | base64")
+        return gzip.decompress(base64.b64decode(packed)).decode()
+
     def write(self, path, text):
-        self.output(f"printf %s {shlex.quote(text)} >{shlex.quote(str(path))}")
+        packed = base64.b64encode(gzip.compress(text.encode())).decode()
+        self.output(f"echo {packed} | base64 -d | gunzip >{shlex.quote(str(path))}")
 
     def control(self, *lines):
         """Gives the simulation orders, such as "rate cpu c0 0 3000"."""

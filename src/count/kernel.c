@@ -75,7 +75,9 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf,
     attr->enable_on_exec = leader && args->on_exec;
     if (args->inherit && !set_inheritance(attr, &opening->options))
         return -EINVAL;
-    if (opening->sampling && perf.period) {
+    if (opening->sampling && perf.period && opening->sampling->set_attr) {
+        opening->sampling->set_attr(opening->sampling->sampler, attr);
+    } else if (opening->sampling && perf.period) {
         attr->sample_type =
             pmk_ring_sample_type(opening->sampling->is_frequency, opening->sampling->chain);
         /* Newer kernels refuse an ordinary user's call chains without this. */

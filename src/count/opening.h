@@ -25,6 +25,9 @@ struct pmk_sampling {
     bool is_frequency;
     bool chain;
     uint32_t wakeup;
+    /* Says what the records hold. `sampler` is passed on to it. */
+    void (*set_attr)(const void *sampler, struct perf_event_attr *attr);
+    const void *sampler;
 };
 
 /* Counts nothing, but keeps its times. Any user may open it. */

@@ -4,7 +4,7 @@
 #ifndef PMUKIT_HOST_H
 #define PMUKIT_HOST_H
 
-#include <pmukit/context.h>
+#include <pmukit/encode.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -86,6 +86,12 @@ typedef struct pmk_obstacle {
 
 /* Obstacle number `index`, the gravest first. PMK_ERR_ARGUMENT past the last. */
 PMK_API pmk_status pmk_obstacle_get(const pmk_context *context, int index, pmk_obstacle *obstacle);
+
+/* Linux drops the bits that a driver does not know, and counts the event that is left. This gives
+ * PMK_ERR_UNSUPPORTED, and says which bits and why, if it would do so to `encoding`. Counting and
+ * sampling check every event; a program that calls perf_event_open itself should too. */
+PMK_API pmk_status pmk_check_bits(const pmk_context *context, const pmk_encoding *encoding,
+                                  pmk_error *error);
 
 /* Records the machine in `folder`, for pmk_context_options.host. The folder must be new, empty or
  * an earlier recording, which is replaced only once the new one is whole. */

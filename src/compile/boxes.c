@@ -1,7 +1,7 @@
 /* Turns a model's `kernel`, `id` and `boxes` lines into its PMUs. */
 #include "compile/draft.h"
 
-enum { MAX_BOX_NUMBER = 1023, MAX_ID = 65535, MAX_NAMES = 256 };
+enum { MAX_BOX_NUMBER = 1023, MAX_ID = 65535, MAX_NAMES = 256, MAX_PATTERNS = 4096 };
 
 /* `pattern` with `number` for each '%'. */
 static const char *numbered(const struct pmk_draft *draft, const struct pmk_line *line,
@@ -20,6 +20,22 @@ static const char *numbered(const struct pmk_draft *draft, const struct pmk_line
     return pmk_copy_string(draft->source->arena, buffer, text.length);
 }
 
+/* Adds the comma-separated `names` that have a '%' to the patterns that any box fits. */
+static void add_patterns(struct pmk_draft *draft, const char *names)
+{
+    struct pmk_arena *arena = draft->source->arena;
+    struct pmk_list each = pmk_split(arena, names, ',');
+    for (size_t i = 0; i < each.count; i++) {
+        const char *known = draft->box_patterns ? draft->box_patterns : "", *name = each.at[i];
+        if (!strchr(name, '%') || strlen(known) > MAX_PATTERNS)
+            continue;
+        size_t size = strlen(known) + strlen(name) + 2;
+        struct pmk_text text = pmk_text_start(pmk_allocate(arena, size), size);
+        pmk_text_addf(&text, "%s%s%s", known, *known ? "," : "", name);
+        draft->box_patterns = text.buffer;
+    }
+}
+
 static const char *kernel_names(const struct pmk_draft *draft)
 {
     const struct pmk_line *line = pmk_setting(draft, "kernel");
@@ -30,6 +46,19 @@ static const char *kernel_names(const struct pmk_draft *draft)
     if (line && !pmk_text_fits(&text))
         pmk_fault(draft->source, line, "the names are too long");
     return buffer;
+}
+
+/* A model's only box has the names before the first pattern. An uncore box must keep one, since a
+ * box with no name is taken for the core PMU. */
+static const char *plain_names(const struct pmk_draft *draft, const char *names)
+{
+    size_t length = strcspn(names, "%");
+    if (!names[length])
+        return names;
+    while (length && names[length] != ',')
+        length--;
+    bool may_have_none = draft->record.kind == PMK_KIND_CORE;
+    return length || may_have_none ? pmk_copy_string(draft->source->arena, names, length) : names;
 }
 
 static void add_box(struct pmk_draft *draft, struct pmk_draft_box box)
@@ -57,7 +86,7 @@ static void read_boxes_line(struct pmk_draft *draft, const struct pmk_line *line
         else if (pmk_term_sets(term, "name"))
             name = term->value;
         else if (pmk_term_sets(term, "kernel"))
-            kernel = term->value;
+            add_patterns(draft, kernel = term->value);
         else
             pmk_unknown_term(source, line, term);
     }
@@ -71,6 +100,7 @@ void pmk_read_boxes(struct pmk_draft *draft, const struct pmk_block *block)
 {
     const struct pmk_source *source = draft->source;
     struct pmk_draft_box only = {draft->name, kernel_names(draft), 0};
+    add_patterns(draft, only.kernel);
     for (size_t i = 0; i < block->lines.count; i++) {
         const struct pmk_line *line = block->lines.at[i];
         if (pmk_line_is(line, "boxes"))
@@ -79,6 +109,7 @@ void pmk_read_boxes(struct pmk_draft *draft, const struct pmk_block *block)
             only.pfm4_id = (uint32_t)pmk_line_number(
                 source, line, pmk_line_word(source, line, 1, "a number"), MAX_ID);
     }
+    only.kernel = plain_names(draft, only.kernel);
     if (!draft->boxes.count)
         add_box(draft, only);
     draft->record.box_count = (uint32_t)draft->boxes.count;

@@ -3,6 +3,14 @@
 
 enum { MAX_RANGES = 4096 };
 
+static const struct pmk_keyword traits[] = {
+    {"device", PMK_CPU_DEVICE},
+    {"pmu_by_cpus", PMK_CPU_PMU_BY_CPUS},
+    {"mixed_cores", PMK_CPU_MIXED_CORES},
+    {"no_core_model", PMK_CPU_NO_CORE_MODEL},
+    {"", 0},
+};
+
 struct reader {
     const struct pmk_source *source;
     const struct pmk_line *line;
@@ -44,6 +52,26 @@ static void add_cpus(const struct reader *reader, struct pmk_draft_cpu cpu, size
     }
 }
 
+/* A word after the colon: a model, `traits=` or `names=`. */
+static void read_fact(const struct reader *reader, const struct pmk_term *term,
+                      const struct pmk_map *by_name, struct pmk_draft_cpu *cpu)
+{
+    const struct pmk_source *source = reader->source;
+    if (pmk_term_sets(term, "names")) {
+        cpu->names = term->value;
+    } else if (pmk_term_sets(term, "traits")) {
+        struct pmk_list each = pmk_split(source->arena, term->value, ',');
+        for (size_t i = 0; i < each.count; i++)
+            cpu->record.traits |=
+                (uint16_t)pmk_line_keyword(source, reader->line, traits, each.at[i]);
+    } else {
+        const struct pmk_draft *model = pmk_map_get(by_name, term->key);
+        if (!model)
+            pmk_fault(source, reader->line, "model %s is not defined", term->key);
+        pmk_list_add(source->arena, &cpu->models, model);
+    }
+}
+
 static void read_cpu(struct reader *reader, const struct pmk_map *by_name)
 {
     const struct pmk_source *source = reader->source;
@@ -57,12 +85,8 @@ static void read_cpu(struct reader *reader, const struct pmk_map *by_name)
     if (colon + 1 >= line->count || reader->list_count > PMK_ID_PARTS ||
         strlen(cpu.vendor) >= PMK_VENDOR_SIZE)
         pmk_fault(source, line, "expected \"cpu VENDOR [NUMBERS]... [else] : MODEL...\"");
-    for (size_t i = colon + 1; i < line->count; i++) {
-        const struct pmk_draft *model = pmk_map_get(by_name, line->terms[i].key);
-        if (!model)
-            pmk_fault(source, line, "model %s is not defined", line->terms[i].key);
-        pmk_list_add(source->arena, &cpu.models, model);
-    }
+    for (size_t i = colon + 1; i < line->count; i++)
+        read_fact(reader, &line->terms[i], by_name, &cpu);
     add_cpus(reader, cpu, 0);
 }
 

@@ -21,6 +21,7 @@ static const struct pmk_keyword traits[] = {
     {"hw_sampling", PMK_TRAIT_HW_SAMPLING},
     {"if_exported", PMK_TRAIT_IF_EXPORTED},
     {"pfm4_keeps_kernel", PMK_TRAIT_PFM4_KEEPS_KERNEL},
+    {"listed_events", PMK_TRAIT_LISTED_EVENTS},
     {"cpuid_events", PMK_TRAIT_CPUID_EVENTS},
     {"", 0},
 };

@@ -49,7 +49,8 @@ pmk_status pmk_context_check(const pmk_context *context, pmk_error *error)
                    : pmk_fail(error, PMK_ERR_ARGUMENT, "a null pointer");
 }
 
-/* An option that picks a machine beats both variables, so that the two never mix. */
+/* If the options give a CPU or a host, neither variable is read, so that the machine is never half
+ * the options' and half the environment's. */
 static void read_environment(pmk_context_options *options)
 {
     if (options->flags & PMK_CONTEXT_NO_ENVIRONMENT || options->cpuid || options->host)
@@ -72,6 +73,24 @@ static pmk_status add_packs(pmk_context *context, uint64_t flags, pmk_error *err
     return status;
 }
 
+/* The tables come first, since they have the names that may stand for an identity. */
+static pmk_status open_host(pmk_context *context, const pmk_context_options *options,
+                            pmk_error *error)
+{
+    struct pmk_cpu_id id;
+    char identity[PMK_ID_TEXT_SIZE];
+    const char *cpuid = options->cpuid;
+    if (cpuid && pmk_identity_of_name(context, cpuid, &id)) {
+        pmk_host_format_id(&id, identity, sizeof identity);
+        cpuid = identity;
+    }
+    pmk_status status =
+        pmk_host_open(&context->host, options->host, cpuid, options->cpuinfo, error);
+    if (status == PMK_ERR_VALUE && cpuid)
+        pmk_hint_at_cpu_names(context, cpuid, error);
+    return status;
+}
+
 static pmk_status set_up(pmk_context *context, const pmk_context_options *options, pmk_error *error)
 {
     if (options->disabled_pmus && !(context->disabled = strdup(options->disabled_pmus)))
@@ -79,6 +98,8 @@ static pmk_status set_up(pmk_context *context, const pmk_context_options *option
     pmk_status status = pmk_add_table(context, pmk_builtin_table(), error);
     if (!status && !(options->flags & PMK_CONTEXT_NO_PACKS))
         status = add_packs(context, options->flags, error);
+    if (!status)
+        status = open_host(context, options, error);
     return status ? status : pmk_detect(context, options, error);
 }
 
@@ -95,11 +116,6 @@ pmk_status pmk_context_new(const pmk_context_options *given, pmk_context **resul
     pmk_context *context = calloc(1, sizeof *context);
     if (!context)
         return pmk_fail_memory(error);
-    status = pmk_host_open(&context->host, options.host, options.cpuid, options.cpuinfo, error);
-    if (status) {
-        free(context);
-        return status;
-    }
     status = pmk_check_exhaustion(&context->host, 0, set_up(context, &options, error), error);
     if (status)
         pmk_context_free(context);

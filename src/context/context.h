@@ -57,6 +57,7 @@ struct pmk_context {
     int pmu_count;
     size_t candidate_count;
     struct pmk_candidate *candidates; /* in the order in which names are looked up */
+    uint32_t cpu_traits; /* PMK_CPU_*, of every line of the data that fits the machine */
     char *disabled;
     size_t warning_count;
     char **warnings;
@@ -85,12 +86,42 @@ static inline const char *pmk_unit_box_name(const struct pmk_unit *unit, uint32_
     return pmk_at(unit->table, pmk_box(unit->table, unit->first_box + box)->name);
 }
 
+/* A box's names in sysfs, separated by commas, or NULL. */
+static inline const char *pmk_unit_kernel_names(const struct pmk_unit *unit, uint32_t box)
+{
+    return pmk_string_or_null(unit->table, pmk_box(unit->table, unit->first_box + box)->kernel);
+}
+
 /* Whether the model is a part of the core PMU, with no folder of its own in sysfs. */
 static inline bool pmk_is_subset(const struct pmk_model *model)
 {
     return (model->traits & (PMK_TRAIT_ARCHITECTURAL | PMK_TRAIT_IF_EXPORTED)) ==
            PMK_TRAIT_ARCHITECTURAL;
 }
+
+/* cpu_lines.c: the `cpu` lines of the data. */
+struct pmk_cpu_line {
+    const struct pmk_loaded_table *loaded;
+    const struct pmk_cpu *cpu; /* NULL if there is no such line */
+};
+/* The line after `line`, or the first after a zeroed one. */
+struct pmk_cpu_line pmk_next_cpu_line(const pmk_context *context, struct pmk_cpu_line line);
+bool pmk_cpu_line_fits(struct pmk_cpu_line line, const struct pmk_cpu_id *id);
+/* The PMK_CPU_* of all the lines that fit. */
+uint32_t pmk_cpu_traits(const pmk_context *context, const struct pmk_cpu_id *id);
+/* The line that gives a CPU its core models. */
+struct pmk_cpu_line pmk_core_line(const pmk_context *context, const struct pmk_cpu_id *id);
+
+/* Whether a model is all of a core's PMU, and not the architectural subset. */
+static inline bool pmk_is_whole_core(const struct pmk_model *model)
+{
+    return model->kind == PMK_KIND_CORE && !(model->traits & PMK_TRAIT_ARCHITECTURAL);
+}
+
+/* cpu_names.c: the identity that a name such as "spr" or "zen4" stands for. False if none does. */
+bool pmk_identity_of_name(const pmk_context *context, const char *name, struct pmk_cpu_id *id);
+/* Adds to the error for a text that is neither an identity nor a name. */
+void pmk_hint_at_cpu_names(const pmk_context *context, const char *text, pmk_error *error);
 
 /* detect.c: fills in the candidates. */
 pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, pmk_error *error);
@@ -116,9 +147,13 @@ static inline const struct pmk_kernel_box *pmk_ask_kernel(const pmk_context *con
     return known ? known : pmk_ask_kernel_now(context, candidate, pmu, spare);
 }
 
-/* Whether the CPU reports that it lacks this event of the model. */
+/* denied_events.c: whether CPUID or the kernel reports that the CPU lacks this event. */
 bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
                          const struct pmk_entry *event);
+
+/* Whether a PMU in sysfs is a box of this model, and whether some candidate lists it by name. */
+bool pmk_is_box_of(const struct pmk_model *model, const char *name);
+bool pmk_is_listed_box(const pmk_context *context, const char *name);
 
 bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu);
 /* Sets what the machine says of a PMU: its name in sysfs, its type, its CPUs and its counters. */

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Core PMUs come first, so that theirs are the names that win; the uncore's are the least used. */
+/* The order in which names are looked up: cores, their architectural subsets, the kernel's own
+ * events, and last the uncore, whose names are the least used. */
 static int rank(const struct pmk_model *model)
 {
     return model->kind == PMK_KIND_CORE ? !!(model->traits & PMK_TRAIT_ARCHITECTURAL)
@@ -34,33 +35,8 @@ static pmk_status add(pmk_context *context, struct pmk_candidate candidate, pmk_
     return PMK_OK;
 }
 
-static bool matches(const struct pmk_table *table, const struct pmk_cpu *cpu,
-                    const struct pmk_cpu_id *id)
-{
-    for (int part = 0; part < PMK_ID_PARTS; part++)
-        if (id->part[part] < cpu->low[part] || id->part[part] > cpu->high[part])
-            return false;
-    return !strcmp(pmk_at(table, cpu->vendor), id->vendor);
-}
-
-/* Whether `a` says more of a CPU than `b`. */
-static bool is_narrower(const struct pmk_cpu *a, const struct pmk_cpu *b)
-{
-    if (a->fallback != b->fallback)
-        return b->fallback;
-    for (int part = 0; part < PMK_ID_PARTS; part++)
-        if (a->high[part] - a->low[part] != b->high[part] - b->low[part])
-            return a->high[part] - a->low[part] < b->high[part] - b->low[part];
-    return false;
-}
-
-struct line {
-    const struct pmk_loaded_table *loaded;
-    const struct pmk_cpu *cpu;
-};
-
-/* Adds the line's core models, or all the others. Counts those that it leaves. */
-static pmk_status add_line(pmk_context *context, struct line line, bool cores, size_t *left,
+/* Adds the line's core models, or all the others. */
+static pmk_status add_line(pmk_context *context, struct pmk_cpu_line line, bool cores,
                            pmk_error *error)
 {
     const struct pmk_table *table = line.loaded->table;
@@ -68,10 +44,8 @@ static pmk_status add_line(pmk_context *context, struct line line, bool cores, s
     pmk_status status = PMK_OK;
     for (const uint32_t *offset = pmk_at(table, line.cpu->models); *offset && !status; offset++) {
         const struct pmk_model *model = pmk_at(table, *offset);
-        if ((rank(model) == 0) != cores) {
-            ++*left;
+        if (pmk_is_whole_core(model) != cores)
             continue;
-        }
         struct pmk_candidate candidate = {
             .unit = context->table_count == 1
                         ? pmk_unit_of_model(line.loaded, model)
@@ -86,7 +60,9 @@ static pmk_status add_line(pmk_context *context, struct line line, bool cores, s
     return status;
 }
 
-/* Notes where the new core models come from. What the kernel or CPUID may deny is asked later. */
+/* Gives the core models that were just added their core type and their order of size. Whether the
+ * kernel exports the smaller ones, or CPUID reports the subset, is asked when they are first used.
+ */
 static void place_cores(pmk_context *context, const struct pmk_core_type *core_type)
 {
     struct pmk_candidate *first = NULL;
@@ -103,7 +79,7 @@ static void place_cores(pmk_context *context, const struct pmk_core_type *core_t
             first = candidate;
             first->place = PMK_ONLY_CORE;
         }
-        /* Nothing says that a CPU which the data does not know has a second kind of core. */
+        /* An unknown CPU gets a second, generic core only if its kernel exports one. */
         bool guessed = candidate->unit.model->traits & PMK_TRAIT_GENERIC;
         if (pmk_is_subset(candidate->unit.model))
             candidate->certain = context->host.assumed;
@@ -116,24 +92,17 @@ static pmk_status detect_core_type(pmk_context *context, const struct pmk_core_t
                                    pmk_error *error)
 {
     const struct pmk_cpu_id *id = &core_type->id;
-    struct line best = {0};
+    struct pmk_cpu_line best = pmk_core_line(context, id);
+    uint32_t traits = pmk_cpu_traits(context, id);
+    context->cpu_traits |= traits;
     pmk_status status = PMK_OK;
-    for (size_t s = 0; s < context->table_count; s++) {
-        const struct pmk_loaded_table *loaded = &context->tables[s];
-        const struct pmk_cpu *cpus = pmk_at(loaded->table, loaded->table->cpus);
-        for (uint32_t i = 0; i < loaded->table->cpu_count && !status; i++) {
-            size_t cores = 0;
-            if (!matches(loaded->table, &cpus[i], id))
-                continue;
-            status = add_line(context, (struct line){loaded, &cpus[i]}, false, &cores, error);
-            if (cores && (best.loaded != loaded || is_narrower(&cpus[i], best.cpu)))
-                best = (struct line){loaded, &cpus[i]};
-        }
-    }
+    for (struct pmk_cpu_line line = {0}; !status && (line = pmk_next_cpu_line(context, line)).cpu;)
+        if (pmk_cpu_line_fits(line, id))
+            status = add_line(context, line, false, error);
     if (!status && best.cpu)
-        status = add_line(context, best, true, &(size_t){0}, error);
+        status = add_line(context, best, true, error);
     place_cores(context, core_type);
-    if (status || (best.cpu && !best.cpu->fallback) || !strcmp(id->vendor, "torrent"))
+    if (status || (best.cpu && !best.cpu->fallback) || traits & PMK_CPU_DEVICE)
         return status;
     char text[PMK_ID_TEXT_SIZE];
     pmk_host_format_id(id, text, sizeof text);
@@ -143,7 +112,7 @@ static pmk_status detect_core_type(pmk_context *context, const struct pmk_core_t
                     text, best.cpu ? "the architectural and the kernel's" : "the kernel's");
 }
 
-static pmk_status add_kernels(pmk_context *context, const char *name, pmk_error *error)
+static pmk_status add_os_pmu(pmk_context *context, const char *name, pmk_error *error)
 {
     struct pmk_unit unit = pmk_unit_named_string(context, name);
     return add(context, (struct pmk_candidate){.unit = unit, .certain = true, .detected = true},
@@ -189,7 +158,7 @@ static pmk_status find_forced(const pmk_context *context, const char *name, stru
     return PMK_ERR_UNKNOWN_PMU;
 }
 
-/* Leaves the forced PMU alone, remembering whether the machine really has it. */
+/* Makes the forced PMU the only candidate, and remembers whether the machine really has it. */
 static pmk_status force(pmk_context *context, const char *name, pmk_error *error)
 {
     struct pmk_unit unit;
@@ -225,6 +194,6 @@ pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, 
     }
     if (status || (options->pmu && options->flags & PMK_CONTEXT_ONLY_PMU))
         return status;
-    status = add_kernels(context, "perf", error);
-    return status ? status : add_kernels(context, "perf_raw", error);
+    status = add_os_pmu(context, "perf", error);
+    return status ? status : add_os_pmu(context, "perf_raw", error);
 }

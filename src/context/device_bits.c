@@ -140,6 +140,6 @@ void pmk_bind_to_core_type(const pmk_context *context, const struct pmk_device *
     /* Kernels before 5.13 refuse an upper half, and a lone `cpu` needs none. */
     if (device->type < 0)
         perf->type = PMK_TYPE_UNKNOWN;
-    else if (strcmp(device->name, "cpu") != 0)
+    else if (strcmp(device->name, PMK_SOLE_CORE_PMU) != 0)
         perf->config |= (uint64_t)device->type << 32;
 }

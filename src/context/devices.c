@@ -26,12 +26,6 @@ static bool layout_fits(const struct pmk_model *model, const struct pmk_sysfs_pm
     return !field || found < 0 || pmk_format_of(model, field).mask == sysfs->formats[found].mask;
 }
 
-/* Whether the user chose this model, so that sysfs may tell of another CPU. */
-static bool is_assumed(const pmk_context *context, const struct pmk_candidate *candidate)
-{
-    return !candidate || candidate->forced || pmk_host_is_imagined(&context->host);
-}
-
 bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *device)
 {
     *device = (struct pmk_device){.pmu = pmu, .kernel = pmk_kernel_pmu_at(context, pmu)};
@@ -49,7 +43,7 @@ bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *devic
     memcpy(device->name, box->name, sizeof device->name);
     device->type = box->type;
     if (*box->name && !pmk_load_kernel_pmu(context, box->name, &device->kernel) &&
-        is_assumed(context, candidate) && !layout_fits(device->model, &device->kernel->sysfs))
+        pmk_is_assumed(context, candidate) && !layout_fits(device->model, &device->kernel->sysfs))
         device->kernel = NULL;
     return *box->name;
 }
@@ -63,8 +57,7 @@ static pmk_status visit_pmu(struct pmk_device_walk *walk, int pmu)
     return walk->visit(walk->state, &device);
 }
 
-/* The present box that the kernel calls `name`, or -1. */
-static int box_named(const pmk_context *context, const char *name)
+int pmk_box_named(const pmk_context *context, const char *name)
 {
     for (size_t i = 0; i < context->candidate_count; i++) {
         const struct pmk_candidate *candidate = &context->candidates[i];
@@ -73,12 +66,12 @@ static int box_named(const pmk_context *context, const char *name)
         if (i && pmk_is_subset(unit->model))
             continue;
         for (uint32_t box = 0; box < unit->box_count; box++) {
-            const char *names = pmk_string_or_null(
-                unit->table, pmk_box(unit->table, unit->first_box + box)->kernel);
+            const char *names = pmk_unit_kernel_names(unit, box);
             struct pmk_kernel_box spare;
             int pmu = unit->first_pmu + (int)box;
-            if ((core || (names && strstr(names, name))) &&
-                !strcmp(pmk_ask_kernel(context, candidate, pmu, &spare)->name, name) &&
+            bool may_fit = core || (names && strstr(names, name)) ||
+                           (box == 0 && pmk_is_box_of(unit->model, name));
+            if (may_fit && !strcmp(pmk_ask_kernel(context, candidate, pmu, &spare)->name, name) &&
                 pmk_box_is_present(context, candidate, box))
                 return pmu;
         }
@@ -91,7 +84,7 @@ static pmk_status visit_name(struct pmk_device_walk *walk, const char *name)
 {
     const pmk_context *context = walk->context;
     const struct pmk_kernel_pmu *kernel;
-    int pmu = box_named(context, name);
+    int pmu = pmk_box_named(context, name);
     if (pmu >= 0)
         return visit_pmu(walk, pmu);
     int failure = pmk_generic_unit(context) ? pmk_load_kernel_pmu(context, name, &kernel) : ENOENT;
@@ -116,7 +109,7 @@ static pmk_status visit_models(struct pmk_device_walk *walk, struct pmk_input pa
             int pmu = candidate->unit.first_pmu + (int)box;
             const char *name = pmk_ask_kernel(context, candidate, pmu, &spare)->name;
             if (*name && pmk_unit_has_box(pattern.bytes, pattern.length, name) &&
-                box_named(context, name) == pmu)
+                pmk_box_named(context, name) == pmu)
                 status = visit_pmu(walk, pmu);
         }
     }
@@ -137,6 +130,14 @@ static size_t list_cores(const pmk_context *context, int pmus[PMK_MAX_CORE_TYPES
     return count;
 }
 
+/* Whether Linux has this name for the PMU on some machines. Firmware chooses among them. */
+static bool may_be_called(const pmk_context *context, int pmu, const char *name)
+{
+    struct pmk_unit unit = pmk_unit_of_pmu(context, pmu);
+    return pmk_name_fits_numbered(pmk_unit_kernel_names(&unit, 0), name) ||
+           pmk_name_fits_numbered(pmk_string_or_null(unit.model, unit.model->box_patterns), name);
+}
+
 pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name)
 {
     const pmk_context *context = walk->context;
@@ -145,8 +146,9 @@ pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name)
     if (!name.length || name.length >= sizeof exact)
         return PMK_OK;
     snprintf(exact, sizeof exact, "%.*s", (int)name.length, name.bytes);
-    /* "cpu" is the sole core PMU, whatever the kernel calls it; never that of another machine. */
-    size_t core_count = strcmp(exact, "cpu") ? 0 : list_cores(context, cores);
+    /* "cpu" stands for the sole core PMU, whatever the kernel calls it. If the machine is given by
+     * its identity, this kernel's "cpu" is another CPU's, and must not be found. */
+    size_t core_count = strcmp(exact, PMK_SOLE_CORE_PMU) ? 0 : list_cores(context, cores);
     if (core_count == 1)
         return visit_pmu(walk, cores[0]);
     if (core_count && pmk_host_is_imagined(&context->host))
@@ -160,17 +162,19 @@ pmk_status pmk_each_device(struct pmk_device_walk *walk, struct pmk_input name)
         if (pmk_unit_has_box(name.bytes, name.length, names.items[i]))
             status = visit_name(walk, names.items[i]);
     pmk_names_free(&names);
-    return status || walk->count ? status : visit_models(walk, name);
+    if (!status && !walk->count)
+        status = visit_models(walk, name);
+    if (!status && !walk->count && list_cores(context, cores) == 1 &&
+        may_be_called(context, cores[0], exact))
+        status = visit_pmu(walk, cores[0]);
+    return status;
 }
 
 pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input event)
 {
     const pmk_context *context = walk->context;
-    char lower[PMK_FILE_NAME_SIZE], path[3 * PMK_FILE_NAME_SIZE];
     if (!pmk_is_kernel_name(event.bytes, event.length))
         return PMK_OK;
-    for (size_t i = 0; i <= event.length; i++)
-        lower[i] = (char)(i < event.length ? pmk_lower(event.bytes[i]) : 0);
     struct pmk_names names;
     pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
     const struct pmk_names *cores = pmk_core_pmus(context);
@@ -181,8 +185,7 @@ pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input e
         const char *name = i < core_count ? cores->items[i] : names.items[i - core_count];
         if (i == core_count && walk->count)
             break;
-        snprintf(path, sizeof path, PMK_PMU_FOLDER "/%s/events/%s", name, lower);
-        if (!pmk_host_probe(&context->host, path))
+        if (pmk_sysfs_has_event(&context->host, name, event.bytes, event.length))
             status = visit_name(walk, name);
     }
     pmk_names_free(&names);
@@ -197,17 +200,16 @@ pmk_status pmk_each_core_type(struct pmk_device_walk *walk)
     if (forced->forced) {
         struct pmk_kernel_box spare;
         int pmu = forced->unit.first_pmu;
-        bool mixed = !strncmp(pmk_ask_kernel(context, forced, pmu, &spare)->name, "cpu_", 4) ||
+        bool mixed = pmk_names_a_core_type(pmk_ask_kernel(context, forced, pmu, &spare)->name) ||
                      (forced->core_type && context->host.core_type_count > 1);
         return mixed ? visit_pmu(walk, pmu) : PMK_OK;
     }
     if (pmk_host_is_imagined(&context->host)) {
-        /* Of the identities that give several core PMUs, only x86's are kinds of core. */
+        /* One identity may also give several PMUs of the same core, as on s390. */
         int cores[PMK_MAX_CORE_TYPES];
         size_t count = list_cores(context, cores);
-        const struct pmk_model *first = context->candidates[0].unit.model;
         bool mixed = count > 1 && (context->host.core_type_count > 1 ||
-                                   !strcmp(pmk_at(first, first->arch), "x86"));
+                                   context->cpu_traits & PMK_CPU_MIXED_CORES);
         for (size_t i = 0; mixed && i < count && !status; i++)
             status = visit_pmu(walk, cores[i]);
         return status;
@@ -240,37 +242,70 @@ pmk_status pmk_each_further_core_pmu(struct pmk_device_walk *walk, int pmu)
     const pmk_context *context = walk->context;
     const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
     if (!candidate || !candidate->core_type || pmk_host_is_imagined(&context->host) ||
-        strcmp(candidate->core_type->id.vendor, "arm") != 0 || candidate->forced)
+        !(context->cpu_traits & PMK_CPU_PMU_BY_CPUS) || candidate->forced)
         return PMK_OK;
     const struct pmk_names *names = pmk_core_pmus(context);
     pmk_status status = PMK_OK;
     for (size_t i = 0; names && names->count > 1 && i < names->count && !status; i++)
-        if (box_named(context, names->items[i]) < 0 &&
+        if (pmk_box_named(context, names->items[i]) < 0 &&
             has_same_cores(context, candidate, names->items[i]))
             status = visit_name(walk, names->items[i]);
     return status;
+}
+
+static bool is_last_present_box(const pmk_context *context, const struct pmk_candidate *candidate,
+                                int pmu)
+{
+    for (uint32_t box = (uint32_t)(pmu - candidate->unit.first_pmu) + 1;
+         box < candidate->unit.box_count; box++)
+        if (pmk_box_is_present(context, candidate, box))
+            return false;
+    return true;
 }
 
 pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu)
 {
     const pmk_context *context = walk->context;
     const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
-    if (!candidate || pmu == candidate->unit.first_pmu ||
-        pmu != candidate->unit.first_pmu + (int)candidate->unit.box_count - 1)
+    if (pmk_is_assumed(context, candidate) || candidate->unit.model->kind != PMK_KIND_UNCORE ||
+        !candidate->unit.model->box_patterns || !is_last_present_box(context, candidate, pmu))
         return PMK_OK;
-    struct pmk_kernel_box spare;
-    const struct pmk_kernel_box *last = pmk_ask_kernel(context, candidate, pmu, &spare);
-    const char *bar = strrchr(last->name, '_');
-    uint64_t number;
-    if (last->type < 0 || !bar || !pmk_parse_number(bar + 1, strlen(bar + 1), 10, &number))
-        return PMK_OK;
-    pmk_status status;
-    size_t before;
-    do {
-        char name[PMK_KERNEL_NAME_SIZE];
-        snprintf(name, sizeof name, "%.*s_%" PRIu64, (int)(bar - last->name), last->name, ++number);
-        before = walk->count;
-        status = box_named(context, name) < 0 ? visit_name(walk, name) : PMK_OK;
-    } while (!status && walk->count > before);
+    struct pmk_names names;
+    pmk_status status = PMK_OK;
+    pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
+    for (size_t i = 0; i < names.count && !status; i++)
+        if (pmk_is_box_of(candidate->unit.model, names.items[i]) &&
+            !pmk_is_listed_box(context, names.items[i]) &&
+            pmk_box_named(context, names.items[i]) < 0)
+            status = visit_name(walk, names.items[i]);
+    pmk_names_free(&names);
     return status;
+}
+
+/* The model of a PMU that the kernel describes, if it is one of a model's boxes or cores. */
+static const struct pmk_model *model_behind(const pmk_context *context, const char *name)
+{
+    int pmu = pmk_box_named(context, name);
+    if (pmu >= 0)
+        return pmk_unit_of_pmu(context, pmu).model;
+    for (size_t i = 0; i < context->candidate_count; i++)
+        if (pmk_is_box_of(context->candidates[i].unit.model, name))
+            return context->candidates[i].unit.model;
+    return NULL;
+}
+
+bool pmk_device_that_counts(const pmk_context *context, int pmu, struct pmk_device *device)
+{
+    const struct pmk_model *model = pmk_unit_of_pmu(context, pmu).model;
+    int cores[PMK_MAX_CORE_TYPES];
+    if (model && model->kind == PMK_KIND_OS) {
+        if (!list_cores(context, cores))
+            return false;
+        pmu = cores[0];
+    }
+    if (!pmk_device_of(context, pmu, device))
+        return false;
+    if (!device->model)
+        device->model = model_behind(context, device->name);
+    return true;
 }

@@ -3,6 +3,7 @@
 #define PMK_CONTEXT_DEVICES_H
 
 #include "context/kernel.h"
+#include "host/facts.h"
 
 /* A PMU by its name in sysfs. It has a model, a description from the kernel, or both. */
 struct pmk_device {
@@ -40,6 +41,18 @@ pmk_status pmk_each_further_core_pmu(struct pmk_device_walk *walk, int pmu);
 pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu);
 /* The device that one of the context's PMUs is. False if Linux has no name for it. */
 bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *device);
+
+/* The present box that the kernel calls `name`, or -1. */
+int pmk_box_named(const pmk_context *context, const char *name);
+/* The device that counts an encoding for `pmu`. A raw code goes to the first core PMU, and a box
+ * that the data does not list gets the model of its unit. */
+bool pmk_device_that_counts(const pmk_context *context, int pmu, struct pmk_device *device);
+
+/* Whether the user chose this model, so that sysfs may tell of another CPU. */
+static inline bool pmk_is_assumed(const pmk_context *context, const struct pmk_candidate *candidate)
+{
+    return !candidate || candidate->forced || pmk_host_is_imagined(&context->host);
+}
 
 /* Where the layout sends a field. It has no bits if the kernel sets that field itself. */
 struct pmk_sysfs_format pmk_format_of(const struct pmk_model *model, const struct pmk_field *field);

@@ -38,6 +38,44 @@ static bool try_names(const pmk_context *context, const char *names, struct pmk_
     return false;
 }
 
+bool pmk_is_box_of(const struct pmk_model *model, const char *name)
+{
+    return model->kind == PMK_KIND_UNCORE &&
+           pmk_name_fits_numbered(pmk_string_or_null(model, model->box_patterns), name);
+}
+
+bool pmk_is_listed_box(const pmk_context *context, const char *name)
+{
+    for (size_t i = 0; i < context->candidate_count; i++) {
+        const struct pmk_unit *unit = &context->candidates[i].unit;
+        for (uint32_t box = 0; box < unit->box_count; box++)
+            if (pmk_name_fits_numbered(pmk_unit_kernel_names(unit, box), name))
+                return true;
+    }
+    return false;
+}
+
+/* Linux numbers some boxes by their place on the chip. If it exports a unit under none of the
+ * numbers in the data, the model's first box stands for the first that it does export. */
+static void try_unlisted_boxes(const pmk_context *context, const struct pmk_model *model,
+                               struct pmk_kernel_box *answer)
+{
+    struct pmk_names names = {0};
+    if (model->kind == PMK_KIND_UNCORE && model->box_patterns)
+        pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
+    const char *first = NULL;
+    bool has_listed = false;
+    for (size_t i = 0; i < names.count && !has_listed; i++) {
+        if (!pmk_is_box_of(model, names.items[i]))
+            continue;
+        has_listed = pmk_is_listed_box(context, names.items[i]);
+        first = first ? first : names.items[i];
+    }
+    if (first && !has_listed)
+        try_name(context, first, strlen(first), answer);
+    pmk_names_free(&names);
+}
+
 bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu)
 {
     char list[PMK_CPU_LIST_SIZE];
@@ -46,12 +84,13 @@ bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu)
            pmk_cpu_set_parse(list, &set) && pmk_cpu_set_has(&set, cpu);
 }
 
-/* Firmware names an Arm core's PMU, so its CPUs tell more than its name. False if they cannot. */
+/* Where firmware names a core's PMU, it is found by the CPUs that it covers. Returns false if they
+ * do not tell, and the model's names must be tried. */
 static bool try_cpus(const pmk_context *context, const struct pmk_core_type *core_type,
                      struct pmk_kernel_box *answer)
 {
     const struct pmk_host *host = &context->host;
-    if (!core_type || strcmp(core_type->id.vendor, "arm") != 0 || pmk_host_is_imagined(host))
+    if (!core_type || !(context->cpu_traits & PMK_CPU_PMU_BY_CPUS) || pmk_host_is_imagined(host))
         return false;
     const struct pmk_names *cores = pmk_core_pmus(context);
     if (!cores || !cores->count)
@@ -67,20 +106,21 @@ static bool try_cpus(const pmk_context *context, const struct pmk_core_type *cor
 static void set_plain_cpu(struct pmk_kernel_box *answer)
 {
     answer->type = PMK_TYPE_RAW;
-    memcpy(answer->name, "cpu", sizeof "cpu");
+    memcpy(answer->name, PMK_SOLE_CORE_PMU, sizeof PMK_SOLE_CORE_PMU);
 }
 
-/* The kernel lacks this core type of an x86. In a guest, or with one kind of core, it has `cpu`. */
+/* For a core type that the kernel does not export by its own name. In a guest, or with one type of
+ * core, the kernel has a sole core PMU, which is taken for the biggest core. */
 static void settle_hybrid(const pmk_context *context, const struct pmk_candidate *candidate,
                           struct pmk_kernel_box *answer)
 {
     const struct pmk_host *host = &context->host;
     enum pmk_core_place place = candidate ? candidate->place : PMK_NO_CORE;
-    if (place == PMK_ONLY_CORE || !strcmp(answer->name, "cpu") ||
+    if (place == PMK_ONLY_CORE || !strcmp(answer->name, PMK_SOLE_CORE_PMU) ||
         (place == PMK_BIGGEST_CORE && !pmk_host_is_imagined(host) &&
-         pmk_host_pmu_type(host, "cpu") >= 0))
+         pmk_host_pmu_type(host, PMK_SOLE_CORE_PMU) >= 0))
         set_plain_cpu(answer);
-    else if (!strcmp(answer->name, "cpu_core"))
+    else if (pmk_has_raw_type(answer->name))
         answer->type = PMK_TYPE_RAW;
     answer->present = place == PMK_SMALLER_CORE &&
                       !(candidate->unit.model->traits & PMK_TRAIT_IF_EXPORTED) &&
@@ -91,18 +131,20 @@ static void read_kernel(const pmk_context *context, const struct pmk_candidate *
                         struct pmk_kernel_box *answer)
 {
     struct pmk_unit unit = pmk_unit_of_pmu(context, pmu);
-    const char *names = pmk_string_or_null(unit.table, pmk_box(unit.table, unit.first_box)->kernel);
+    const char *names = pmk_unit_kernel_names(&unit, 0);
     *answer = (struct pmk_kernel_box){.type = PMK_TYPE_UNKNOWN};
     if (unit.model->kind == PMK_KIND_OS ||
         try_cpus(context, candidate ? candidate->core_type : NULL, answer))
         answer->present = answer->type >= 0;
-    else if (unit.model->kind == PMK_KIND_CORE && (!names || !strcmp(names, "cpu")))
+    else if (unit.model->kind == PMK_KIND_CORE && (!names || !strcmp(names, PMK_SOLE_CORE_PMU)))
         set_plain_cpu(answer);
     else if (!names)
         answer->type = PMK_TYPE_RAW;
-    else if (!try_names(context, names, answer) && !strncmp(names, "cpu", 3) &&
-             strchr("_,", names[3]))
+    else if (!try_names(context, names, answer) &&
+             (pmk_has_raw_type(answer->name) || pmk_names_a_core_type(answer->name)))
         settle_hybrid(context, candidate, answer);
+    if (answer->type < 0 && candidate && !candidate->certain && pmu == candidate->unit.first_pmu)
+        try_unlisted_boxes(context, unit.model, answer);
     answer->present |= answer->type >= 0;
     if (pmk_is_subset(unit.model) && candidate && !candidate->certain)
         answer->present = pmk_host_has_architectural_pmu(&context->host);
@@ -163,32 +205,6 @@ bool pmk_box_is_present(const pmk_context *context, const struct pmk_candidate *
                ->present;
 }
 
-/* An event with unit masks is a vendor's name for those of CPUID's events that have their bits. */
-static bool is_named_by(const struct pmk_model *model, const struct pmk_entry *event,
-                        const struct pmk_entry *plain)
-{
-    uint64_t code = pmk_entry_bits(model, event)[0], wanted = pmk_entry_bits(model, plain)[0];
-    for (uint32_t i = 0; i < event->umask_count; i++)
-        if ((code | pmk_entry_bits(model, pmk_entry(model, event->first_umask + i))[0]) == wanted)
-            return true;
-    return event == plain;
-}
-
-bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
-                         const struct pmk_entry *event)
-{
-    const struct pmk_candidate *candidate =
-        model->traits & PMK_TRAIT_CPUID_EVENTS ? pmk_candidate_of(context, pmu) : NULL;
-    struct pmk_kernel_box spare;
-    uint32_t denied =
-        candidate ? pmk_ask_kernel(context, candidate, pmu, &spare)->denied_events : 0;
-    for (uint32_t n = 0; denied && n < model->event_count; n++, denied >>= 1)
-        if (denied & 1 && !pmk_entry(model, n)->umask_count &&
-            is_named_by(model, pmk_real_event(model, event), pmk_entry(model, n)))
-            return true;
-    return false;
-}
-
 static const char *cpus_of(const pmk_context *context, const struct pmk_kernel_box *box)
 {
     _Atomic(const char *) *slot = &((struct pmk_kernel_box *)box)->cpus;
@@ -206,10 +222,10 @@ static const char *cpus_of(const pmk_context *context, const struct pmk_kernel_b
 /* With no look at sysfs, so that walking hundreds of absent PMUs stays quick. */
 static void describe_absent(const pmk_context *context, struct pmk_unit unit, pmk_pmu_info *info)
 {
-    const char *names = pmk_string_or_null(unit.table, pmk_box(unit.table, unit.first_box)->kernel);
+    const char *names = pmk_unit_kernel_names(&unit, 0);
     if (!names && unit.model->kind == PMK_KIND_CORE)
-        names = "cpu";
-    if (names && (!strcmp(names, "cpu") || !strcmp(names, "cpu_core")))
+        names = PMK_SOLE_CORE_PMU;
+    if (names && pmk_has_raw_type(names))
         info->perf_type = PMK_TYPE_RAW;
     info->kernel_pmu =
         names && strchr(names, ',') ? pmk_keep_string(context, names, strcspn(names, ",")) : names;
@@ -228,7 +244,7 @@ void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info)
     }
     info->perf_type = box->type;
     info->kernel_pmu = *box->name ? box->name : NULL;
-    if (box->type >= 0 && *box->name && strcmp(box->name, "cpu") != 0)
+    if (box->type >= 0 && *box->name && strcmp(box->name, PMK_SOLE_CORE_PMU) != 0)
         info->cpus = cpus_of(context, box);
     /* A model that stands for many CPUs has the counters that this one reports. */
     struct pmk_counter_sets sets;

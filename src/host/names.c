@@ -170,3 +170,22 @@ bool pmk_unit_has_box(const char *pattern, size_t length, const char *name)
            (!strncmp(name, prefix, strlen(prefix)) &&
             fits_with_any_number(pattern, length, name + strlen(prefix)));
 }
+
+static bool fits_first_pattern(const char *pattern, const char *name)
+{
+    for (; *pattern && *pattern != ','; pattern++) {
+        size_t length = *pattern == '%' ? strspn(name, "0123456789") : *pattern == *name;
+        if (!length)
+            return false;
+        name += length;
+    }
+    return !*name;
+}
+
+bool pmk_name_fits_numbered(const char *patterns, const char *name)
+{
+    for (const char *at = patterns; at && *at; at += strcspn(at, ","), at += *at == ',')
+        if (fits_first_pattern(at, name))
+            return true;
+    return false;
+}

@@ -201,6 +201,29 @@ void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu)
     *pmu = (struct pmk_sysfs_pmu){0};
 }
 
+struct event_search {
+    const char *bytes;
+    size_t length;
+    bool found;
+};
+
+static bool find_event(void *state, const char *name)
+{
+    struct event_search *search = state;
+    search->found = pmk_spells(search->bytes, search->length, name);
+    return !search->found;
+}
+
+bool pmk_sysfs_has_event(const struct pmk_host *host, const char *pmu, const char *bytes,
+                         size_t length)
+{
+    char path[PATH_SIZE];
+    struct event_search search = {bytes, length, false};
+    snprintf(path, sizeof path, PMK_PMU_FOLDER "/%s/events", pmu);
+    pmk_host_list(host, path, find_event, &search);
+    return search.found;
+}
+
 static bool names_its_cpus(void *state, const char *name)
 {
     return !read_file(&(struct reader){.host = state, .pmu = name}, "", "cpus", "");

@@ -4,6 +4,8 @@
 
 #include "host/exhaustion.h"
 
+#include <string.h>
+
 enum { PMK_CONFIG_WORDS = 4, PMK_FILE_NAME_SIZE = 256, PMK_MAX_FOLDER_NAMES = 100000 };
 
 /* The names in a folder, sorted so that "imc_2" comes before "imc_10". */
@@ -25,6 +27,9 @@ bool pmk_name_fits(const char *pattern, size_t length, const char *name);
 /* Whether the PMU `name` fits a pattern as perf has it: whole, or without "uncore_" before it, or
  * without the number of its box. So "imc" and "uncore_imc_*" both fit "uncore_imc_3". */
 bool pmk_unit_has_box(const char *pattern, size_t length, const char *name);
+
+/* Whether `name` fits one of the comma-separated `patterns`, in which % is a decimal number. */
+bool pmk_name_fits_numbered(const char *patterns, const char *name);
 
 /* The index of a name: the exact one, else the first that differs only in letter case; or -1. */
 int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t length);
@@ -67,6 +72,24 @@ void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu);
 /* The CPUs to open a PMU on, as a string to free, or NULL if it names none. Returns 0 or an errno.
  */
 int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cpus, bool *shared);
+
+/* Linux calls a machine's only core PMU "cpu". Those of a hybrid x86 are "cpu_" and the type of
+ * core. The first of them and "cpu" have PERF_TYPE_RAW, so that raw codes reach them. */
+#define PMK_SOLE_CORE_PMU "cpu"
+
+static inline bool pmk_names_a_core_type(const char *pmu)
+{
+    return !strncmp(pmu, "cpu_", 4);
+}
+
+static inline bool pmk_has_raw_type(const char *pmu)
+{
+    return !strcmp(pmu, PMK_SOLE_CORE_PMU) || !strcmp(pmu, "cpu_core");
+}
+
+/* Whether a PMU's events/ has this name, in any letter case. */
+bool pmk_sysfs_has_event(const struct pmk_host *host, const char *pmu, const char *bytes,
+                         size_t length);
 
 /* The core PMUs that each cover some of the CPUs, by type; none where one `cpu` covers all. */
 int pmk_sysfs_list_cores(const struct pmk_host *host, struct pmk_names *names);

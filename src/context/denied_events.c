@@ -1,0 +1,80 @@
+/* A model that stands for many CPUs has events that some of them lack. This asks the machine. */
+#include "catalog/driver.h"
+#include "context/devices.h"
+
+/* Whether `event` is the event `plain` of CPUID's list, or has a unit mask with the same bits. */
+static bool is_named_by(const struct pmk_model *model, const struct pmk_entry *event,
+                        const struct pmk_entry *plain)
+{
+    uint64_t code = pmk_entry_bits(model, event)[0], wanted = pmk_entry_bits(model, plain)[0];
+    for (uint32_t i = 0; i < event->umask_count; i++)
+        if ((code | pmk_entry_bits(model, pmk_entry(model, event->first_umask + i))[0]) == wanted)
+            return true;
+    return event == plain;
+}
+
+static bool is_denied_by_cpuid(const pmk_context *context, int pmu, const struct pmk_model *model,
+                               const struct pmk_entry *event)
+{
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    struct pmk_kernel_box spare;
+    uint32_t denied =
+        candidate ? pmk_ask_kernel(context, candidate, pmu, &spare)->denied_events : 0;
+    for (uint32_t n = 0; denied && n < model->event_count; n++, denied >>= 1)
+        if (denied & 1 && !pmk_entry(model, n)->umask_count &&
+            is_named_by(model, pmk_real_event(model, event), pmk_entry(model, n)))
+            return true;
+    return false;
+}
+
+/* Whether one of the PMU's named events is "event=CODE". */
+static bool lists_code(const struct pmk_sysfs_pmu *sysfs, uint64_t code)
+{
+    static const char prefix[] = "event=";
+    for (size_t i = 0; i < sysfs->event_names.count; i++) {
+        const char *terms = sysfs->events[i].terms;
+        uint64_t listed;
+        if (terms && !strncmp(terms, prefix, strlen(prefix)) &&
+            pmk_parse_number(terms + strlen(prefix), strlen(terms) - strlen(prefix), 0, &listed) &&
+            listed == code)
+            return true;
+    }
+    return false;
+}
+
+static bool core_lists_code(const pmk_context *context, const char *name, uint64_t code)
+{
+    const struct pmk_kernel_pmu *kernel;
+    return !pmk_load_kernel_pmu(context, name, &kernel) && lists_code(&kernel->sysfs, code);
+}
+
+/* Arm's cores report their optional events to the kernel, which lists them. The model is counted
+ * on each core PMU that has no model of its own, so all of those must list the event. */
+static bool is_unlisted(const pmk_context *context, int pmu, const struct pmk_model *model,
+                        const struct pmk_entry *event)
+{
+    uint64_t code = pmk_entry_bits(model, event)[0];
+    for (const struct pmk_driver_rule *rule = pmk_driver_rules(model); rule->kind; rule++)
+        if (rule->kind == PMK_DRIVER_UNLISTED_EVENT && pmk_driver_rule_applies(rule, code))
+            return false;
+    const struct pmk_candidate *candidate = pmk_candidate_of(context, pmu);
+    if (!candidate || candidate->forced)
+        return false;
+    const struct pmk_names *cores = pmk_core_pmus(context);
+    if (pmk_host_is_imagined(&context->host) || !cores || !cores->count)
+        return true;
+    for (size_t i = 0; i < cores->count; i++) {
+        int owner = pmk_box_named(context, cores->items[i]);
+        if ((owner < 0 || owner == pmu) && !core_lists_code(context, cores->items[i], code))
+            return true;
+    }
+    return false;
+}
+
+bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
+                         const struct pmk_entry *event)
+{
+    if (model->traits & PMK_TRAIT_LISTED_EVENTS)
+        return is_unlisted(context, pmu, model, event);
+    return model->traits & PMK_TRAIT_CPUID_EVENTS && is_denied_by_cpuid(context, pmu, model, event);
+}

@@ -1,5 +1,6 @@
 /* pmukit import: a vendor's event files into a pack, or into the text of data/vendor. */
 #include "import/import.h"
+#include "import/metrics/metrics.h"
 
 #include <signal.h>
 
@@ -40,9 +41,14 @@ static int run(struct cli *cli)
         return cli_usage_error("name a vendor's JSON file, or a folder of them");
     if (folder && (choices.pmu || choices.cpuid || cli_option(cli, "output")))
         return cli_usage_error("--text takes none of --pmu, --cpuid and --output");
+    if (!folder && cli_option(cli, "metrics"))
+        return cli_usage_error("--metrics goes with --text: a pack always gets the metrics too");
 #ifdef SIGXFSZ
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
 #endif
+    if (cli_option(cli, "metrics"))
+        return import_write_metrics_data((const char *const *)cli->arguments, cli->argument_count,
+                                         folder);
     struct import_inputs inputs = {0};
     struct import_models models = {0};
     int status =
@@ -68,6 +74,7 @@ static const struct cli_option options[] = {
     {"cpuid", 0, "ID", "the CPU that the events are for; with a mapfile, the one to import"},
     {"output", 'o', "FILE", "write the pack here, not in the folder of packs"},
     {"text", 0, "FOLDER", "write the text of data/vendor here, and no pack"},
+    {"metrics", 0, NULL, "with --text: write the metrics in place of the events"},
     {0},
 };
 

@@ -6,9 +6,11 @@ enum { MAX_TERMS = 128 };
 enum place { OPENS_BLOCK = 1, STANDS_ALONE };
 
 static const struct pmk_keyword outer_keywords[] = {
-    {"layout", OPENS_BLOCK},   {"model", OPENS_BLOCK},    {"template", OPENS_BLOCK},
-    {"vendor", OPENS_BLOCK},   {"words", OPENS_BLOCK},    {"cpu", STANDS_ALONE},
-    {"correct", STANDS_ALONE}, {"schedule", OPENS_BLOCK}, {"", 0},
+    {"layout", OPENS_BLOCK},   {"model", OPENS_BLOCK},
+    {"template", OPENS_BLOCK}, {"vendor", OPENS_BLOCK},
+    {"words", OPENS_BLOCK},    {"cpu", STANDS_ALONE},
+    {"correct", STANDS_ALONE}, {"schedule", OPENS_BLOCK},
+    {"driver", OPENS_BLOCK},   {"", 0},
 };
 
 static bool is_space(char c)

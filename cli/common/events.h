@@ -4,12 +4,13 @@
 
 #include "common/report.h"
 
-enum { CLI_MAX_EVENTS = 100000 };
+#include <pmukit/list.h>
 
 struct cli_event {
     char *text;
     int group; /* 0 outside braces; the events of the first {a,b} have 1, and so on */
     struct cli_place place;
+    char *label; /* from perf's term name=LABEL, else NULL */
 };
 
 /* Starts as {0}. */
@@ -22,6 +23,9 @@ struct cli_events {
 /* Adds what one argument names: `a,{b,c}:u,pmu/x=1,y=2/`, `@FILE`, or `-` for standard input. It
  * must name at least one event, and outlive the list. Gives an exit status. */
 int cli_events_add(struct cli_events *events, const char *argument);
+
+/* Replaces each pattern of tracepoints by those that it fits, so that each gets a row. */
+int cli_events_expand(struct cli_events *events, const pmk_context *context);
 
 /* Adds every argument of the command. Having none is wrong usage. */
 int cli_events_from_arguments(struct cli_events *events, const struct cli *cli);

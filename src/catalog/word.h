@@ -4,15 +4,10 @@
 #define PMK_CATALOG_WORD_H
 
 #include "base/bits.h"
+#include "base/input.h"
 
 #include <stdbool.h>
 #include <string.h>
-
-/* A whole string. Nothing outside it is read. */
-struct pmk_input {
-    const char *bytes;
-    size_t length;
-};
 
 /* A name inside an input. */
 struct pmk_word {

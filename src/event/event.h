@@ -4,12 +4,14 @@
  *     pmk_resolve adds the defaults, checks what is missing, and sets the registers
  *     pmk_fill    writes the encoding, and pmk_format the qualified string
  *
+ * spelled.h has the same steps for a string with perf's letters or terms, or Intel's suffixes.
  * None of them builds a message: they note a problem, which pmk_explain puts into words. */
 #ifndef PMK_EVENT_EVENT_H
 #define PMK_EVENT_EVENT_H
 
-#include "base/error.h"
 #include "catalog/catalog.h"
+#include "event/dialect.h"
+#include "syntax/scan.h"
 
 enum { PMK_MAX_UMASKS = 64 }; /* different ones in a string, aliases expanded */
 
@@ -24,9 +26,13 @@ enum pmk_problem_kind {
     PMK_PROBLEM_UMASK_WITH_VALUE,
     PMK_PROBLEM_SECOND_NUMBER,
     PMK_PROBLEM_TOO_MANY,
+    PMK_PROBLEM_LETTERS,
+    PMK_PROBLEM_NO_BOXES,
+    PMK_PROBLEM_FIELD_VALUE,
 
     PMK_STAGE_REPEATS = 0x20,
     PMK_PROBLEM_REPEATED,
+    PMK_PROBLEM_FIELD_REPEATED,
 
     PMK_STAGE_REGISTERS = 0x30,
     PMK_PROBLEM_CONFLICT,
@@ -65,14 +71,28 @@ struct pmk_preset {
     uint64_t mask[PMK_WORDS], bits[PMK_WORDS];
 };
 
+enum { PMK_MAX_SUFFIXES = 8 };
+
+/* What a string says that is neither a unit mask nor a modifier. */
+struct pmk_extras {
+    struct pmk_letters letters;
+    uint32_t flags;           /* PMK_ENCODING_*, from suffixes such as :percore */
+    struct pmk_preset fields; /* set by suffixes such as :opc=0x182, in place of the event's bits */
+    unsigned registers;       /* of those fields */
+    size_t suffix_count;
+    struct pmk_span suffixes[PMK_MAX_SUFFIXES]; /* for the qualified string to repeat */
+};
+
 struct pmk_request {
     /* Set by the caller. */
     const struct pmk_model *model;
     struct pmk_input input;
     pmk_dialect dialect;
-    const struct pmk_entry *named; /* the event as typed */
-    struct pmk_span span;          /* of its name */
-    uint64_t raw_code;             /* from a name such as r1a8, else 0 */
+    const struct pmk_entry *named;   /* the event as typed */
+    struct pmk_span span;            /* of its name */
+    uint64_t raw_code;               /* from a name such as r1a8, else 0 */
+    const struct pmk_syntax *syntax; /* only for the calls of spelled.h, */
+    unsigned rules;                  /* with its PMK_READ_* */
 
     /* Set by pmk_parse. */
     const struct pmk_entry *event; /* no alias */
@@ -93,7 +113,8 @@ struct pmk_request {
     uint32_t register_levels; /* the same, but libpfm4's perf layers leave the default here */
     bool levels_named;
 
-    /* Last, and never cleared, since they are large. */
+    /* Last, and not cleared by pmk_parse, since they are large. */
+    struct pmk_extras extras;
     uint64_t values[PMK_MOD_END];
     struct pmk_span spans[PMK_MOD_END];
     struct pmk_choice umasks[PMK_MAX_UMASKS + PMK_MAX_GROUPS];
@@ -114,7 +135,7 @@ static inline uint32_t pmk_accepted_modifiers(const struct pmk_model *model,
                                               const struct pmk_entry *event, pmk_dialect dialect)
 {
     /* Which events a core can sample precisely is the kernel's to say, and it refuses loudly. */
-    bool precise = dialect == PMK_DIALECT_NATIVE && model->kind != PMK_KIND_UNCORE;
+    bool precise = pmk_takes_perfs_modifiers(dialect) && model->kind != PMK_KIND_UNCORE;
     /* perf takes every level on the kernel's own events. */
     uint32_t more = 1U << PMK_MOD_PRECISE | (uint32_t)(model->kind == PMK_KIND_OS) << PMK_MOD_H;
     return (pmk_usage_of(event)->modifiers | (precise ? more : 0)) & model->offered[dialect];
@@ -122,9 +143,46 @@ static inline uint32_t pmk_accepted_modifiers(const struct pmk_model *model,
 
 __attribute__((cold)) void pmk_note(struct pmk_request *request, struct pmk_problem problem);
 
+/* Notes a problem with a stretch of the string, and gives false. */
+static inline bool pmk_reject(struct pmk_request *request, enum pmk_problem_kind kind,
+                              struct pmk_span span, int id)
+{
+    pmk_note(request, (struct pmk_problem){.kind = kind, .span = span, .id = id});
+    return false;
+}
+
 /* Reads what follows the event's name. False if a word is unknown or malformed; other problems are
  * only noted. */
 bool pmk_parse(struct pmk_request *request);
+
+/* The steps of pmk_parse, for the other spellings. The first reads the attribute that starts with
+ * `word` and the second a modifier's value; `word` grows to cover what they read. */
+bool pmk_parse_attribute(struct pmk_request *request, struct pmk_word *word);
+bool pmk_parse_modifier(struct pmk_request *request, int id, struct pmk_word *word);
+
+/* Every modifier comes through here, wherever it was typed: after a colon, between slashes, as one
+ * of perf's letters or inside an alias. It may be repeated, but only with the same value. */
+PMK_INLINE void pmk_merge_modifier(struct pmk_request *request, int id, uint64_t value,
+                                   struct pmk_span span)
+{
+    const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
+    enum pmk_problem_kind range = id < PMK_MOD_U ? PMK_PROBLEM_RANGE : PMK_PROBLEM_PERF_RANGE;
+    if (request->given >> id & 1 && request->values[id] != value)
+        pmk_reject(request, PMK_PROBLEM_REPEATED, span, id);
+    else if (value < modifier->min || value > modifier->max)
+        pmk_reject(request, range, span, id);
+    request->given |= 1U << id;
+    request->values[id] = value;
+    request->spans[id] = span;
+}
+
+/* The same for one that the user typed, which the qualified string then shows. */
+PMK_INLINE void pmk_merge_typed(struct pmk_request *request, int id, uint64_t value,
+                                struct pmk_span span)
+{
+    pmk_merge_modifier(request, id, value, span);
+    request->typed |= 1U << id;
+}
 
 /* `levels` apply if the string names none. False if there is a problem, old or new. */
 bool pmk_resolve(struct pmk_request *request, uint32_t levels);
@@ -147,13 +205,11 @@ void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_
 /* Writes the qualified string. False, with `name` untouched, if it is too long. */
 bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_NAME]);
 
-/* The accepted modifier of this name, or NULL. */
-const struct pmk_modifier *pmk_modifier_named(const struct pmk_model *model, uint32_t accepted,
-                                              struct pmk_input name);
-/* The accepted modifier that sets the field of this name, or NULL. perf and the manuals call a
- * modifier by its field, as in cmask=2. */
-const struct pmk_modifier *pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted,
-                                                 struct pmk_input name);
+/* The id of the accepted modifier of this name, or -1. */
+int pmk_modifier_named(const struct pmk_model *model, uint32_t accepted, struct pmk_input name);
+/* The same for the one that sets the field of this name. perf and the manuals call a modifier by
+ * its field, as in cmask=2. */
+int pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted, struct pmk_input name);
 
 /* The status of the request's problem, and its message if `error` is not null. */
 pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error);

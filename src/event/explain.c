@@ -65,34 +65,30 @@ static const char *nearest_attribute(const struct pmk_request *request, bool has
     return dotted.best && dotted.length > guess.length ? dotted.best : guess.best;
 }
 
-const struct pmk_modifier *pmk_modifier_named(const struct pmk_model *model, uint32_t accepted,
-                                              struct pmk_input name)
+int pmk_modifier_named(const struct pmk_model *model, uint32_t accepted, struct pmk_input name)
 {
-    for (uint32_t rest = accepted; rest; rest &= rest - 1) {
-        const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
-        if (pmk_spells(name.bytes, name.length, it->name))
-            return it;
-    }
-    return NULL;
+    for (uint32_t rest = accepted; rest; rest &= rest - 1)
+        if (pmk_spells(name.bytes, name.length, pmk_modifier(model, pmk_lowest_bit(rest))->name))
+            return pmk_lowest_bit(rest);
+    return -1;
 }
 
-const struct pmk_modifier *pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted,
-                                                 struct pmk_input name)
+int pmk_modifier_of_field(const struct pmk_model *model, uint32_t accepted, struct pmk_input name)
 {
     const struct pmk_field *field = pmk_find_field(model, name.bytes, name.length);
     for (uint32_t rest = field ? accepted : 0; rest; rest &= rest - 1) {
         const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
         if (it->mask == field->mask && it->code == field->code)
-            return it;
+            return pmk_lowest_bit(rest);
     }
-    return NULL;
+    return -1;
 }
 
 static const char *modifier_for_field(const struct pmk_request *request)
 {
     struct pmk_input name = {quoted(request), request->problem.span.length};
-    const struct pmk_modifier *it = pmk_modifier_of_field(request->model, request->accepted, name);
-    return it ? it->name : NULL;
+    int id = pmk_modifier_of_field(request->model, request->accepted, name);
+    return id < 0 ? NULL : pmk_modifier(request->model, id)->name;
 }
 
 static void explain_unknown(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -207,7 +203,9 @@ static void explain_repeat(const struct pmk_request *request, pmk_status status,
         return;
     }
     pmk_error_set(error, status, problem->span, 0, "%s already has another value", name);
-    pmk_hint(error, "give it once");
+    pmk_hint(error, problem->id == PMK_MOD_MG || problem->id == PMK_MOD_MH
+                        ? "give it once; G stands for mg=1:mh=0, and H for mg=0:mh=1"
+                        : "give it once");
 }
 
 static void explain_modifier(const struct pmk_request *request, pmk_status status, pmk_error *error)
@@ -244,6 +242,13 @@ static void explain_plainly(const struct pmk_request *request, pmk_status status
         {PMK_PROBLEM_NUMBER_TOO_WIDE, "this number is too wide for the unit mask field",
          "name a unit mask, or give fewer bits"},
         {PMK_PROBLEM_TOO_MANY, "more than 64 different unit masks", "count them as several events"},
+        {PMK_PROBLEM_LETTERS, "this event does not take these modifiers",
+         "\"pmukit info EVENT\" shows those that it takes"},
+        {PMK_PROBLEM_NO_BOXES, "only an uncore event has boxes to choose from",
+         "remove the number"},
+        {PMK_PROBLEM_FIELD_VALUE, "this is no number that fits the field",
+         "\"pmukit encode EVENT\" shows the bits of each field"},
+        {PMK_PROBLEM_FIELD_REPEATED, "these bits already have another value", "give them once"},
         {PMK_PROBLEM_EDGE_NEEDS_CMASK, "edge needs a counter mask of 1 or more", "add :c=1"},
         {PMK_PROBLEM_REFUSED, "no known encoding counts this unit mask", "choose another"},
         {PMK_PROBLEM_PERIOD_AND_FREQ, "period and freq exclude each other", "keep one"},
@@ -293,12 +298,15 @@ pmk_status pmk_explain(const struct pmk_request *request, pmk_error *error)
         return say(explain_unused, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
     case PMK_PROBLEM_EDGE_NEEDS_CMASK:
         return say(explain_plainly, PMK_ERR_NEEDS_MODIFIER, request, error);
+    case PMK_PROBLEM_FIELD_REPEATED:
+        return say(explain_plainly, PMK_ERR_ALREADY_SET, request, error);
+    case PMK_PROBLEM_LETTERS:
+    case PMK_PROBLEM_NO_BOXES:
     case PMK_PROBLEM_SECOND_NUMBER:
     case PMK_PROBLEM_NUMBER_TOO_WIDE:
         return say(explain_plainly, PMK_ERR_UNKNOWN_ATTRIBUTE, request, error);
     case PMK_PROBLEM_UMASK_WITH_VALUE:
-        return say(explain_plainly, request->dialect ? PMK_ERR_UNKNOWN_ATTRIBUTE : PMK_ERR_VALUE,
-                   request, error);
+        return say(explain_plainly, pmk_umask_value_status(request->dialect), request, error);
     case PMK_PROBLEM_REFUSED:
         return say(explain_plainly, PMK_ERR_UNSUPPORTED, request, error);
     case PMK_PROBLEM_TOO_MANY:

@@ -9,13 +9,6 @@ void pmk_note(struct pmk_request *request, struct pmk_problem problem)
         request->problem = problem;
 }
 
-static bool reject(struct pmk_request *request, enum pmk_problem_kind kind, struct pmk_span span,
-                   int id)
-{
-    pmk_note(request, (struct pmk_problem){.kind = kind, .span = span, .id = id});
-    return false;
-}
-
 /* Whether `a` forbids `b`. */
 static bool forbids(const struct pmk_entry *event, const struct pmk_entry *a,
                     const struct pmk_entry *b)
@@ -46,9 +39,9 @@ PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
             rival = earlier->typed ? earlier->typed : earlier->umask;
     }
     if (request->count == PMK_MAX_UMASKS)
-        return reject(request, PMK_PROBLEM_TOO_MANY, choice.span, 0);
+        return pmk_reject(request, PMK_PROBLEM_TOO_MANY, choice.span, 0);
     if (request->has_number)
-        return reject(request, PMK_PROBLEM_SECOND_NUMBER, choice.span, 0);
+        return pmk_reject(request, PMK_PROBLEM_SECOND_NUMBER, choice.span, 0);
     if (rival)
         pmk_note(request, (struct pmk_problem){PMK_PROBLEM_CONFLICT, choice.span, 0,
                                                choice.typed ? choice.typed : umask, rival});
@@ -58,19 +51,6 @@ PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
     return true;
 }
 
-PMK_INLINE void add_modifier(struct pmk_request *request, int id, uint64_t value,
-                             struct pmk_span span)
-{
-    const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
-    if (request->given >> id & 1 && request->values[id] != value)
-        reject(request, PMK_PROBLEM_REPEATED, span, id);
-    else if (value < modifier->min || value > modifier->max)
-        reject(request, id < PMK_MOD_U ? PMK_PROBLEM_RANGE : PMK_PROBLEM_PERF_RANGE, span, id);
-    request->given |= 1U << id;
-    request->values[id] = value;
-    request->spans[id] = span;
-}
-
 /* `typed` is the alias if it is a unit mask, and NULL if it is the event. */
 static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
                    const struct pmk_entry *typed, struct pmk_span span)
@@ -78,7 +58,7 @@ static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
     const struct pmk_step *step = pmk_entry_steps(request->model, alias);
     for (const struct pmk_step *end = step + pmk_usage_of(alias)->step_count; step < end; step++) {
         if (step->is_modifier)
-            add_modifier(request, (int)step->id, step->value, span);
+            pmk_merge_modifier(request, (int)step->id, step->value, span);
         else if (!add_umask(request,
                             (struct pmk_choice){pmk_entry(request->model, step->id), typed, span},
                             end[-1].is_modifier))
@@ -158,7 +138,7 @@ static void take_value(struct pmk_input input, struct pmk_word *word)
         *word = pmk_extend_word(input, *word);
 }
 
-static bool read_modifier(struct pmk_request *request, int id, struct pmk_word *word)
+bool pmk_parse_modifier(struct pmk_request *request, int id, struct pmk_word *word)
 {
     const struct pmk_modifier *modifier = pmk_modifier(request->model, id);
     size_t value_start = pmk_word_end(*word) + 1;
@@ -170,9 +150,8 @@ static bool read_modifier(struct pmk_request *request, int id, struct pmk_word *
                            pmk_word_end(*word) - value_start, &value);
     }
     if (!valid)
-        return reject(request, PMK_PROBLEM_MALFORMED_VALUE, pmk_span_of(*word), id);
-    add_modifier(request, id, value, pmk_span_of(*word));
-    request->typed |= 1U << id;
+        return pmk_reject(request, PMK_PROBLEM_MALFORMED_VALUE, pmk_span_of(*word), id);
+    pmk_merge_typed(request, id, value, pmk_span_of(*word));
     return true;
 }
 
@@ -185,11 +164,11 @@ static bool read_number(struct pmk_request *request, struct pmk_word word)
         pmk_usage_of(request->event)->raw_field >= model->field_count || word.length < 3 ||
         bytes[0] != '0' || pmk_lower(bytes[1]) != 'x' || byte_after(request->input, word) == '=' ||
         !pmk_parse_number(bytes, word.length, 0, &number))
-        return reject(request, PMK_PROBLEM_UNKNOWN_ATTRIBUTE, pmk_span_of(word), 0);
+        return pmk_reject(request, PMK_PROBLEM_UNKNOWN_ATTRIBUTE, pmk_span_of(word), 0);
     if (request->has_number || request->count)
-        return reject(request, PMK_PROBLEM_SECOND_NUMBER, pmk_span_of(word), 0);
+        return pmk_reject(request, PMK_PROBLEM_SECOND_NUMBER, pmk_span_of(word), 0);
     if (number > pmk_field_max(pmk_field(model, pmk_usage_of(request->event)->raw_field)->mask))
-        reject(request, PMK_PROBLEM_NUMBER_TOO_WIDE, pmk_span_of(word), 0);
+        pmk_reject(request, PMK_PROBLEM_NUMBER_TOO_WIDE, pmk_span_of(word), 0);
     request->has_number = true;
     request->number = number;
     return true;
@@ -199,16 +178,16 @@ PMK_NOINLINE bool read_other(struct pmk_request *request, struct pmk_word *word,
 {
     int id = find_modifier(request, *word);
     if (id >= 0)
-        return read_modifier(request, id, word);
+        return pmk_parse_modifier(request, id, word);
     if (!names_umask)
         return read_number(request, *word);
     take_value(request->input, word);
-    return reject(request, PMK_PROBLEM_UMASK_WITH_VALUE, pmk_span_of(*word), 0);
+    return pmk_reject(request, PMK_PROBLEM_UMASK_WITH_VALUE, pmk_span_of(*word), 0);
 }
 
 /* Reads the attribute that starts with `word`, which grows to cover it. A name that is both a unit
  * mask and a modifier is the unit mask, unless it has a value. */
-static inline bool read_attribute(struct pmk_request *request, struct pmk_word *word)
+PMK_INLINE bool read_attribute(struct pmk_request *request, struct pmk_word *word)
 {
     const struct pmk_entry *event = request->event;
     bool has_value = byte_after(request->input, *word) == '=';
@@ -229,6 +208,11 @@ static inline bool read_attribute(struct pmk_request *request, struct pmk_word *
     return known;
 }
 
+bool pmk_parse_attribute(struct pmk_request *request, struct pmk_word *word)
+{
+    return read_attribute(request, word);
+}
+
 /* A short cut for the commonest attribute: a switch of one letter, such as `u`, with no value. */
 PMK_INLINE bool read_switch(struct pmk_request *request, size_t at)
 {
@@ -244,8 +228,7 @@ PMK_INLINE bool read_switch(struct pmk_request *request, size_t at)
     if (pmk_load(modifier->name) != (unsigned char)input.bytes[at] ||
         !(modifier->flags & PMK_MOD_BOOLEAN))
         return false;
-    add_modifier(request, id, 1, (struct pmk_span){(uint32_t)at, 1});
-    request->typed |= 1U << id;
+    pmk_merge_typed(request, id, 1, (struct pmk_span){(uint32_t)at, 1});
     return true;
 }
 

@@ -1,46 +1,7 @@
-/* Why a string names nothing here: bad bytes, or an unknown or absent PMU. */
+/* Why a word names no PMU here: it is unknown, or the machine lacks it. */
 #include "lookup/diagnose.h"
 
 #include "base/guess.h"
-
-static pmk_status explain_byte(struct pmk_input input, size_t at, pmk_error *error)
-{
-    unsigned char byte = (unsigned char)input.bytes[at];
-    struct pmk_span span = {(uint32_t)at, 1};
-    while (byte > 0x7f && (input.bytes[at + span.length] & 0xc0) == 0x80)
-        span.length++;
-    if (byte == ',') {
-        pmk_error_set(error, PMK_ERR_SYNTAX, span, 0, "a string names one event, not a list");
-        pmk_hint(error, "give each event on its own");
-    } else if (byte == ' ') {
-        pmk_error_set(error, PMK_ERR_SYNTAX, span, 0, "an event string has no spaces");
-        pmk_hint(error, "join a unit mask or modifier with ':'");
-    } else {
-        pmk_error_set(error, PMK_ERR_SYNTAX, span, 0, "\"%.*s\" is %s", (int)span.length,
-                      input.bytes + at, byte > 0x7f ? "not ASCII" : "a control character");
-        pmk_hint(error, "event strings are plain ASCII; if this one was pasted, type it again");
-    }
-    return PMK_ERR_SYNTAX;
-}
-
-pmk_status pmk_check_text(struct pmk_input input, pmk_error *error)
-{
-    if (input.length > PMK_MAX_STRING)
-        return pmk_fail(error, PMK_ERR_LIMIT, "the event string is longer than %d bytes",
-                        PMK_MAX_STRING);
-    if (!input.length) {
-        pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, (struct pmk_span){0}, 0,
-                      "the event string is empty");
-        pmk_hint(error, "name an event, such as cycles");
-        return PMK_ERR_UNKNOWN_EVENT;
-    }
-    for (size_t at = 0; at < input.length; at++) {
-        unsigned char byte = (unsigned char)input.bytes[at];
-        if (byte <= ' ' || byte > '~' || byte == ',')
-            return explain_byte(input, at, error);
-    }
-    return PMK_OK;
-}
 
 static void hint_at_present(const pmk_context *context, const struct pmk_model *wanted,
                             pmk_error *error)

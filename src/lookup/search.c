@@ -1,8 +1,25 @@
-/* The steps of a search that few strings take: odd PMUs, further boxes, other kinds of core. */
+/* The steps of a search that few strings take: prefixes, further boxes, other types of core. */
 #include "lookup/search.h"
 
-/* The sole event of a PMU that takes rNNN. All ones is what an overflow reads as, elsewhere. */
-static const struct pmk_entry *raw_event(struct search *search, const struct pmk_model *model)
+/* On a CPU that libpfm4 knows by another model's name, that name means this CPU too. */
+bool pmk_use_prefix(struct pmk_search *search, struct pmk_word prefix)
+{
+    const pmk_context *context = search->context;
+    search->named = pmk_unit_named(context, search->request.input, prefix);
+    const struct pmk_model *named = search->named.model;
+    if (!named || pmk_candidate_of(context, search->named.first_pmu))
+        return named;
+    for (size_t i = 0; i < context->candidate_count && search->named.model == named; i++) {
+        const struct pmk_model *model = context->candidates[i].unit.model;
+        if (model->known_as && !strcmp(pmk_at(model, model->known_as), pmk_at(named, named->name)))
+            search->named = context->candidates[i].unit;
+    }
+    return true;
+}
+
+/* The sole event of a PMU that takes rNNN. A code of all ones is refused, as by libpfm4, since
+ * that is what strtoull() gives for a number that is too large. */
+static const struct pmk_entry *raw_event(struct pmk_search *search, const struct pmk_model *model)
 {
     const char *bytes = search->request.input.bytes + search->name.start;
     uint64_t code;
@@ -13,11 +30,12 @@ static const struct pmk_entry *raw_event(struct search *search, const struct pmk
     return pmk_entry(model, 0);
 }
 
-const struct pmk_entry *pmk_event_in_choosy(struct search *search)
+const struct pmk_entry *pmk_event_by_traits(struct pmk_search *search)
 {
     const struct pmk_model *model = search->unit.model;
     /* In libpfm4, a model's old name answers only to its prefix. */
-    if (model->traits & PMK_TRAIT_DEPRECATED && search->options.dialect && !search->named.model)
+    if (model->traits & PMK_TRAIT_DEPRECATED && pmk_answers_as_pfm4(search->options.dialect) &&
+        !search->named.model)
         return NULL;
     if (model->traits & PMK_TRAIT_RAW_CODES)
         return raw_event(search, model);
@@ -30,14 +48,15 @@ const struct pmk_entry *pmk_event_in_choosy(struct search *search)
 static bool takes(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
 {
     return pmk_modifier_named(model, pmk_usage_of(pmk_real_event(model, event))->modifiers,
-                              (struct pmk_input){name, strlen(name)});
+                              (struct pmk_input){name, strlen(name)}) >= 0;
 }
 
-/* A subset may have a bit that newer cores have dropped; only its prefix insists on it. The core's
- * own version of the subset's first event shows what the core has. */
-int pmk_modifier_beyond_core(const struct search *search)
+/* The architectural subset may have a modifier, such as any-thread, that newer cores have dropped.
+ * It is then refused, unless a prefix names the subset. To learn which modifiers the core has, this
+ * looks up the subset's first event in the core's own model. */
+int pmk_modifier_beyond_core(const struct pmk_search *search)
 {
-    if (search->named.model || !is_core_type(search->context, 0))
+    if (search->named.model || !pmk_is_core_type(search->context, 0))
         return -1;
     const struct pmk_model *subset = search->request.model;
     const struct pmk_model *core = search->context->candidates[0].unit.model;
@@ -50,59 +69,56 @@ int pmk_modifier_beyond_core(const struct search *search)
     return -1;
 }
 
-/* Moves to the next uncore unit that takes the string, unless it only borrows a vendor's name. */
-static bool next_uncore(struct search *search)
+/* Moves to the next uncore unit that takes the string. If the vendor publishes the name for the
+ * first unit, then another that merely has an event of the same name is passed over. */
+static bool next_uncore(struct pmk_search *search)
 {
     uint32_t vendors = search->request.named->flags & PMK_EVENT_VENDOR;
-    while (next_match(search))
+    while (pmk_next_match(search))
         if (search->unit.model->kind == PMK_KIND_UNCORE &&
-            !(vendors & ~search->request.named->flags) &&
-            pmk_resolve(&search->request, default_levels(&search->options)))
+            !(vendors & ~search->request.named->flags) && pmk_resolve_match(search))
             return true;
     return false;
 }
 
-/* Moves to the next kind of core that has the string's words, though it may refuse them. One that
+/* Moves to the next type of core that has the string's words, though it may refuse them. One that
  * reads more than `most` of them as modifiers lacks a unit mask, such as that of L2_LINES_IN.E. */
-static bool next_core_type(struct search *search, int most)
+static bool next_core_type(struct pmk_search *search, int most)
 {
     const pmk_context *context = search->context;
-    while (is_core_type(context, search->next) && next_match(search)) {
-        if (is_core_type(context, search->next - 1) &&
+    while (pmk_is_core_type(context, search->next) && pmk_next_match(search)) {
+        if (pmk_is_core_type(context, search->next - 1) &&
             pmk_bit_count(search->request.typed) <= most) {
-            pmk_resolve(&search->request, default_levels(&search->options));
+            pmk_resolve_match(search);
             return true;
         }
     }
     return false;
 }
 
-bool pmk_next_sibling(struct search *search)
+bool pmk_next_sibling(struct pmk_search *search)
 {
     search->box++;
-    if (search->box < search->unit.box_count && usable_box(search))
+    if (search->box < search->unit.box_count && pmk_usable_box(search))
         return true;
     if (search->named.model || search->unit.model->kind == PMK_KIND_OS)
         return false;
     if (search->unit.model->kind == PMK_KIND_UNCORE)
         return next_uncore(search);
-    /* libpfm4's callers get one encoding, that of the first kind. */
-    return search->options.dialect == PMK_DIALECT_NATIVE &&
+    return pmk_gives_several(search->options.dialect) &&
            next_core_type(search, pmk_bit_count(search->request.typed));
 }
 
-pmk_status pmk_try_other_cores(struct search *search, pmk_error *error)
+void pmk_try_other_cores(struct pmk_search *search)
 {
-    struct search other = *search;
-    if (search->named.model || search->unit.model->kind != PMK_KIND_CORE ||
-        !next_core_type(&other, pmk_bit_count(search->request.typed) - 1))
-        return pmk_explain(&search->request, error);
-    *search = other;
-    return search->request.problem.kind ? pmk_explain(&search->request, error) : PMK_OK;
+    struct pmk_search other = *search;
+    if (!search->named.model && search->unit.model->kind == PMK_KIND_CORE &&
+        next_core_type(&other, pmk_bit_count(search->request.typed) - 1))
+        *search = other;
 }
 
-/* Leaving out a kind of core that has the event would give a part of the count as the whole. */
-pmk_status pmk_explain_sibling(const struct search *search, pmk_error *error)
+/* Leaving out a type of core that has the event would give a part of the count as the whole. */
+pmk_status pmk_explain_sibling(const struct pmk_search *search, pmk_error *error)
 {
     pmk_status status = pmk_explain(&search->request, error);
     if (error) {

@@ -1,11 +1,10 @@
 /* Hardware breakpoints: mem:ADDRESS[/LENGTH][:ACCESS][:LETTERS]. */
-#include "perf/spelling.h"
-
-#include <inttypes.h>
+#include "perf/encoder.h"
+#include "perf/perf_string.h"
 
 enum { READ = 1, WRITE = 2, EXECUTE = 4, DATA_LENGTH = 4 };
 
-static const char accesses[] = "rwx"; /* from the low bit of bp_type up */
+static const char accesses[] = PMK_BREAKPOINT_ACCESSES;
 
 /* 0 unless `text` is some of these letters, each once. */
 static uint32_t read_access(struct pmk_input text)
@@ -20,67 +19,70 @@ static uint32_t read_access(struct pmk_input text)
     return access;
 }
 
-static pmk_status refuse(const struct pmk_job *job, struct pmk_input part, const char *message)
+static pmk_status refuse(const struct pmk_encoder *encoder, struct pmk_input part,
+                         const char *message)
 {
-    pmk_error_set(job->error, PMK_ERR_VALUE, pmk_span_in(job, part), 0, "%s", message);
-    pmk_hint(job->error, "write mem:ADDRESS[/LENGTH][:r|w|rw|x][:u], such as mem:0x1000/8:w");
+    pmk_error_set(encoder->error, PMK_ERR_VALUE, pmk_span_in(encoder->query.syntax, part), 0, "%s",
+                  message);
+    pmk_hint(encoder->error, "write mem:ADDRESS[/LENGTH][:r|w|rw|x][:u], such as mem:0x1000/8:w");
     return PMK_ERR_VALUE;
 }
 
-static pmk_status read_parts(struct pmk_job *job, struct pmk_input rest, pmk_perf *perf)
+/* Sets the fields of a breakpoint, and `name` to all that comes before the letters. */
+static pmk_status read_parts(const struct pmk_encoder *encoder, pmk_perf *perf,
+                             struct pmk_input *name)
 {
-    pmk_take_part(&rest, ":");
-    struct pmk_input length = pmk_take_part(&rest, ":"), place = length;
-    struct pmk_input address = pmk_take_part(&length, "/");
-    if (!pmk_read_perf_number(address, &perf->config1))
-        return refuse(job, address, "a breakpoint's address must be a number");
-    if (address.length < place.length &&
-        (!pmk_read_perf_number(length, &perf->config2) || !perf->config2))
-        return refuse(job, length, "a breakpoint's length must be a number of bytes");
-    struct pmk_input after = rest, access = pmk_take_part(&after, ":");
-    perf->bp_type = read_access(access);
-    if (perf->bp_type > EXECUTE)
-        return refuse(job, access, "a breakpoint is on data or on code, not on both");
-    rest = perf->bp_type ? after : rest;
-    if (!pmk_read_letters(job, rest, &job->letters))
-        return refuse(job, rest, "this is neither an access nor one of perf's modifiers");
+    struct pmk_input text = encoder->query.syntax->text;
+    *name = pmk_between(text.bytes, pmk_trailing_letters(text).bytes);
+    struct pmk_tokens parts = pmk_tokens_after(*name);
+    struct pmk_token part;
+    pmk_next_token(&parts, &part);
+    if (!pmk_read_perf_number(part.text, &perf->config1))
+        return refuse(encoder, part.text, "a breakpoint's address must be a number");
+    if (parts.separator == '/' &&
+        (!pmk_next_token(&parts, &part) || !pmk_read_perf_number(part.text, &perf->config2) ||
+         !perf->config2))
+        return refuse(encoder, part.text, "a breakpoint's length must be a number of bytes");
+    while (pmk_next_token(&parts, &part)) {
+        if (perf->bp_type || part.separator != ':' || !(perf->bp_type = read_access(part.text)))
+            return refuse(encoder, part.text,
+                          "this is neither an access nor one of perf's modifiers");
+        if (perf->bp_type > EXECUTE)
+            return refuse(encoder, part.text, "a breakpoint is on data or on code, not on both");
+    }
     perf->bp_type = perf->bp_type ? perf->bp_type : READ | WRITE;
     if (!perf->config2)
         perf->config2 = perf->bp_type == EXECUTE ? sizeof(long) : DATA_LENGTH;
     return PMK_OK;
 }
 
-bool pmk_write_breakpoint(struct pmk_text *text, const pmk_perf *perf)
+pmk_status pmk_read_breakpoint(struct pmk_encoder *encoder)
 {
-    pmk_text_addf(text, "mem:0x%" PRIx64 "/%" PRIu64 ":", perf->config1, perf->config2);
-    for (int bit = 0; accesses[bit]; bit++)
-        pmk_text_add_bytes(text, &accesses[bit], perf->bp_type >> bit & 1);
-    return perf->bp_type != 0;
-}
-
-pmk_status pmk_read_breakpoint(struct pmk_job *job, struct pmk_input text)
-{
-    const struct pmk_unit *generic = pmk_generic_unit(job->context);
-    pmk_encoding encoding = {.event = -1, .code_count = 1, .scale = 1, .unit = ""};
-    pmk_perf *perf = &encoding.perf;
-    if (!generic)
-        return pmk_fail(job->error, PMK_ERR_UNKNOWN_EVENT, "the kernel's own events are hidden");
-    pmk_status status = read_parts(job, text, perf);
-    if (status)
+    /* The ordinary grammar has no breakpoints, so in every dialect the letters are perf's. */
+    struct pmk_query query = pmk_query_with(encoder, PMK_READ_PERFS_LETTERS);
+    query.options.dialect = PMK_DIALECT_NATIVE;
+    encoder->recognized = query.syntax->form == PMK_FORM_BREAKPOINT;
+    if (!encoder->recognized)
+        return PMK_ERR_UNKNOWN_EVENT;
+    if (!pmk_generic_unit(query.context))
+        return pmk_fail(encoder->error, PMK_ERR_UNKNOWN_EVENT,
+                        "the kernel's own events are hidden");
+    pmk_perf place = {0};
+    struct pmk_input typed;
+    pmk_encoding encoding;
+    pmk_status status = read_parts(encoder, &place, &typed);
+    if (status || (status = pmk_encode_modifiers(encoder, &query, typed, &encoding)))
         return status;
-    uint32_t levels = pmk_job_levels(job, true);
-    encoding.pmu = generic->first_pmu;
-    encoding.levels = (levels ? levels : PMK_LEVEL_USER | PMK_LEVEL_KERNEL) & PMK_PERF_LEVELS;
-    encoding.flags = job->letters.levels ? PMK_ENCODING_LEVELS_NAMED : 0;
-    encoding.codes[0] = perf->config1;
+    pmk_perf *perf = &encoding.perf;
     perf->type = PMK_TYPE_BREAKPOINT;
-    perf->flags = job->letters.flags | pmk_flags_of_levels(encoding.levels);
-    perf->precise = job->letters.precise;
-    perf->cpu = -1;
+    perf->bp_type = place.bp_type;
+    perf->config1 = encoding.codes[0] = place.config1;
+    perf->config2 = place.config2;
+    encoding.levels &= PMK_PERF_LEVELS;
     struct pmk_text name = pmk_text_start(encoding.name, sizeof encoding.name);
     pmk_write_breakpoint(&name, perf);
     pmk_text_add(&name, ":");
     pmk_write_letters(&name, perf, 0);
-    pmk_store(job, &encoding);
+    pmk_store(encoder, &encoding);
     return PMK_OK;
 }

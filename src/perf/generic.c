@@ -1,5 +1,7 @@
-/* perf's names for the kernel's generic events, where the data has no alias of that spelling. */
-#include "perf/spelling.h"
+/* perf's names for the kernel's generic events. */
+#include "perf/generic.h"
+
+#include "context/kernel.h"
 
 /* Each string holds the spellings of one of the kernel's numbers, with the usual one first. */
 static const char hardware[][24] = {
@@ -19,7 +21,7 @@ static const char software[][20] = {
     "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
     "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches",
 };
-enum { DUMMY = 9, BPF_OUTPUT = 10, LIST_SIZE = 72 };
+enum { LIST_SIZE = 72 };
 static const char caches[][LIST_SIZE] = {
     "L1-dcache l1-d l1d L1-data",
     "L1-icache l1-i l1i L1-instruction",
@@ -41,8 +43,9 @@ static const char results[][LIST_SIZE] = {"refs Reference ops access", "misses m
 static int take_word(struct pmk_input *rest, const char (*lists)[LIST_SIZE], int count)
 {
     for (int number = 0; number < count; number++) {
-        for (struct pmk_input list = {lists[number], strlen(lists[number])}; list.length;) {
-            struct pmk_input word = pmk_take_part(&list, " ");
+        for (const char *at = lists[number]; *at; at += *at == ' ') {
+            struct pmk_input word = {at, strcspn(at, " ")};
+            at += word.length;
             bool last = word.length == rest->length;
             if (!last && (word.length + 1 >= rest->length || rest->bytes[word.length] != '-'))
                 continue;
@@ -99,28 +102,19 @@ bool pmk_write_generic(struct pmk_text *text, int64_t type, uint64_t config)
     return true;
 }
 
-pmk_status pmk_read_generic(struct pmk_job *job, struct pmk_input text)
+bool pmk_read_cache_name(struct pmk_input name, char usual[PMK_GENERIC_NAME_SIZE])
 {
-    char usual[64];
-    struct pmk_text name = pmk_text_start(usual, sizeof usual);
+    struct pmk_text text = pmk_text_start(usual, PMK_GENERIC_NAME_SIZE);
     uint64_t config;
-    int pmu, event;
-    if (!job->as_perf)
-        return PMK_ERR_UNKNOWN_EVENT;
-    if (read_cache(text, &config) && write_cache(&name, config) &&
-        !pmk_find_ordinary(job->context, usual, &pmu, &event, NULL))
-        return pmk_read_rewritten(job, usual);
-    for (config = DUMMY; config <= BPF_OUTPUT; config++) {
-        if (!pmk_spells(text.bytes, text.length, software[config]))
-            continue;
-        name = pmk_text_start(usual, sizeof usual);
-        pmk_text_addf(&name, "software/config=%d/%.*s", (int)config, (int)job->letters.span.length,
-                      job->text + job->letters.span.start);
-        struct pmk_job inner = *job;
-        inner.text = usual;
-        pmk_status status = pmk_read_slashes(&inner, (struct pmk_input){usual, name.length});
-        job->count = inner.count;
-        return status;
-    }
-    return PMK_ERR_UNKNOWN_EVENT;
+    return read_cache(name, &config) && write_cache(&text, config);
+}
+
+bool pmk_read_software_name(struct pmk_input name, uint64_t *config,
+                            char usual[PMK_GENERIC_NAME_SIZE])
+{
+    struct pmk_text text = pmk_text_start(usual, PMK_GENERIC_NAME_SIZE);
+    for (*config = 0; *config < PMK_COUNT_OF(software); ++*config)
+        if (pmk_spells(name.bytes, name.length, software[*config]))
+            return pmk_write_generic(&text, PMK_TYPE_SOFTWARE, *config);
+    return false;
 }

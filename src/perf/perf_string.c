@@ -1,9 +1,43 @@
 /* The string that makes `perf -e` count what an encoding does. */
+#include "perf/perf_string.h"
+
+#include "event/spelled.h"
 #include "host/facts.h"
-#include "perf/spelling.h"
+#include "perf/fields.h"
+#include "perf/generic.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+static uint32_t levels_of(const pmk_perf *perf)
+{
+    return (perf->flags & PMK_PERF_EXCLUDE_USER ? 0 : PMK_LEVEL_USER) |
+           (perf->flags & PMK_PERF_EXCLUDE_KERNEL ? 0 : PMK_LEVEL_KERNEL) |
+           (perf->flags & PMK_PERF_EXCLUDE_HV ? 0 : PMK_LEVEL_HYPERVISOR);
+}
+
+void pmk_write_letters(struct pmk_text *text, const pmk_perf *perf, uint32_t implied)
+{
+    uint32_t counted = levels_of(perf), levels = counted == implied ? 0 : counted;
+    size_t start = text->length;
+    pmk_text_addf(text, "%s%s%s%.*s%s%s%s", levels & PMK_LEVEL_USER ? "u" : "",
+                  levels & PMK_LEVEL_KERNEL ? "k" : "", levels & PMK_LEVEL_HYPERVISOR ? "h" : "",
+                  (int)perf->precise, "ppp", perf->flags & PMK_PERF_EXCLUDE_IDLE ? "I" : "",
+                  perf->flags & PMK_PERF_PINNED ? "D" : "",
+                  perf->flags & PMK_PERF_EXCLUSIVE ? "e" : "");
+    if ((perf->flags & PMK_PERF_SIDES) !=
+        pmk_implied_sides(text->length != start, levels & PMK_LEVEL_USER, perf->precise))
+        pmk_text_addf(text, "%s%s", perf->flags & PMK_PERF_EXCLUDE_GUEST ? "" : "G",
+                      perf->flags & PMK_PERF_EXCLUDE_HOST ? "" : "H");
+}
+
+bool pmk_write_breakpoint(struct pmk_text *text, const pmk_perf *perf)
+{
+    pmk_text_addf(text, "mem:0x%" PRIx64 "/%" PRIu64 ":", perf->config1, perf->config2);
+    for (int bit = 0; PMK_BREAKPOINT_ACCESSES[bit]; bit++)
+        pmk_text_add_bytes(text, &PMK_BREAKPOINT_ACCESSES[bit], perf->bp_type >> bit & 1);
+    return perf->bp_type != 0;
+}
 
 /* A string in the making. A term opens the slashes if they are not open yet. */
 struct writer {
@@ -55,19 +89,15 @@ static void add_fields(struct writer *writer, const struct pmk_device *device,
 }
 
 /* perf applies a scale and a unit only to an event that is given by its name in sysfs. */
-static bool add_scaled_event(struct writer *writer, const pmk_context *context,
-                             const struct pmk_device *device, const pmk_perf *perf)
+static bool add_scaled_event(struct writer *writer, const struct pmk_device *device,
+                             const uint64_t words[PMK_CONFIG_WORDS])
 {
     const struct pmk_sysfs_pmu *sysfs = &device->kernel->sysfs;
     for (size_t i = 0; i < sysfs->event_names.count; i++) {
-        char string[PMK_KERNEL_NAME_SIZE + PMK_FILE_NAME_SIZE + 2];
-        struct pmk_text text = pmk_text_start(string, sizeof string);
-        pmk_encoding it;
-        pmk_text_addf(&text, "%s/%s/", device->name, sysfs->event_names.items[i]);
+        struct pmk_words its = {0};
         if ((sysfs->events[i].unit || sysfs->events[i].scale != 1) &&
-            !pmk_encode(context, string, NULL, &it, NULL) && it.perf.config == perf->config &&
-            it.perf.config1 == perf->config1 && it.perf.config2 == perf->config2 &&
-            it.perf.config3 == perf->config3) {
+            !pmk_set_sysfs_event(device, (int)i, &its, (struct pmk_span){0}, NULL) &&
+            !strchr(sysfs->events[i].terms, '?') && !memcmp(its.values, words, sizeof its.values)) {
             start_term(writer);
             pmk_text_add(&writer->text, sysfs->event_names.items[i]);
             return true;
@@ -76,8 +106,8 @@ static bool add_scaled_event(struct writer *writer, const pmk_context *context,
     return false;
 }
 
-static void add_device(struct writer *writer, const pmk_context *context,
-                       const struct pmk_device *device, const pmk_encoding *encoding)
+static void add_device(struct writer *writer, const struct pmk_device *device,
+                       const pmk_encoding *encoding)
 {
     const pmk_perf *perf = &encoding->perf;
     const uint64_t whole[] = {perf->config, perf->config1, perf->config2, perf->config3};
@@ -85,7 +115,7 @@ static void add_device(struct writer *writer, const pmk_context *context,
     memcpy(left, whole, sizeof left);
     pmk_text_add(&writer->text, device->name);
     bool scaled = (encoding->unit && *encoding->unit) || encoding->scale != 1;
-    if (scaled && device->kernel && add_scaled_event(writer, context, device, perf))
+    if (scaled && device->kernel && add_scaled_event(writer, device, whole))
         return;
     struct writer before = *writer;
     if (device->kernel)
@@ -100,13 +130,11 @@ static void add_device(struct writer *writer, const pmk_context *context,
 
 static void add_tracepoint(struct writer *writer, const pmk_encoding *encoding)
 {
-    struct pmk_input rest = {encoding->name, strnlen(encoding->name, sizeof encoding->name)};
-    if (encoding->flags & PMK_EVENT_TRACEPOINT && rest.length > strlen("perf::")) {
-        pmk_take_part(&rest, ":");
-        pmk_take_part(&rest, ":");
-        struct pmk_input subsystem = pmk_take_part(&rest, ":"), name = pmk_take_part(&rest, ":");
-        pmk_text_addf(&writer->text, "%.*s:%.*s", (int)subsystem.length, subsystem.bytes,
-                      (int)name.length, name.bytes);
+    struct pmk_syntax syntax;
+    if (encoding->flags & PMK_EVENT_TRACEPOINT && !pmk_scan(encoding->name, &syntax, NULL)) {
+        struct pmk_input whole =
+            pmk_between(syntax.name.bytes, pmk_end_of(pmk_tracepoint_name(&syntax).name));
+        pmk_text_add_bytes(&writer->text, whole.bytes, whole.length);
     } else {
         pmk_text_add(&writer->text, "tracepoint");
         add_term(writer, "config", encoding->perf.config);
@@ -149,7 +177,7 @@ static bool add_event(struct writer *writer, const pmk_context *context,
     } else if (named || perf->type == PMK_TYPE_RAW) {
         if (!named)
             memcpy(device.name, "cpu", sizeof "cpu");
-        add_device(writer, context, &device, encoding);
+        add_device(writer, &device, encoding);
     } else if (perf->type == PMK_TYPE_TRACEPOINT) {
         add_tracepoint(writer, encoding);
     } else if (perf->type == PMK_TYPE_BREAKPOINT) {
@@ -163,7 +191,7 @@ static bool add_event(struct writer *writer, const pmk_context *context,
 /* Bits that the PMU ignores are written as is shortest. False if perf cannot say the rest. */
 static bool add_letters(struct writer *writer, uint32_t filtered, pmk_perf perf)
 {
-    uint32_t counted = pmk_levels_of(&perf), levels = filtered ? filtered : PMK_PERF_LEVELS;
+    uint32_t counted = levels_of(&perf), levels = filtered ? filtered : PMK_PERF_LEVELS;
     const uint32_t nowhere = PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST;
     if (!(counted & levels) || (perf.flags & nowhere) == nowhere)
         return false;
@@ -179,18 +207,17 @@ static bool add_letters(struct writer *writer, uint32_t filtered, pmk_perf perf)
     return true;
 }
 
-pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encoding, char *buffer,
-                           size_t size)
+pmk_status pmk_write_perf_string(const pmk_context *context, const pmk_encoding *encoding,
+                                 char *buffer, size_t size)
 {
-    pmk_pmu_info pmu = {.size = sizeof pmu};
-    pmk_status status =
-        encoding && buffer ? pmk_pmu_get(context, encoding->pmu, &pmu) : PMK_ERR_ARGUMENT;
-    if (status)
-        return status;
+    if (encoding->flags & PMK_ENCODING_RETIRE_LATENCY)
+        return PMK_ERR_UNSUPPORTED;
+    const struct pmk_device pmu = {.model = pmk_unit_of_pmu(context, encoding->pmu).model,
+                                   .kernel = pmk_kernel_pmu_at(context, encoding->pmu)};
     char string[PMK_MAX_NAME];
     struct writer writer = {pmk_text_start(string, sizeof string), false};
     uint32_t mark = pmk_exhaustion_mark(&context->host);
-    status = add_event(&writer, context, encoding) ? PMK_OK : PMK_ERR_UNSUPPORTED;
+    pmk_status status = add_event(&writer, context, encoding) ? PMK_OK : PMK_ERR_UNSUPPORTED;
     if ((status = pmk_check_exhaustion(&context->host, mark, status, NULL)))
         return status;
     if (encoding->perf.period) {
@@ -200,10 +227,35 @@ pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encod
                       encoding->perf.period);
     }
     pmk_text_add(&writer.text, writer.in_terms ? "/" : "");
-    if (!add_letters(&writer, pmu.levels, encoding->perf) || !pmk_text_fits(&writer.text))
+    if (!add_letters(&writer, pmk_levels_filtered_by(&pmu), encoding->perf) ||
+        !pmk_text_fits(&writer.text))
         return PMK_ERR_UNSUPPORTED;
     if (writer.text.length >= size)
         return PMK_ERR_TOO_SMALL;
     memcpy(buffer, string, writer.text.length + 1);
     return PMK_OK;
+}
+
+pmk_status pmk_name_as_perf(const pmk_context *context, pmk_encoding *encoding)
+{
+    const pmk_perf *perf = &encoding->perf;
+    if (perf->cpu < 0 &&
+        !pmk_write_perf_string(context, encoding, encoding->name, sizeof encoding->name))
+        return PMK_OK;
+    pmk_encoding plain = *encoding;
+    plain.perf.flags &= PMK_PERF_FREQ;
+    pmk_status status = pmk_write_perf_string(context, &plain, plain.name, sizeof plain.name);
+    const char *end = strrchr(plain.name, '/');
+    if (status || !end)
+        return status ? status : PMK_ERR_UNSUPPORTED;
+    struct pmk_text name = pmk_text_start(encoding->name, sizeof encoding->name);
+    pmk_text_addf(&name, "%.*s,u=%d,k=%d,h=%d,mg=%d,mh=%d", (int)(end - plain.name), plain.name,
+                  !(perf->flags & PMK_PERF_EXCLUDE_USER), !(perf->flags & PMK_PERF_EXCLUDE_KERNEL),
+                  !(perf->flags & PMK_PERF_EXCLUDE_HV), !(perf->flags & PMK_PERF_EXCLUDE_GUEST),
+                  !(perf->flags & PMK_PERF_EXCLUDE_HOST));
+    if (perf->cpu >= 0)
+        pmk_text_addf(&name, ",cpu=%d", (int)perf->cpu);
+    pmk_text_add(&name, "/");
+    pmk_write_letters(&name, perf, 0);
+    return pmk_text_fits(&name) ? PMK_OK : PMK_ERR_LIMIT;
 }

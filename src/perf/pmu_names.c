@@ -1,15 +1,13 @@
 /* Strings that name a PMU as Linux does: msr/tsc/, msr::tsc, and plain tsc. */
 #include "base/guess.h"
 #include "host/facts.h"
-#include "perf/spelling.h"
+#include "perf/encoder.h"
 
-#include <stdio.h>
-
-struct request {
-    struct pmk_job *job;
-    struct pmk_input terms;
+struct lookup {
+    struct pmk_encoder *encoder;
+    struct pmk_tokens terms;
     char first[PMK_KERNEL_NAME_SIZE]; /* the first device's name */
-    bool one_unit;                    /* no PMU was named, so the devices must be alike */
+    bool must_be_alike;               /* since no PMU was named */
 };
 
 static size_t stem_length(const char *name)
@@ -21,181 +19,141 @@ static size_t stem_length(const char *name)
 }
 
 /* A sum over unlike PMUs means nothing, and libpfm4's callers can open only one. */
-static pmk_status check_company(struct request *request, const struct pmk_device *device)
+static pmk_status check_beside_first(struct lookup *lookup, const struct pmk_device *device)
 {
-    struct pmk_job *job = request->job;
-    job->claimed = true;
-    if (!*request->first) {
-        memcpy(request->first, device->name, sizeof request->first);
+    const struct pmk_encoder *encoder = lookup->encoder;
+    if (!*lookup->first) {
+        memcpy(lookup->first, device->name, sizeof lookup->first);
         return PMK_OK;
     }
     size_t stem = stem_length(device->name);
-    bool alike = pmk_is_core_device(device) || (stem == stem_length(request->first) &&
-                                                !strncmp(request->first, device->name, stem));
-    if (pmk_is_native(job) && (alike || !request->one_unit))
+    bool alike = pmk_is_core_device(device) || (stem == stem_length(lookup->first) &&
+                                                !strncmp(lookup->first, device->name, stem));
+    if (pmk_gives_several(encoder->query.options.dialect) && (alike || !lookup->must_be_alike))
         return PMK_OK;
-    pmk_status status = pmk_fail(job->error, PMK_ERR_CONFLICT, "this is an event of both %s and %s",
-                                 request->first, device->name);
-    pmk_hint(job->error, "name the PMU, as in %s/%.*s/", device->name, PMK_QUOTE(request->terms));
+    pmk_status status = pmk_fail(encoder->error, PMK_ERR_CONFLICT,
+                                 "this is an event of both %s and %s", lookup->first, device->name);
+    struct pmk_input terms =
+        pmk_between(lookup->terms.at ? lookup->terms.at : lookup->terms.end, lookup->terms.end);
+    pmk_hint(encoder->error, "name the PMU, as in %s/%.*s/", device->name, PMK_QUOTE(terms));
     return status;
 }
 
 static pmk_status encode_terms(void *state, const struct pmk_device *device)
 {
-    struct request *request = state;
-    pmk_status status = check_company(request, device);
-    return status ? status : pmk_read_terms(request->job, device, request->terms);
+    struct lookup *lookup = state;
+    pmk_status status = check_beside_first(lookup, device);
+    return status ? status : pmk_encode_terms(lookup->encoder, device, lookup->terms);
 }
 
-static pmk_status explain_device(struct pmk_job *job, struct pmk_input name)
+pmk_status pmk_explain_device(const struct pmk_encoder *encoder)
 {
+    const pmk_context *context = encoder->query.context;
+    struct pmk_input name = encoder->query.syntax->name;
     struct pmk_names names = {0};
     struct pmk_guess guess = {.typed = name.bytes, .length = name.length};
     char buffer[400];
     struct pmk_text list = pmk_text_start(buffer, sizeof buffer);
-    if (job->error)
-        pmk_host_list_names(&job->context->host, PMK_PMU_FOLDER, &names);
+    if (encoder->error)
+        pmk_host_list_names(&context->host, PMK_PMU_FOLDER, &names);
     for (size_t i = 0; i < names.count; i++) {
         pmk_guess_try(&guess, names.items[i]);
         if (list.length < sizeof buffer - PMK_KERNEL_NAME_SIZE)
             pmk_text_addf(&list, "%s%s", i ? ", " : "", names.items[i]);
     }
-    pmk_status status = pmk_fail_at(job->error, PMK_ERR_UNKNOWN_PMU, pmk_span_in(job, name),
-                                    "the kernel has no PMU named \"%.*s\"", PMK_QUOTE(name));
-    if (pmk_unit_named(job->context, name, pmk_whole_word(name)).model)
-        pmk_hint(job->error, "that is pmukit's name for a PMU: write %.*s::EVENT", PMK_QUOTE(name));
-    else if (pmk_spells(name.bytes, name.length, "cpu") && job->context->candidate_count > 1 &&
-             job->context->candidates[1].unit.model->kind == PMK_KIND_CORE)
-        pmk_hint(job->error,
+    pmk_status status =
+        pmk_fail_at(encoder->error, PMK_ERR_UNKNOWN_PMU, pmk_span_in(encoder->query.syntax, name),
+                    "the kernel has no PMU named \"%.*s\"", PMK_QUOTE(name));
+    if (pmk_unit_named(context, name, pmk_whole_word(name)).model)
+        pmk_hint(encoder->error, "that is pmukit's name for a PMU: write %.*s::EVENT",
+                 PMK_QUOTE(name));
+    else if (pmk_spells(name.bytes, name.length, "cpu") && context->candidate_count > 1 &&
+             context->candidates[1].unit.model->kind == PMK_KIND_CORE)
+        pmk_hint(encoder->error,
                  "this CPU has a PMU for each kind of core; \"pmukit host\" names them");
-    else if (pmk_host_is_imagined(&job->context->host))
-        pmk_hint(job->error, PMK_NEEDS_SYSFS);
+    else if (pmk_host_is_imagined(&context->host))
+        pmk_hint(encoder->error, PMK_NEEDS_SYSFS);
     else if (guess.best)
-        pmk_hint(job->error, "did you mean %s?", guess.best);
+        pmk_hint(encoder->error, "did you mean %s?", guess.best);
     else if (names.count)
-        pmk_hint(job->error, "it has %s", buffer);
-    else if (job->error && pmk_host_probe(&job->context->host, PMK_PMU_FOLDER))
-        pmk_hint(job->error, "there is no " PMK_PMU_FOLDER ": is /sys mounted?");
+        pmk_hint(encoder->error, "it has %s", buffer);
+    else if (encoder->error && pmk_host_probe(&context->host, PMK_PMU_FOLDER))
+        pmk_hint(encoder->error, "there is no " PMK_PMU_FOLDER ": is /sys mounted?");
     pmk_names_free(&names);
     return status;
 }
 
-/* sched:sched_switch/period=10/ and tsc/period=10/: the terms join the name after colons. */
-static pmk_status read_kernel_event_with_terms(struct pmk_job *job, struct pmk_input name,
-                                               struct pmk_input terms)
+typedef pmk_status device_finder(struct pmk_device_walk *walk, struct pmk_input name);
+
+static pmk_status encode_on_each(struct lookup *lookup, device_finder *find, struct pmk_input name,
+                                 pmk_device_visitor *encode)
 {
-    char buffer[PMK_MAX_STRING + 2];
-    struct pmk_text text = pmk_text_start(buffer, sizeof buffer);
-    pmk_text_add_bytes(&text, name.bytes, name.length);
-    while (terms.length) {
-        struct pmk_input term = pmk_trimmed(pmk_take_part(&terms, ",")), value = term;
-        if (!pmk_is_report_term(pmk_take_part(&value, "=")))
-            pmk_text_addf(&text, ":%.*s", (int)term.length, term.bytes);
-    }
-    struct pmk_job inner = *job;
-    struct pmk_input joined = {buffer, text.length};
-    inner.text = buffer;
-    pmk_text_add_bytes(&text, ":", 1);
-    inner.letters.span.start = (uint32_t)text.length;
-    pmk_text_add(&text, job->text + job->letters.span.start);
-    bool tracepoint = memchr(name.bytes, ':', name.length);
-    pmk_status status =
-        tracepoint ? pmk_read_tracepoints(&inner, joined) : pmk_read_sysfs_event(&inner, joined);
-    job->count = inner.count;
-    if (!status || inner.claimed)
-        return pmk_move_span(job, buffer, status);
-    return tracepoint ? pmk_fail_at(job->error, PMK_ERR_UNKNOWN_EVENT, pmk_span_in(job, name),
-                                    "no event or tracepoint is named \"%.*s\"", PMK_QUOTE(name))
-                      : explain_device(job, name);
+    struct pmk_encoder *encoder = lookup->encoder;
+    struct pmk_device_walk walk = {encoder->query.context, encode, lookup, encoder->error, 0};
+    pmk_status status = find(&walk, name);
+    encoder->recognized = status || walk.count;
+    return encoder->recognized ? status : PMK_ERR_UNKNOWN_EVENT;
 }
 
-static pmk_status check_bytes(const struct pmk_job *job, struct pmk_input text)
+pmk_status pmk_read_pmu_with_terms(struct pmk_encoder *encoder)
 {
-    /* Between the slashes, commas and spaces are in order. */
-    char copy[PMK_MAX_STRING + 1];
-    bool inside = false;
-    for (size_t i = 0; i <= text.length; i++) {
-        inside ^= text.bytes[i] == '/';
-        copy[i] =
-            (char)(inside && (text.bytes[i] == ',' || text.bytes[i] == ' ') ? '_' : text.bytes[i]);
-    }
-    return pmk_check_text((struct pmk_input){copy, text.length}, job->error);
+    const struct pmk_syntax *syntax = encoder->query.syntax;
+    struct lookup lookup = {.encoder = encoder, .terms = pmk_tokens_after(syntax->rest)};
+    return syntax->form == PMK_FORM_SLASHES && !syntax->pmu.bytes
+               ? encode_on_each(&lookup, pmk_each_device, syntax->name, encode_terms)
+               : PMK_ERR_UNKNOWN_EVENT;
 }
 
-pmk_status pmk_read_slashes(struct pmk_job *job, struct pmk_input text)
+/* With no PMU before the slashes, the name is the first of the terms. */
+static struct pmk_tokens name_and_terms(const struct pmk_syntax *syntax)
 {
-    pmk_status status = check_bytes(job, text);
-    if (status)
-        return status;
-    /* Quotes hide a slash only among the terms. */
-    struct pmk_input name = {text.bytes, strcspn(text.bytes, "/")};
-    struct pmk_input rest = {name.bytes + name.length + 1, text.length - name.length - 1};
-    struct request request = {.job = job, .terms = pmk_take_part(&rest, "/")};
-    if (!name.length || request.terms.bytes[request.terms.length] != '/') {
-        pmk_error_set(job->error, PMK_ERR_SYNTAX, (struct pmk_span){(uint32_t)name.length, 1}, 0,
-                      name.length ? "this slash has no partner" : "a PMU's name is missing");
-        pmk_hint(job->error, "write PMU/TERM,.../, such as cpu/event=0xc0/");
-        return PMK_ERR_SYNTAX;
-    }
-    if (!pmk_read_letters(job, rest, &job->letters)) {
-        pmk_error_set(job->error, PMK_ERR_UNKNOWN_ATTRIBUTE, pmk_span_in(job, rest), 0,
-                      "\"%.*s\" is not a set of perf's modifiers", PMK_QUOTE(rest));
-        pmk_hint(job->error, "they are u k h G H I D e P, each once, and p up to three times; no "
-                             "colon comes before them");
-        return PMK_ERR_UNKNOWN_ATTRIBUTE;
-    }
-    struct pmk_device_walk walk = {job->context, encode_terms, &request, job->error, 0};
-    status = pmk_each_device(&walk, name);
-    job->claimed |= status && !walk.count;
-    if (status || walk.count)
-        return status;
-    status = pmk_read_name_with_terms(job, name, request.terms);
-    return job->claimed ? status : read_kernel_event_with_terms(job, name, request.terms);
+    return pmk_tokens_of(pmk_between(syntax->name.bytes, pmk_end_of(syntax->rest)));
 }
 
-/* cpu_atom::CYCLES:u=1 is how a generic or raw event is written once it is aimed. */
+/* cpu_atom::CYCLES:u=1 is the qualified string of a generic or raw event on one type of core. So
+ * after a prefix, and unlike between slashes, the data's names come before those of sysfs. */
 static pmk_status encode_after_prefix(void *state, const struct pmk_device *device)
 {
-    struct request *request = state;
-    struct pmk_job *job = request->job;
-    pmk_status status = check_company(request, device);
-    struct pmk_unit unit = pmk_unit_of_pmu(job->context, device->pmu);
-    const char *prefixes[] = {"perf", "perf_raw", unit.model ? pmk_unit_box_name(&unit, 0) : NULL};
-    for (size_t i = pmk_is_core_device(device) ? 0 : 2; i < 3 && prefixes[i] && !status; i++) {
-        char text[PMK_MAX_STRING + PMK_MAX_NAME_LENGTH + 8];
-        int pmu, event;
-        snprintf(text, sizeof text, "%s::%.*s", prefixes[i], (int)request->terms.length,
-                 request->terms.bytes);
-        if (pmk_find_ordinary(job->context, text, &pmu, &event, NULL))
+    struct lookup *lookup = state;
+    struct pmk_encoder *encoder = lookup->encoder;
+    struct pmk_query query = pmk_query_with(encoder, PMK_READ_OTHER_WORDS);
+    if (pmk_takes_perfs_modifiers(query.options.dialect))
+        query.rules |= PMK_READ_PERFS_LETTERS;
+    query.options.flags |= PMK_ENCODE_ABSENT;
+    const struct pmk_unit units[] = {pmk_unit_named_string(query.context, "perf"),
+                                     pmk_unit_named_string(query.context, "perf_raw"),
+                                     pmk_unit_of_pmu(query.context, device->pmu)};
+    pmk_status status = check_beside_first(lookup, device);
+    for (size_t i = pmk_is_core_device(device) ? 0 : 2; i < 3 && units[i].model && !status; i++) {
+        struct pmk_search search;
+        query.unit = units[i];
+        pmk_status found = pmk_find_first(&query, &search, NULL);
+        if (found == PMK_ERR_UNKNOWN_EVENT || found == PMK_ERR_UNKNOWN_ATTRIBUTE)
             continue;
-        job->aim = i < 2 ? device : NULL;
-        status = pmk_read_rewritten(job, text);
-        job->aim = NULL;
-        return status;
+        return found ? pmk_find_first(&query, &search, encoder->error)
+                     : pmk_store_matches(encoder, &search, i < 2 ? device : NULL);
     }
-    return status ? status : pmk_read_terms(job, device, request->terms);
+    return status ? status : pmk_encode_terms(encoder, device, lookup->terms);
 }
 
-pmk_status pmk_read_kernel_pmu(struct pmk_job *job, struct pmk_input text)
+pmk_status pmk_read_kernel_prefix(struct pmk_encoder *encoder)
 {
-    struct pmk_input name = pmk_take_part(&text, ":");
-    if (text.length < 2 || text.bytes[0] != ':' ||
-        pmk_check_text((struct pmk_input){job->text, strlen(job->text)}, NULL) ||
-        pmk_unit_named(job->context, name, pmk_whole_word(name)).model)
+    const struct pmk_syntax *syntax = encoder->query.syntax;
+    struct lookup lookup = {.encoder = encoder, .terms = name_and_terms(syntax)};
+    if (!syntax->pmu.length || !syntax->name.length || syntax->box.length ||
+        pmk_unit_named(encoder->query.context, syntax->pmu, pmk_whole_word(syntax->pmu)).model)
         return PMK_ERR_UNKNOWN_EVENT;
-    struct request request = {.job = job, .terms = {text.bytes + 1, text.length - 1}};
-    struct pmk_device_walk walk = {job->context, encode_after_prefix, &request, job->error, 0};
-    pmk_status status = pmk_each_device(&walk, name);
-    job->claimed |= status && !walk.count;
-    return status || walk.count ? status : PMK_ERR_UNKNOWN_PMU;
+    return encode_on_each(&lookup, pmk_each_device, syntax->pmu, encode_after_prefix);
 }
 
-pmk_status pmk_read_sysfs_event(struct pmk_job *job, struct pmk_input text)
+pmk_status pmk_read_sysfs_event(struct pmk_encoder *encoder)
 {
-    struct request request = {.job = job, .terms = text, .one_unit = true};
-    struct pmk_device_walk walk = {job->context, encode_terms, &request, job->error, 0};
-    bool ours = job->as_perf && pmk_generic_unit(job->context);
-    pmk_status status = ours ? pmk_each_device_with(&walk, pmk_take_part(&text, ":")) : PMK_OK;
-    job->claimed |= status && !walk.count;
-    return status || walk.count ? status : PMK_ERR_UNKNOWN_EVENT;
+    const struct pmk_syntax *syntax = encoder->query.syntax;
+    struct lookup lookup = {encoder, name_and_terms(syntax), .must_be_alike = true};
+    struct pmk_tokens parts = lookup.terms;
+    struct pmk_token name;
+    if (encoder->name_is_known || syntax->pmu.bytes || !pmk_generic_unit(encoder->query.context) ||
+        !pmk_next_token(&parts, &name))
+        return PMK_ERR_UNKNOWN_EVENT;
+    return encode_on_each(&lookup, pmk_each_device_with, name.text, encode_terms);
 }

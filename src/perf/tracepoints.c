@@ -3,13 +3,13 @@
 
 #include "base/guess.h"
 #include "host/facts.h"
-#include "perf/spelling.h"
+#include "perf/encoder.h"
 
 #include <errno.h>
 
 struct lookup {
-    struct pmk_job *job;
-    struct pmk_input subsystem, name, modifiers;
+    struct pmk_encoder *encoder;
+    struct pmk_input subsystem, name;
     pmk_encoding like; /* of a software event with the same modifiers */
 };
 
@@ -25,131 +25,133 @@ static bool copy_name(struct pmk_input part, char name[PMK_FILE_NAME_SIZE])
     return pmk_is_kernel_name(part.bytes, part.length);
 }
 
-static struct lookup split(struct pmk_job *job, struct pmk_input text)
+/* An unknown modifier may be a second tracepoint, which libpfm4 would take as a unit mask. */
+static pmk_status explain_modifier(const struct lookup *lookup, const char *subsystem,
+                                   const pmk_error *unknown)
 {
-    struct lookup lookup = {.job = job};
-    if (text.length > 6 && pmk_spells(text.bytes, 6, "perf::"))
-        text = (struct pmk_input){text.bytes + 6, text.length - 6};
-    const char *end = text.bytes + text.length;
-    lookup.subsystem = pmk_take_part(&text, ":.");
-    lookup.name = pmk_take_part(&text, ":./");
-    const char *rest = lookup.name.bytes + lookup.name.length;
-    lookup.modifiers = (struct pmk_input){rest, (size_t)(end - rest)};
-    return lookup;
-}
-
-static pmk_status check_alone(const struct lookup *lookup, const char *subsystem)
-{
-    const struct pmk_job *job = lookup->job;
-    for (struct pmk_input rest = lookup->modifiers; rest.length;) {
-        struct pmk_input word = pmk_take_part(&rest, ":.");
-        char name[PMK_FILE_NAME_SIZE];
-        if (copy_name(word, name) &&
-            !pmk_read_tracepoint(&job->context->host, subsystem, name, &(uint64_t){0}))
-            return pmk_fail_at(job->error, PMK_ERR_CONFLICT, pmk_span_in(job, word),
-                               "a string names one tracepoint; count these as two events");
-    }
-    return PMK_OK;
+    const struct pmk_query *query = &lookup->encoder->query;
+    pmk_error *error = lookup->encoder->error;
+    struct pmk_input word = {query->syntax->text.bytes + unknown->start, unknown->length};
+    struct pmk_span span = pmk_span_in(query->syntax, word);
+    char name[PMK_FILE_NAME_SIZE];
+    if (copy_name(word, name) &&
+        !pmk_read_tracepoint(&query->context->host, subsystem, name, &(uint64_t){0}))
+        return pmk_fail_at(error, PMK_ERR_CONFLICT, span,
+                           "a string names one tracepoint; count these as two events");
+    pmk_error_set(error, PMK_ERR_UNKNOWN_ATTRIBUTE, span, 0,
+                  "a tracepoint has no modifier \"%.*s\"", PMK_QUOTE(word));
+    pmk_hint(error, "it takes u, k, period, freq, excl, mg, mh, cpu and pinned");
+    return PMK_ERR_UNKNOWN_ATTRIBUTE;
 }
 
 static pmk_status read_modifiers(struct lookup *lookup, const char *subsystem)
 {
-    struct pmk_job *job = lookup->job;
-    char buffer[PMK_MAX_STRING + 64];
-    struct pmk_text text = pmk_text_start(buffer, sizeof buffer);
-    pmk_text_add(&text, "perf::" PMK_TRACEPOINT_MODEL);
-    pmk_text_add_bytes(&text, lookup->modifiers.bytes, lookup->modifiers.length);
-    job->claimed = true;
-    pmk_status status = pmk_encode_part(job, buffer, pmk_job_levels(job, true), &lookup->like);
-    if (status == PMK_ERR_UNKNOWN_ATTRIBUTE && check_alone(lookup, subsystem))
-        return PMK_ERR_CONFLICT;
-    if (status != PMK_ERR_UNKNOWN_ATTRIBUTE || !job->error)
-        return status;
-    struct pmk_input word = {job->text + job->error->start, job->error->length};
-    pmk_error_set(job->error, status, pmk_span_in(job, word), 0,
-                  "a tracepoint has no modifier \"%.*s\"", PMK_QUOTE(word));
-    pmk_hint(job->error, "it takes u, k, period, freq, excl, mg, mh, cpu and pinned");
+    struct pmk_encoder asking = *lookup->encoder;
+    struct pmk_query query = pmk_query_with(&asking, PMK_READ_OTHER_WORDS);
+    pmk_error error;
+    asking.error = &error;
+    lookup->encoder->recognized = true;
+    pmk_status status = pmk_encode_modifiers(
+        &asking, &query, pmk_between(lookup->subsystem.bytes, pmk_end_of(lookup->name)),
+        &lookup->like);
+    if (status == PMK_ERR_UNKNOWN_ATTRIBUTE)
+        return explain_modifier(lookup, subsystem, &error);
+    if (status && lookup->encoder->error)
+        *lookup->encoder->error = error;
     return status;
 }
 
 static pmk_status emit(struct lookup *lookup, const char *subsystem, const char *name, uint64_t id)
 {
-    struct pmk_job *job = lookup->job;
-    const struct pmk_subsystem *known = pmk_add_subsystem(job->context, subsystem);
+    struct pmk_encoder *encoder = lookup->encoder;
+    const pmk_context *context = encoder->query.context;
+    const struct pmk_subsystem *known = pmk_add_subsystem(context, subsystem);
     if (!known)
-        return pmk_fail_memory(job->error);
-    pmk_status status = job->count ? PMK_OK : read_modifiers(lookup, subsystem);
+        return pmk_fail_memory(encoder->error);
+    pmk_status status = encoder->count ? PMK_OK : read_modifiers(lookup, subsystem);
     if (status)
         return status;
     pmk_encoding encoding = lookup->like;
-    encoding.event = (int)pmk_generic_unit(job->context)->model->event_count + known->node.number;
-    encoding.flags = (encoding.flags & PMK_ENCODING_LEVELS_NAMED) | PMK_EVENT_TRACEPOINT;
-    encoding.registers = 0;
+    encoding.event = (int)pmk_generic_unit(context)->model->event_count + known->node.number;
+    encoding.flags |= PMK_EVENT_TRACEPOINT;
     encoding.codes[0] = encoding.perf.config = id;
     encoding.perf.type = PMK_TYPE_TRACEPOINT;
-    encoding.scale = 1;
-    encoding.unit = "";
     char head[2 * PMK_FILE_NAME_SIZE + 8];
     struct pmk_text text = pmk_text_start(head, sizeof head);
     pmk_text_addf(&text, "perf::%s:%s", subsystem, name);
-    status = pmk_rename(job, &encoding, sizeof("perf::" PMK_TRACEPOINT_MODEL) - 1, head);
-    return status ? status : pmk_deliver(job, &encoding);
+    if (!(status = pmk_rename(encoder, &encoding, 0, head)))
+        pmk_store(encoder, &encoding);
+    return status;
 }
 
 static pmk_status explain_name(const struct lookup *lookup, const char *subsystem,
                                const struct pmk_names *names)
 {
-    struct pmk_job *job = lookup->job;
+    struct pmk_encoder *encoder = lookup->encoder;
     struct pmk_guess guess = {.typed = lookup->name.bytes, .length = lookup->name.length};
-    for (size_t i = 0; job->error && guess.length && i < names->count; i++)
+    for (size_t i = 0; encoder->error && guess.length && i < names->count; i++)
         pmk_guess_try(&guess, names->items[i]);
     pmk_status status =
         guess.length
-            ? pmk_fail_at(job->error, PMK_ERR_UNKNOWN_ATTRIBUTE, pmk_span_in(job, lookup->name),
+            ? pmk_fail_at(encoder->error, PMK_ERR_UNKNOWN_ATTRIBUTE,
+                          pmk_span_in(encoder->query.syntax, lookup->name),
                           "%s has no tracepoint \"%.*s\"", subsystem, PMK_QUOTE(lookup->name))
-            : pmk_fail_at(job->error, PMK_ERR_NEEDS_UMASK, pmk_span_in(job, lookup->subsystem),
+            : pmk_fail_at(encoder->error, PMK_ERR_NEEDS_UMASK,
+                          pmk_span_in(encoder->query.syntax, lookup->subsystem),
                           "%s is a subsystem of tracepoints; name one of them", subsystem);
     if (guess.best)
-        pmk_hint(job->error, "did you mean %s?", guess.best);
+        pmk_hint(encoder->error, "did you mean %s?", guess.best);
     else if (names->count)
-        pmk_hint(job->error, "it has %zu, such as %s:%s", names->count, subsystem, names->items[0]);
+        pmk_hint(encoder->error, "it has %zu, such as %s:%s", names->count, subsystem,
+                 names->items[0]);
     return status;
 }
 
 /* Emits each tracepoint of the subsystem that the name fits. */
 static pmk_status search_subsystem(struct lookup *lookup, const char *subsystem)
 {
-    struct pmk_job *job = lookup->job;
-    const struct pmk_host *host = &job->context->host;
+    struct pmk_encoder *encoder = lookup->encoder;
+    const struct pmk_host *host = &encoder->query.context->host;
     struct pmk_names names;
     int failure = pmk_list_tracepoints(host, subsystem, &names);
     pmk_status status = PMK_OK;
     bool several = is_pattern(lookup->name) || is_pattern(lookup->subsystem);
-    for (size_t i = 0; i < names.count && !status && !failure && (several || !job->count); i++) {
+    for (size_t i = 0; i < names.count && !status && !failure && (several || !encoder->count);
+         i++) {
         uint64_t id;
         if (pmk_name_fits(lookup->name.bytes, lookup->name.length, names.items[i]) &&
             !(failure = pmk_read_tracepoint(host, subsystem, names.items[i], &id)))
             status = emit(lookup, subsystem, names.items[i], id);
     }
     if (failure && failure != ENOENT && failure != ENOTDIR)
-        status = pmk_explain_tracefs(failure, job->error);
-    else if (!status && !job->count && !is_pattern(lookup->subsystem))
-        status = job->find_only && !lookup->name.length ? emit(lookup, subsystem, "", 0)
-                                                        : explain_name(lookup, subsystem, &names);
-    job->claimed |= !is_pattern(lookup->subsystem);
+        status = pmk_explain_tracefs(failure, encoder->error);
+    else if (!status && !encoder->count && !is_pattern(lookup->subsystem))
+        status = encoder->query.find_only && !lookup->name.length
+                     ? emit(lookup, subsystem, "", 0)
+                     : explain_name(lookup, subsystem, &names);
+    encoder->recognized |= !is_pattern(lookup->subsystem);
     pmk_names_free(&names);
     return status;
 }
 
-pmk_status pmk_read_tracepoints(struct pmk_job *job, struct pmk_input text)
+static bool may_be_tracepoint(const struct pmk_query *query)
 {
-    const struct pmk_host *host = &job->context->host;
-    struct lookup lookup = split(job, text);
+    struct pmk_input prefix = query->syntax->pmu;
+    return pmk_generic_unit(query->context) &&
+           (!prefix.bytes || pmk_spells(prefix.bytes, prefix.length, "perf"));
+}
+
+pmk_status pmk_read_tracepoints(struct pmk_encoder *encoder)
+{
+    const struct pmk_query *query = &encoder->query;
+    const struct pmk_host *host = &query->context->host;
+    struct pmk_tracepoint_name typed = pmk_tracepoint_name(query->syntax);
+    struct lookup lookup = {.encoder = encoder, .subsystem = typed.subsystem, .name = typed.name};
     char subsystem[PMK_FILE_NAME_SIZE], name[PMK_FILE_NAME_SIZE];
     uint64_t id;
     bool patterned = is_pattern(lookup.subsystem) || is_pattern(lookup.name);
-    bool prefixed = !lookup.name.length && lookup.modifiers.length;
-    if (!pmk_generic_unit(job->context) || prefixed || (patterned && !pmk_is_native(job)))
+    if (!may_be_tracepoint(query) || (patterned && !pmk_gives_several(query->options.dialect)) ||
+        (!typed.name.length && query->syntax->form == PMK_FORM_SLASHES))
         return PMK_ERR_UNKNOWN_EVENT;
     if (copy_name(lookup.subsystem, subsystem) && copy_name(lookup.name, name) &&
         !pmk_read_tracepoint(host, subsystem, name, &id))
@@ -158,11 +160,11 @@ pmk_status pmk_read_tracepoints(struct pmk_job *job, struct pmk_input text)
     struct pmk_names subsystems;
     pmk_list_subsystems(host, &subsystems);
     pmk_status status = PMK_OK;
-    for (size_t i = 0; i < subsystems.count && !status && (patterned || !job->count); i++)
+    for (size_t i = 0; i < subsystems.count && !status && (patterned || !encoder->count); i++)
         if (pmk_name_fits(lookup.subsystem.bytes, lookup.subsystem.length, subsystems.items[i]))
             status = search_subsystem(&lookup, subsystems.items[i]);
     pmk_names_free(&subsystems);
-    return status || job->count ? status : PMK_ERR_UNKNOWN_EVENT;
+    return status || encoder->count ? status : PMK_ERR_UNKNOWN_EVENT;
 }
 
 static bool is_lower_case(struct pmk_input part)
@@ -173,17 +175,16 @@ static bool is_lower_case(struct pmk_input part)
     return true;
 }
 
-void pmk_hint_at_tracefs(const struct pmk_job *job)
+void pmk_hint_at_tracefs(const struct pmk_encoder *encoder)
 {
-    struct pmk_job copy = *job;
-    struct lookup lookup = split(&copy, (struct pmk_input){job->text, strlen(job->text)});
-    pmk_error *error = job->error, why;
-    if (lookup.name.length < 4 || lookup.name.bytes[-1] != ':' || error->code == PMK_ERR_SYNTAX ||
+    struct pmk_tracepoint_name lookup = pmk_tracepoint_name(encoder->query.syntax);
+    pmk_error *error = encoder->error, why;
+    if (lookup.name.length < 4 || lookup.name.bytes[-1] != ':' ||
         memchr(lookup.name.bytes, '=', lookup.name.length) || !is_lower_case(lookup.subsystem) ||
-        !is_lower_case(lookup.name) || !pmk_generic_unit(job->context))
+        !is_lower_case(lookup.name) || !may_be_tracepoint(&encoder->query))
         return;
     struct pmk_names subsystems;
-    int failure = pmk_list_subsystems(&job->context->host, &subsystems);
+    int failure = pmk_list_subsystems(&encoder->query.context->host, &subsystems);
     struct pmk_guess guess = {.typed = lookup.subsystem.bytes, .length = lookup.subsystem.length};
     for (size_t i = 0; i < subsystems.count; i++)
         pmk_guess_try(&guess, subsystems.items[i]);

@@ -1,0 +1,23 @@
+/* A stretch of someone else's text. */
+#ifndef PMK_BASE_INPUT_H
+#define PMK_BASE_INPUT_H
+
+#include <stddef.h>
+
+/* It need not end in a zero byte, and nothing outside it is read. */
+struct pmk_input {
+    const char *bytes;
+    size_t length;
+};
+
+static inline const char *pmk_end_of(struct pmk_input input)
+{
+    return input.bytes + input.length;
+}
+
+static inline struct pmk_input pmk_between(const char *start, const char *end)
+{
+    return (struct pmk_input){start, (size_t)(end - start)};
+}
+
+#endif

@@ -7,45 +7,16 @@ import shutil
 import sys
 import tempfile
 
+from hosts import compact
+
 DEVICES = "sys/bus/event_source/devices"
 TRACING = "sys/kernel/tracing/events"
 
 FREE = "event=0-7 umask=8-15"
-CORE = f"{FREE} edge=18 pc=19 inv=23 cmask=24-31"
 UNCORE = f"{FREE} edge=18 inv=23 thresh=24-31"
-WIDE = f"{UNCORE} umask=8-15,32-55"
-EXTRA = "offcore_rsp=config1:0-63 ldlat=config1:0-15"
-BIG_CORE = f"{CORE} {EXTRA} frontend=config1:0-23"
 PMUV3 = "event=0-15 long=config1:0 rdpmc=config1:1 threshold=config1:5-16"
 
 MIB = ("6.103515625e-5", "MiB")
-JOULES = ("2.3283064365386962890625e-10", "Joules")
-GENERIC = {
-    "cpu-cycles": "event=0x3c",
-    "instructions": "event=0xc0",
-    "cache-references": "event=0x2e,umask=0x4f",
-    "cache-misses": "event=0x2e,umask=0x41",
-    "branch-instructions": "event=0xc4",
-    "branch-misses": "event=0xc5",
-    "bus-cycles": "event=0x3c,umask=0x01",
-    "ref-cycles": "event=0x00,umask=0x03",
-}
-METRICS = "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound"
-GOLDEN_COVE = {
-    **GENERIC,
-    **{f"topdown-{m}": f"event=0x00,umask={0x80 + n:#x}" for n, m in enumerate(METRICS.split())},
-    "slots": "event=0x00,umask=0x4",
-    "mem-loads": "event=0xcd,umask=0x1,ldlat=3",
-    "mem-stores": "event=0xcd,umask=0x2",
-    "mem-loads-aux": "event=0x03,umask=0x82",
-}
-GRACEMONT = {
-    **GENERIC,
-    "topdown-retiring": "event=0xc2,umask=0x0",
-    "topdown-bad-spec": "event=0x73,umask=0x0",
-    "mem-loads": "event=0xd0,umask=0x5,ldlat=3",
-    "mem-stores": "event=0xd0,umask=0x6",
-}
 ARM_EVENTS = {
     "cpu_cycles": "event=0x0011",
     "inst_retired": "event=0x0008",
@@ -53,7 +24,6 @@ ARM_EVENTS = {
     "l1d_cache_refill": "event=0x0003",
     "br_mis_pred": "event=0x0010",
 }
-DOMAINS = {"cores": 1, "pkg": 2, "ram": 3, "gpu": 4, "psys": 5}
 
 
 def pmu(name, type_, formats="", events=None, **files):
@@ -73,9 +43,13 @@ def boxes(name, count, first_type, *description, **files):
     return functools.reduce(dict.__or__, each)
 
 
-def power(type_, domains, cpumask):
-    events = {f"energy-{d}": (f"event={DOMAINS[d]:#04x}", *JOULES) for d in domains.split()}
-    return pmu("power", type_, "event=0-7", events, cpumask=cpumask)
+def recorded(cpu, name, type_, count=0, **files):
+    """A PMU as Linux's driver described it on the rig, but for its type, CPUs and boxes."""
+    theirs = compact.pmu_files(cpu, f"{name}_0" if count else name)
+    theirs.pop("alias", None)
+    return (
+        boxes(name, count, type_, **theirs | files) if count else pmu(name, type_, **theirs | files)
+    )
 
 
 def msr(type_):
@@ -153,77 +127,65 @@ def s390(machine, versions):
 
 
 def alder_lake():
-    traffic = {"total": 0x10, "read": 0x20, "write": 0x30}
-    data = {f"data_{k}": (f"event=0xff,umask={v:#x}", *MIB) for k, v in traffic.items()}
+    like_rig = functools.partial(recorded, "adl")
     return {
         **intel(0x97, 2, "12th Gen Intel(R) Core(TM) i9-12900K", 24),
-        **pmu("cpu_core", 4, BIG_CORE, GOLDEN_COVE, cpus="0-15"),
-        **pmu("cpu_atom", 10, f"{CORE} {EXTRA}", GRACEMONT, cpus="16-23"),
+        **like_rig("cpu_core", 4, cpus="0-15"),
+        **like_rig("cpu_atom", 10, cpus="16-23"),
         **msr(11),
-        **power(12, "cores pkg gpu psys", "0"),
+        **like_rig("power", 12),
         **pmu("cstate_core", 13, "event=0-63", {"c6-residency": "event=0x02"}, cpumask="0,2,4"),
-        **pmu("uncore_clock", 14, "event=0-7", {"clockticks": "event=0xff"}, cpumask="0"),
+        **like_rig("uncore_clock", 14),
         **boxes("uncore_cbox", 4, 15, f"{FREE} edge=18 inv=23 threshold=24-29", cpumask="0"),
-        **boxes("uncore_arb", 2, 19, f"{FREE} edge=18 inv=23 cmask=24-28", cpumask="0"),
-        **boxes("uncore_imc", 2, 21, "event=0-7 chmask=8-11 edge=18", cpumask="0"),
-        **boxes("uncore_imc_free_running", 2, 23, FREE, data, cpumask="0"),
+        **like_rig("uncore_arb", 19, 2),
+        **like_rig("uncore_imc", 21, 2),
+        **like_rig("uncore_imc_free_running", 23, 2),
     }
 
 
-def memory_events(clock, read, write):
-    return {"clockticks": clock, "cas_count_read": (read, *MIB), "cas_count_write": (write, *MIB)}
-
-
 def sapphire_rapids():
-    imc = memory_events("event=0x01,umask=0x00", "event=0x05,umask=0xcf", "event=0x05,umask=0xf0")
-    cha = f"{UNCORE} umask=8-15,32-63 tid_en=16 filter_tid=config1:0-9"
-    iio = f"{UNCORE} thresh=24-35 ch_mask=36-47 fc_mask=48-50"
-    dclk = {"dclk": "event=0xff,umask=0x10"}
+    uncore = functools.partial(recorded, "spr", cpumask="0,56")
     return {
         **intel(0x8F, 8, "Intel(R) Xeon(R) Platinum 8480+", 112),
-        **pmu("cpu", 4, BIG_CORE, GOLDEN_COVE),
+        **recorded("spr", "cpu", 4),
         **msr(10),
-        **power(11, "pkg ram psys", "0,56"),
-        **pmu("uncore_pcu", 12, UNCORE, cpumask="0,56"),
-        **boxes("uncore_imc", 8, 20, WIDE, imc, cpumask="0,56"),
-        **boxes("uncore_imc_free_running", 4, 28, FREE, dclk, cpumask="0,56"),
-        **boxes("uncore_upi", 3, 32, WIDE, cpumask="0,56"),
-        **boxes("uncore_iio", 2, 35, iio, cpumask="0,56"),
-        **boxes("uncore_cha", 12, 40, cha, cpumask="0,56"),
+        **uncore("power", 11),
+        **uncore("uncore_pcu", 12),
+        **uncore("uncore_imc", 20, 8),
+        **uncore("uncore_imc_free_running", 28, 4),
+        **uncore("uncore_upi", 32, 3),
+        **uncore("uncore_iio", 35, 2),
+        **uncore("uncore_cha", 40, 12),
     }
 
 
 def skylake_x():
-    imc = memory_events("event=0x00,umask=0x00", "event=0x04,umask=0x03", "event=0x04,umask=0x0c")
-    cha = f"{UNCORE} tid_en=19 filter_tid=config1:0-8 filter_state=config1:17-26"
-    events = {**GENERIC, "topdown-total-slots": ("event=0x3c,umask=0x0,any=1", "2")}
+    uncore = functools.partial(recorded, "skx", cpumask="0,16")
     return {
         **intel(0x55, 4, "Intel(R) Xeon(R) Gold 6130 CPU @ 2.10GHz", 32),
         "proc/sys/kernel/nmi_watchdog": 1,
-        **pmu("cpu", 4, f"{BIG_CORE} any=21 in_tx=32 in_tx_cp=33", events),
+        **recorded("skx", "cpu", 4),
         **msr(10),
-        **power(11, "pkg ram", "0,16"),
-        **pmu("uncore_pcu", 12, f"{UNCORE} occ_invert=30 occ_edge_det=31", cpumask="0,16"),
-        **pmu("uncore_ubox", 13, f"{UNCORE} thresh=24-28", cpumask="0,16"),
-        **boxes("uncore_imc", 6, 20, UNCORE, imc, cpumask="0,16"),
-        **boxes("uncore_upi", 2, 26, f"{UNCORE} umask=8-15,32-43,45-55", cpumask="0,16"),
-        **boxes("uncore_cha", 8, 30, cha, cpumask="0,16"),
+        **uncore("power", 11),
+        **uncore("uncore_pcu", 12),
+        **uncore("uncore_ubox", 13),
+        **uncore("uncore_imc", 20, 6),
+        **uncore("uncore_upi", 26, 2),
+        **uncore("uncore_cha", 30, 8),
     }
 
 
 def zen4():
-    events = {"cpu-cycles": "event=0x76", "instructions": "event=0xc0"}
-    events["ref-cycles"] = "event=0x120,umask=0x01"
-    l3 = f"{FREE} coreid=42-44 enallslices=46 enallcores=47 sliceid=48-50 threadmask=56-57"
+    like_rig = functools.partial(recorded, "zen4")
     return {
         **x86("AuthenticAMD", 25, 0x11, 1, "AMD EPYC 9124 16-Core Processor", 32),
-        **pmu("cpu", 4, "event=0-7,32-35 umask=8-15 edge=18 inv=23 cmask=24-31", events),
+        **like_rig("cpu", 4),
         **msr(10),
-        **power(11, "pkg", "0"),
-        **pmu("amd_l3", 12, l3, cpumask="0,4,8,12"),
-        **pmu("amd_df", 13, "event=0-7,32-37 umask=8-15,24-27", cpumask="0"),
+        **like_rig("power", 11),
+        **like_rig("amd_l3", 12, cpumask="0,4,8,12"),
+        **like_rig("amd_df", 13),
         **pmu("ibs_op", 14, "cnt_ctl=19 l3missonly=16"),
-        **boxes("amd_umc", 4, 20, "event=0-7 rdwrmask=8-9", cpumask="0"),
+        **like_rig("amd_umc", 20, 4),
     }
 
 
@@ -276,7 +238,8 @@ def folder(name):
     root = pathlib.Path(tempfile.mkdtemp(prefix=f"pmukit-{name}-"))
     atexit.register(shutil.rmtree, root)
     root.chmod(0o755)
-    return write(MACHINES[name](), root)
+    is_whole_recording = name.startswith("rig-")
+    return write(compact.load(name[4:]) if is_whole_recording else MACHINES[name](), root)
 
 
 if __name__ == "__main__":

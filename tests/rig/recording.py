@@ -9,11 +9,3 @@ def files_of(machine):
         path, _, content = line.removeprefix("./").partition(":")
         lines.setdefault(path, []).append(content)
     return {path: "\n".join(content) for path, content in sorted(lines.items())}
-
-
-def record(machine, folder):
-    """Writes the recording in `folder`, for --host."""
-    for name, text in files_of(machine).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(f"{text}\n")
-    return folder

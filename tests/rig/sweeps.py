@@ -9,6 +9,7 @@ import shlex
 import predict
 import recording
 import x86rig
+from hosts import machines
 from support import pmukit_json
 
 USER, KERNEL = 255, 510  # ticks on each CPU. Top-down's metrics are exact for multiples of 255.
@@ -32,7 +33,7 @@ class Cpu:
 
     def __init__(self, machine, folder, share=1.0):
         self.machine, self.model, self.share = machine, machine.hardware.model, share
-        self.host = recording.record(machine, folder)
+        self.host = machines.write(recording.files_of(machine), folder)
         pmus = [p for p in self.ask("list", "--pmus") if p["arch"] == "x86"]
         self.simulated = {
             p["model"]: p for p in pmus if predict.unit_of(self.model, p["kernel_pmu"])

@@ -1,5 +1,8 @@
 """The rig itself: a count is what its rules predict."""
 
+import pytest
+import recording
+from hosts import compact
 from x86rig import rate
 
 
@@ -23,3 +26,11 @@ def test_the_programs_see_the_simulated_cpuid(boot):
     assert "0000000a 0: 08300805" in machine.output("cat host/cpuid")
     result = machine.shell("echo a; echo b >&2; exit 3")
     assert (result.returncode, result.stdout, result.stderr) == (3, "a\n", "b\n")
+
+
+@pytest.mark.parametrize("model", ["adl", "zen4"])
+def test_the_saved_recordings_are_what_the_drivers_export(boot, model):
+    def pmus(files):
+        return {path: text for path, text in files.items() if path.startswith(compact.DEVICES)}
+
+    assert pmus(compact.load(model)) == pmus(recording.files_of(boot(model)))

@@ -1,4 +1,5 @@
 /* Turns a resolved request into a pmk_encoding. */
+#include "catalog/driver.h"
 #include "event/event.h"
 
 void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_t *bits,
@@ -104,6 +105,8 @@ PMK_NOINLINE void fill_details(const struct pmk_request *request, pmk_encoding *
             entry->flags & (PMK_EVENT_SOLO | PMK_EVENT_PRECISE | PMK_EVENT_DEPRECATED);
     }
     ask_for_guests(request, &encoding->perf);
+    if (request->model->kind == PMK_KIND_UNCORE)
+        pmk_substitute_for_driver(request->model, &encoding->perf);
 }
 
 void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding *encoding)

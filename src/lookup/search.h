@@ -35,7 +35,10 @@ __attribute__((cold)) pmk_status pmk_explain_sibling(const struct pmk_search *se
                                                      pmk_error *error);
 
 /* With these traits, being in a model's index is not what decides whether it has a name. */
-enum { PMK_LOOKUP_TRAITS = PMK_TRAIT_DEPRECATED | PMK_TRAIT_RAW_CODES | PMK_TRAIT_CPUID_EVENTS };
+enum {
+    PMK_LOOKUP_TRAITS = PMK_TRAIT_DEPRECATED | PMK_TRAIT_RAW_CODES | PMK_TRAIT_CPUID_EVENTS |
+                        PMK_TRAIT_LISTED_EVENTS
+};
 
 PMK_INLINE void pmk_start_search(struct pmk_search *search, struct pmk_input input, size_t name)
 {

@@ -11,7 +11,7 @@ struct cursor {
 static char separator_of(const char *line)
 {
     size_t length = strcspn(line, "\n");
-    return memchr(line, ',', length) ? ',' : memchr(line, ';', length) ? ';' : '\t';
+    return *(memchr(line, ',', length) ? "," : memchr(line, ';', length) ? ";" : "\t");
 }
 
 /* Copies a quoted part to `*out`, with one quote for each pair. False if it is not closed. */

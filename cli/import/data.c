@@ -1,7 +1,7 @@
 #include "import/data.h"
 
 #include "base/embed.h"
-#include "import/import.h"
+#include "common/memory.h"
 
 PMK_EMBED(import_rules_bytes, IMPORT_RULES_PATH);
 PMK_EMBED(import_data_bytes, IMPORT_DATA_PATH);
@@ -11,53 +11,14 @@ const char *import_rules_text(void)
     return import_rules_bytes;
 }
 
-const char *import_next_line(const char *line)
+const struct pmk_parsed *import_built_in_data(void)
 {
-    line += strcspn(line, "\n");
-    return *line ? line + 1 : line;
-}
-
-struct import_blocks import_data_blocks(void)
-{
-    struct import_blocks blocks = {0};
-    for (const char *line = import_data_bytes, *next; *line; line = next) {
-        next = import_next_line(line);
-        if (strchr("#\r\n", line[strspn(line, " \t")]))
-            continue;
-        if (!strchr(" \t", *line))
-            IMPORT_ADD(&blocks)->start = line;
-        if (blocks.count)
-            blocks.items[blocks.count - 1].end = next;
-    }
-    return blocks;
-}
-
-static size_t find_word(const char **line, size_t n)
-{
-    for (size_t length = 0;; n--) {
-        *line += length;
-        *line += strspn(*line, " \t");
-        length = **line == '#' ? 0 : strcspn(*line, " \t\r\n");
-        if (!n || !length)
-            return length;
-    }
-}
-
-const char *import_line_from(const char *line, size_t n)
-{
-    find_word(&line, n);
-    return line;
-}
-
-bool import_line_word(const char *line, size_t n, char word[IMPORT_WORD_SIZE])
-{
-    size_t length = find_word(&line, n);
-    snprintf(word, IMPORT_WORD_SIZE, "%.*s", (int)length, line);
-    return length;
-}
-
-bool import_line_has(const char *line, size_t n, const char *wanted)
-{
-    size_t length = find_word(&line, n);
-    return pmk_spells(line, length, wanted);
+    static struct pmk_parsed *parsed;
+    if (parsed)
+        return parsed;
+    /* The build has compiled this text, so only memory can run out. */
+    struct pmk_source_file file = {"data", import_data_bytes, strlen(import_data_bytes)};
+    if (pmk_parse_text(&file, &parsed, NULL) != PMK_OK)
+        cli_out_of_memory();
+    return parsed;
 }

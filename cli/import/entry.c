@@ -113,6 +113,28 @@ uint64_t import_number(struct import_entry *entry, const char *key)
     return import_number_at(entry, key, 0);
 }
 
+bool import_is_zero(const struct import_entry *entry, const char *key)
+{
+    char *text = scalar_text(json_object_get(entry->object, key));
+    uint64_t value = 1;
+    bool is_zero =
+        !import_has(entry, key) || (text && parse_number(text, strlen(text), &value) && !value);
+    free(text);
+    return is_zero;
+}
+
+bool import_same_value(struct import_entry *entry, const char *key, const char *other)
+{
+    char *a = import_string(entry, key), *b = import_string(entry, other);
+    uint64_t first, second;
+    bool same = a && b &&
+                (strcmp(a, b) == 0 || (parse_number(a, strlen(a), &first) &&
+                                       parse_number(b, strlen(b), &second) && first == second));
+    free(a);
+    free(b);
+    return same;
+}
+
 static bool parse_counters(char *text, uint64_t *counters)
 {
     char *end = text;
@@ -221,28 +243,8 @@ void import_take_field(struct import_entry *entry, const char *name, const char 
         import_set_field(&entry->event, name, key, value);
 }
 
-void import_free_event(struct import_event *event)
+void import_leave_out(struct import_entry *entry, const char *key, const char *what)
 {
-    free(event->name);
-    free(event->description);
-    free(event->unit);
-    free(event->filter);
-}
-
-int import_read_entries(struct import_input *input, json_t *list, import_entry_reader *read,
-                        void *state)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        struct import_entry entry = {input->path, json_array_get(list, i), .index = i};
-        if (!json_is_object(entry.object))
-            return cli_fail("%s: event number %lu is not a JSON object", input->path,
-                            (unsigned long)i + 1);
-        if (read(&entry, state) && entry.status == CLI_OK)
-            *IMPORT_ADD(&input->events) = entry.event;
-        else
-            import_free_event(&entry.event);
-        if (entry.status != CLI_OK)
-            return entry.status;
-    }
-    return CLI_OK;
+    if (!entry->event.obstacle)
+        entry->event.obstacle = import_format("%.80s: this release does not know %.80s", key, what);
 }

@@ -32,8 +32,11 @@ json_t *import_load_json(const char *path)
     if (is_too_deep(text))
         cli_show_message(CLI_FAILED, "%s: its nesting is over the limit of %d levels", path,
                          MAX_JSON_DEPTH);
-    else if (!(document = json_loads(text, 0, &error)))
-        cli_show_message(CLI_FAILED, "%s:%d:%d: not JSON: %s", path, error.line, error.column,
+    else if (!(document = json_loads(text, JSON_REJECT_DUPLICATES, &error)))
+        cli_show_message(CLI_FAILED, "%s:%d:%d: %s: %s", path, error.line, error.column,
+                         json_error_code(&error) == json_error_duplicate_key
+                             ? "a key is given twice"
+                             : "not JSON",
                          error.text);
     free(text);
     return document;
@@ -64,6 +67,7 @@ char *import_find_above(const char *path, const char *name)
 
 struct walk {
     struct import_paths *paths;
+    const char *ending;
     int max_depth;
     size_t entries;
 };
@@ -73,14 +77,16 @@ static int walk_folder(struct walk *walk, const char *folder, int depth);
 static int visit(struct walk *walk, const char *path, int depth)
 {
     struct stat facts;
-    bool is_json = import_ends_with(path, ".json");
+    bool is_wanted = import_ends_with(path, walk->ending);
     if (++walk->entries > MAX_FOLDER_ENTRIES)
         return cli_fail("%s: the folder is over the limit of %d files", path, MAX_FOLDER_ENTRIES);
     if (stat(path, &facts) != 0)
-        return is_json ? cli_fail("%s: cannot open it: %s", path, strerror(errno)) : CLI_OK;
+        return is_wanted && import_ends_with(path, ".json")
+                   ? cli_fail("%s: cannot open it: %s", path, strerror(errno))
+                   : CLI_OK;
     if (S_ISDIR(facts.st_mode) && depth < walk->max_depth)
         return walk_folder(walk, path, depth + 1);
-    if (S_ISREG(facts.st_mode) && is_json)
+    if (S_ISREG(facts.st_mode) && is_wanted)
         *IMPORT_ADD(walk->paths) = import_format("%s", path);
     return CLI_OK;
 }
@@ -113,9 +119,9 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-int import_list_json(const char *folder, bool deep, struct import_paths *paths)
+int import_list_files(const char *folder, const char *ending, bool deep, struct import_paths *paths)
 {
-    struct walk walk = {.paths = paths, .max_depth = deep ? MAX_FOLDER_DEPTH : 0};
+    struct walk walk = {paths, ending, .max_depth = deep ? MAX_FOLDER_DEPTH : 0};
     int status = walk_folder(&walk, folder, 0);
     if (paths->count)
         qsort(paths->items, paths->count, sizeof *paths->items, compare_paths);

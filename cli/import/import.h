@@ -1,11 +1,14 @@
 /* The importer. Vendors' files become inputs, inputs become models, and models become text:
  *
- *     inputs.c    finds the files, and has intel.c, arm.c or linux.c read each
- *     mapfile.c   says which CPUs a file is for; identity.c reads their patterns
- *     models.c    puts each event in a model, by the rules of data/sources.txt (rules.c)
- *     writer.c    writes the models' vendor names, for data/vendor or for a pack
+ *     inputs.c       finds the files, and has intel.c, arm.c or linux.c read each (reader.h)
+ *     mapfile.c      says which CPUs a file is for; identity.c reads their patterns
+ *     models.c       puts each event in a model, by the rules of data/sources.txt (rules.c)
+ *     writer.c       writes the models' vendor names
+ *     data_folder.c  puts that text in data/vendor; or
+ *     pack.c         has src/compile join it with the earlier packs (earlier.h), and compiles it
  *
- * A function that gives an int gives an exit status, and has reported its failure. */
+ * A file calls only those whose sections come before its own in this header. A function that gives
+ * an int gives an exit status, and has reported its failure. */
 #ifndef PMK_CLI_IMPORT_H
 #define PMK_CLI_IMPORT_H
 
@@ -19,7 +22,8 @@ enum {
     IMPORT_MAX_NAME = 200,
     IMPORT_MAX_MODEL_NAME = 48,
     IMPORT_MAX_DESCRIPTION = 1000,
-    IMPORT_MAX_FIELDS = 24
+    IMPORT_MAX_FIELDS = 24,
+    IMPORT_MAX_WARNINGS = 5 /* of events that are left out, for one file */
 };
 
 /* Any list here is `items`, `count` and `capacity`. This adds a zeroed item and gives it. */
@@ -77,58 +81,6 @@ char *import_cpus_words(const struct import_cpus *cpus);
 /* perf's name for the first CPU of the set. The caller frees it. */
 char *import_first_cpu(const struct import_cpus *cpus);
 
-/* ---- The readers ---- */
-
-struct import_field {
-    const char *name; /* in our layouts */
-    const char *key;  /* in the vendor's file */
-    uint64_t value;
-};
-
-struct import_event {
-    char *name;
-    char *description;     /* or NULL */
-    char *unit;            /* the vendor's name for its PMU; NULL for the core */
-    char *filter;          /* the vendor's name for a filter that applies, or NULL */
-    uint64_t filter_value; /* 0 if the vendor gives none */
-    uint64_t counters, precise_counters;
-    uint32_t flags; /* PMK_EVENT_* */
-    bool free_running;
-    bool undefined; /* the file only names a standard event, which no other file defines */
-    size_t field_count;
-    struct import_field fields[IMPORT_MAX_FIELDS];
-};
-
-enum import_format { IMPORT_NO_EVENTS, IMPORT_INTEL, IMPORT_ARM, IMPORT_LINUX };
-
-/* One file of events. */
-struct import_input {
-    char *path;
-    enum import_format format;
-    char *family;           /* what its CPU is called, if the file or its map says; else NULL */
-    const char *kernel_pmu; /* of one core type of a hybrid CPU; else NULL */
-    const char *likely_kernel_pmu; /* what its events suggest, should the CPU be hybrid; or NULL */
-    bool experimental;
-    struct {
-        struct import_cpus *items;
-        size_t count, capacity;
-    } cpus;
-    struct {
-        struct import_event *items;
-        size_t count, capacity;
-    } events;
-};
-
-struct import_inputs {
-    struct import_input *items;
-    size_t count, capacity;
-};
-
-/* Adds the event files at or under `paths`. Some of these may hold only metrics. */
-int import_find_inputs(const char *const *paths, size_t count, struct import_inputs *inputs);
-void import_free_input(struct import_input *input);
-void import_free_event(struct import_event *event);
-
 /* ---- rules.c ---- */
 
 enum { IMPORT_RULE_WORDS = 6 };
@@ -148,18 +100,150 @@ const struct import_rule *import_next_rule(const struct import_rule *previous, c
     import_next_rule(NULL, keyword, PMK_COUNT_OF(((const char *[]){__VA_ARGS__})), \
                      (const char *[]){__VA_ARGS__})
 
+/* ---- built_in.c ---- */
+
+bool import_is_built_in(const char *model);
+
+/* Whether the built-in model has this EVENT or EVENT.UMASK. */
+bool import_built_in_has(const char *model, const char *name);
+
+/* The word that `cpu` lines have for the maker of a built-in model's CPUs, or NULL. */
+const char *import_built_in_maker(const char *model);
+
+/* The built-in core model of this kind for the first of these CPUs, or NULL. The caller frees it.
+ */
+char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pmu);
+
+/* ---- input.c ---- */
+
+struct import_field {
+    const char *name; /* in our layouts */
+    const char *key;  /* in the vendor's file */
+    uint64_t value;
+};
+
+struct import_event {
+    char *name;
+    char *description;     /* or NULL */
+    char *unit;            /* the vendor's name for its PMU; NULL for the core */
+    char *filter;          /* the vendor's name for a filter that applies, or NULL */
+    uint64_t filter_value; /* 0 if the vendor gives none */
+    uint64_t counters, precise_counters;
+    uint32_t flags;        /* PMK_EVENT_* */
+    uint32_t stated_flags; /* those that the file either gives or denies */
+    char *obstacle;        /* why it cannot be imported, or NULL */
+    bool free_running;
+    bool undefined; /* the file only names a standard event, which no other file defines */
+    size_t field_count;
+    struct import_field fields[IMPORT_MAX_FIELDS];
+};
+
+enum import_format { IMPORT_NO_EVENTS, IMPORT_INTEL, IMPORT_ARM, IMPORT_LINUX };
+
+/* One file of events. */
+struct import_input {
+    char *path;
+    enum import_format format;
+    char maker[PMK_VENDOR_SIZE]; /* of the CPUs that the file itself is for; empty if unknown */
+    char *family;           /* what its CPU is called, if the file or its map says; else NULL */
+    const char *kernel_pmu; /* of one core type of a hybrid CPU; else NULL */
+    const char *likely_kernel_pmu; /* what its events suggest, should the CPU be hybrid; or NULL */
+    bool experimental;
+    struct {
+        struct import_cpus *items;
+        size_t count, capacity;
+    } cpus;
+    struct {
+        struct import_event *items;
+        size_t count, capacity;
+    } events;
+};
+
+struct import_inputs {
+    struct import_input *items;
+    size_t count, capacity;
+};
+
+void import_free_input(struct import_input *input);
+void import_free_event(struct import_event *event);
+
+/* What the `source` rules call a format. */
+const char *import_format_name(enum import_format format);
+
+/* The `source` rules that name an input's file or folder, one after the other. */
+const struct import_rule *import_next_source(const struct import_rule *previous,
+                                             const struct import_input *input);
+
+/* Sets `maker`, from the format, the mapfile, the file's name or its events. */
+void import_find_maker(struct import_input *input);
+bool import_same_maker(const char *a, const char *b);
+
+/* Whether it is one of Linux's files for an Intel CPU, which are made from Intel's own. */
+bool import_is_copy_of_intel(const struct import_input *input);
+
+/* Whether it is one of Linux's files, while the built-in model is from its vendor's own. */
+bool import_is_copy(const struct import_input *input, const char *model);
+
+/* ---- inputs.c ---- */
+
+/* Adds the event files at or under `paths`. Some of these may hold only metrics. */
+int import_find_inputs(const char *const *paths, size_t count, struct import_inputs *inputs);
+
+/* ---- targets.c ---- */
+
+/* Which models an input's events belong to. */
+struct import_target {
+    char *core;       /* the core model, or NULL */
+    char *uncore;     /* what the uncore models' names start with, or NULL */
+    const char *cpus; /* a pattern that picks the input's identities for them */
+    bool by_identity; /* it is the built-in core of some of the input's CPUs, and for no others */
+};
+
+struct import_targets {
+    struct import_target *items;
+    size_t count, capacity;
+};
+
+struct import_choices {
+    const char *pmu, *cpuid; /* from the command line, or NULL */
+    bool built_in_only;      /* make only the models that data/sources.txt names */
+};
+
+/* Gives no target for an input that nothing says the CPU of. */
+struct import_targets import_targets_of(const struct import_input *input,
+                                        const struct import_choices *choices);
+void import_free_targets(struct import_targets *targets);
+
+/* Whether the input belongs to the model `pmu`, or to its uncore, with no --pmu to say so. */
+bool import_is_for_by_default(const struct import_input *input, const char *pmu);
+
+/* ---- core_types.c ---- */
+
+/* Sets the inputs' kernel PMUs where no mapfile has. They must have the identity of --cpuid. */
+int import_find_core_types(struct import_inputs *inputs, const struct import_choices *choices);
+
+/* ---- select.c ---- */
+
+/* Keeps the inputs that --cpuid and --pmu pick, or gives them the identity of --cpuid. */
+int import_select(struct import_inputs *inputs, const struct import_choices *choices);
+
 /* ---- terms.c ---- */
 
-/* Each term starts with a space. NULL if data/sources.txt does not know the event's filter. */
+/* Each term starts with a space. The first `bits_length` bytes give the encoding, and the rest the
+ * counters and flags. NULL if data/sources.txt does not know the event's filter. */
 char *import_terms(const struct import_input *input, const char *model,
-                   const struct import_event *event);
+                   const struct import_event *event, size_t *bits_length);
 
-/* ---- models.c ---- */
+/* The PMK_EVENT_* that a term with no value stands for. */
+uint32_t import_flag_of(const char *word);
+
+/* ---- overlap.c and models.c ---- */
 
 struct import_name {
     const struct import_event *event;
     const struct import_input *input;
     char *terms; /* all that follows the name on its line, but the description */
+    size_t bits_length;
     size_t order;
 };
 
@@ -186,59 +270,20 @@ struct import_models {
     size_t count, capacity;
 };
 
-/* Which models an input's events belong to. */
-struct import_target {
-    char *core;       /* the core model, or NULL */
-    char *uncore;     /* what the uncore models' names start with, or NULL */
-    const char *cpus; /* a pattern that picks the input's identities for them */
-    bool by_identity; /* it is the built-in core of some of the input's CPUs, and for no others */
-};
-
-struct import_targets {
-    struct import_target *items;
-    size_t count, capacity;
-};
-
-struct import_choices {
-    const char *pmu, *cpuid; /* from the command line, or NULL */
-    bool built_in_only;      /* make only the models that data/sources.txt names */
-};
+/* Keeps what the built-in model knows of a name and the file does not. */
+void import_keep_built_in(struct import_model *model);
 
 int import_make_models(struct import_inputs *inputs, const struct import_choices *choices,
                        struct import_models *models);
 void import_free_models(struct import_models *models);
 const struct import_name *import_find_name(const struct import_model *model, const char *name);
 
-/* ---- targets.c ---- */
+/* ---- faults.c ---- */
 
-/* Keeps the inputs that --cpuid and --pmu pick, or gives them the identity of --cpuid. */
-int import_select(struct import_inputs *inputs, const struct import_choices *choices);
-
-/* Gives no target for an input that nothing says the CPU of. */
-struct import_targets import_targets_of(const struct import_input *input,
-                                        const struct import_choices *choices);
-void import_free_targets(struct import_targets *targets);
-
-/* The built-in core model of this kind for the first of these CPUs, or NULL. */
-char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pmu);
-
-/* Whether the built-in model of this name has the event. */
-bool import_built_in_has(const char *model, const char *event);
-
-/* Whether it is one of Linux's files for an Intel CPU, which are made from Intel's own. */
-bool import_is_copy_of_intel(const struct import_input *input);
-
-/* What the `source` rules call a format. */
-const char *import_format_name(enum import_format format);
-
-/* The `source` rules that name an input's file or folder, one after the other. */
-const struct import_rule *import_next_source(const struct import_rule *previous,
-                                             const struct import_input *input);
-
-/* ---- core_types.c ---- */
-
-/* Sets the inputs' kernel PMUs where no mapfile has. They must have the identity of --cpuid. */
-int import_find_core_types(struct import_inputs *inputs, const struct import_choices *choices);
+/* Handles a failure to compile `text`. If a model's layout lacks a field or a filter, this leaves
+ * out the events that need it, with a warning, and succeeds. Any other fault is reported with the
+ * vendor's event and key. */
+int import_settle_fault(struct import_models *models, const char *text, const pmk_error *error);
 
 /* ---- writer.c ---- */
 
@@ -247,12 +292,12 @@ void import_write_models(struct import_text *text, const struct import_models *m
                          bool for_pack);
 void import_write_quoted(struct import_text *text, const char *string);
 
-/* ---- The two products ---- */
+/* ---- data_folder.c and pack.c ---- */
 
 int import_write_data(const struct import_inputs *inputs, const struct import_models *models,
                       const char *folder);
-bool import_is_built_in(const char *model);
-int import_pack_source(const struct import_models *models, struct import_text *text);
-int import_write_pack(const struct cli *cli, const struct import_models *models);
+
+/* This may add models, for the CPU's other core types, and drop names that no layout can hold. */
+int import_write_pack(const struct cli *cli, struct import_models *models);
 
 #endif

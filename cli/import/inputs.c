@@ -13,16 +13,6 @@ struct search {
     } maps;
 };
 
-void import_free_input(struct import_input *input)
-{
-    for (size_t i = 0; i < input->events.count; i++)
-        import_free_event(&input->events.items[i]);
-    free(input->events.items);
-    free(input->cpus.items);
-    free(input->family);
-    free(input->path);
-}
-
 static int read_input(struct import_input *input)
 {
     json_t *document = import_load_json(input->path);
@@ -38,6 +28,7 @@ static int read_input(struct import_input *input)
         status = import_read_linux(input, document);
     }
     json_decref(document);
+    import_find_maker(input);
     return status;
 }
 

@@ -1,26 +1,34 @@
 /* Intel's perfmon files: {"Header": ..., "Events": [{"EventName": ..., "EventCode": ...}]}. */
 #include "import/reader.h"
 
-/* Reads the second register that the event needs. `choice` is which of the alternatives in
- * EventCode and UMask goes with it. False if data/sources.txt does not know the register. */
-static bool read_extra_register(struct import_entry *entry, size_t *choice)
+/* Reads the second register that the event needs. Gives which of the alternatives in EventCode and
+ * UMask goes with it. */
+static size_t read_extra_register(struct import_entry *entry)
 {
     uint64_t address = import_number(entry, "MSRIndex"), value = import_number(entry, "MSRValue");
     if (!address && value)
         import_fault(entry, "MSRIndex", "it is missing, but MSRValue is not 0");
-    if (!address || entry->status != CLI_OK)
-        return true;
-    char spelled[24];
-    snprintf(spelled, sizeof spelled, "%#llx", (unsigned long long)address);
-    const struct import_rule *rule = IMPORT_RULE("register", spelled);
-    if (!rule) {
-        cli_warn("%s: event %s is left out: MSRIndex: this release does not know register %s",
-                 entry->path, entry->event.name, spelled);
-        return false;
-    }
-    *choice = rule->word[2] ? (size_t)(rule->word[2][0] - '0') : 0;
-    import_set_field(&entry->event, rule->word[1], "MSRValue", value);
-    return true;
+    if (!address)
+        return 0;
+    char spelled[32];
+    snprintf(spelled, sizeof spelled, "register %#llx", (unsigned long long)address);
+    const struct import_rule *rule = IMPORT_RULE("register", spelled + strlen("register "));
+    if (rule)
+        import_set_field(&entry->event, rule->word[1], "MSRValue", value);
+    else
+        import_leave_out(entry, "MSRIndex", spelled);
+    return rule && rule->word[2] ? (size_t)(rule->word[2][0] - '0') : 0;
+}
+
+/* Whether the file says that the lists in MSRIndex and UMask pair up in their order. */
+static bool read_restriction(struct import_entry *entry)
+{
+    char *restriction = import_string(entry, "ProgrammingRestriction");
+    bool is_paired = restriction && pmk_same_name(restriction, "MSRIndex-UMask");
+    if (restriction && !is_paired && !pmk_same_name(restriction, "None"))
+        import_leave_out(entry, "ProgrammingRestriction", restriction);
+    free(restriction);
+    return is_paired;
 }
 
 /* An offcore event with no request and no response selects nothing. */
@@ -48,11 +56,17 @@ static void read_flags(struct import_entry *entry)
         {"Experimental", PMK_EVENT_EXPERIMENTAL},
         {"TakenAlone", PMK_EVENT_SOLO},
     };
-    uint32_t *flags = &entry->event.flags;
-    for (size_t i = 0; i < PMK_COUNT_OF(keys); i++)
+    uint32_t *flags = &entry->event.flags, *stated = &entry->event.stated_flags;
+    for (size_t i = 0; i < PMK_COUNT_OF(keys); i++) {
         *flags |= import_number(entry, keys[i].key) ? keys[i].flag : 0;
-    if (import_has(entry, "Speculative") && !(*flags & PMK_EVENT_SPECULATIVE))
-        *flags |= PMK_EVENT_NOT_SPECULATIVE;
+        *stated |= import_has(entry, keys[i].key) ? keys[i].flag : 0;
+    }
+    if (*stated & PMK_EVENT_SPECULATIVE) {
+        *flags |= *flags & PMK_EVENT_SPECULATIVE ? 0 : PMK_EVENT_NOT_SPECULATIVE;
+        *stated |= PMK_EVENT_NOT_SPECULATIVE;
+    }
+    /* Intel's own files keep the experimental events apart, and do not mark them. */
+    *stated |= PMK_EVENT_EXPERIMENTAL;
 }
 
 /* CounterHTOff adds the counters that exist only with SMT off, which cannot sample precisely. */
@@ -93,11 +107,13 @@ static void read_uncore(struct import_entry *entry)
 bool import_intel_keys(struct import_entry *entry)
 {
     struct import_event *event = &entry->event;
-    size_t choice = 0;
     import_set_field(event, "event", "EventCode", 0);
     import_set_field(event, "umask", "UMask", 0);
-    if (is_placeholder(entry) || !read_extra_register(entry, &choice))
+    if (is_placeholder(entry))
         return false;
+    size_t choice = read_extra_register(entry);
+    if (read_restriction(entry))
+        choice = 0;
     import_set_field(event, "event", "EventCode", import_number_at(entry, "EventCode", choice));
     import_set_field(event, "umask", "UMask", import_number_at(entry, "UMask", choice));
     import_take_field(entry, "cmask", "CounterMask");
@@ -136,9 +152,9 @@ int import_read_intel(struct import_input *input, json_t *document)
         return cli_fail("%s: Events: it is not a list", input->path);
     /* Files of offcore matrices and of operation counts have lists of this name too. */
     bool has_events = false;
-    for (size_t i = 0; i < json_array_size(events); i++) {
+    for (size_t i = 0; i < json_array_size(events) && !has_events; i++) {
         json_t *event = json_array_get(events, i);
-        has_events |= json_object_get(event, "EventName") || json_object_get(event, "EventCode");
+        has_events |= import_has_key(event, "EventName") || import_has_key(event, "EventCode");
     }
     return has_events ? import_read_entries(input, events, read_event, NULL) : CLI_OK;
 }

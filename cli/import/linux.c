@@ -67,18 +67,23 @@ static bool read_event(struct import_entry *entry, void *standard)
         {"sliceid", "SliceId"},   {"threadmask", "ThreadMask"},
     };
     bool is_defined = inherit_standard_event(entry, standard);
+    bool has_code = import_has(entry, "EventCode") || import_has(entry, "ConfigCode") ||
+                    import_has(entry, "UMask") || import_has(entry, "Counter");
     /* The lists also hold metrics, and each unit's number of counters. An event may have a formula
      * beside its code. */
-    if (!import_has(entry, "EventName") &&
+    if (!(has_code && import_has(entry, "EventName")) &&
         (import_has(entry, "MetricExpr") || import_has(entry, "MetricName") ||
          import_has(entry, "CountersNumGeneric")))
         return false;
-    if (!is_defined && !import_has(entry, "EventCode")) {
+    if (!is_defined && !has_code) {
         import_take_name(entry, "ArchStdEvent");
+        import_leave_out(entry, "ArchStdEvent",
+                         "its code, which is in the files beside mapfile.csv");
         entry->event.undefined = true;
         return true;
     }
-    import_take_name(entry, "EventName");
+    import_take_name(entry,
+                     import_has(entry, "EventName") || is_defined ? "EventName" : "ArchStdEvent");
     /* Linux leaves a code of 0 out of Intel's fixed and uncore events. */
     if (!import_has(entry, "EventCode") && !import_has(entry, "ConfigCode") &&
         !import_has(entry, "Counter") && !import_has(entry, "Unit"))

@@ -3,6 +3,7 @@
 
 struct placing {
     struct import_models *models;
+    const struct import_choices *choices;
     const struct import_input *input;
     const struct import_target *target;
     unsigned long left_out;
@@ -15,10 +16,15 @@ static void add_cpus(struct import_model *model, const struct placing *placing)
         char *first = import_first_cpu(cpus);
         char *known = model->unit ? NULL : import_built_in_core(cpus, model->kernel_pmu);
         bool is_same = known && strcmp(known, model->name) == 0;
-        if (pmk_matches(placing->target->cpus, first) &&
-            (is_same || !known || !placing->target->by_identity))
+        bool is_for_it = pmk_matches(placing->target->cpus, first) &&
+                         (is_same || !known || !placing->target->by_identity);
+        if (is_for_it)
             *IMPORT_ADD(&model->cpus) =
                 (struct import_identity){import_cpus_words(cpus), is_same && model->kernel_pmu};
+        if (is_for_it && known && !is_same && !placing->choices->built_in_only &&
+            model->input == placing->input)
+            cli_warn("on %s, %s will take the place of the built-in %s and its events", first,
+                     model->name, known);
         free(known);
         free(first);
     }
@@ -43,30 +49,31 @@ static struct import_model *model_named(struct placing *placing, const char *nam
     return model;
 }
 
-static void leave_out(struct placing *placing, const struct import_event *event, const char *key,
-                      const char *value)
+static void leave_out(struct placing *placing, const struct import_event *event, const char *cause,
+                      const char *more)
 {
-    if (!placing->left_out++)
-        cli_warn("%s: event %s is left out: %s: this release does not know %.80s",
-                 placing->input->path, event->name, key, value);
+    if (placing->left_out++ < IMPORT_MAX_WARNINGS)
+        cli_warn("%s: event %s is left out: %s%.80s", placing->input->path, event->name, cause,
+                 more);
 }
 
 static void add_name(struct placing *placing, const struct import_event *event, const char *name,
                      const char *unit, const char *kernel_pmu)
 {
-    if (event->undefined) {
-        if (!import_built_in_has(name, event->name))
-            leave_out(placing, event, "ArchStdEvent",
-                      "its code, which is in the files beside Linux's mapfile.csv");
+    if (event->obstacle) {
+        if (!event->undefined || !import_built_in_has(name, event->name))
+            leave_out(placing, event, event->obstacle, "");
         return;
     }
-    char *terms = import_terms(placing->input, name, event);
-    if (!terms) {
-        leave_out(placing, event, "Filter", event->filter ? event->filter : "which one it needs");
+    struct import_name added = {.event = event, .input = placing->input};
+    added.terms = import_terms(placing->input, name, event, &added.bits_length);
+    if (!added.terms) {
+        leave_out(placing, event, "Filter: this release does not know ",
+                  event->filter ? event->filter : "which one it needs");
         return;
     }
     struct import_model *model = model_named(placing, name, unit, kernel_pmu);
-    struct import_name added = {event, placing->input, terms, model->names.count};
+    added.order = model->names.count;
     *IMPORT_ADD(&model->names) = added;
 }
 
@@ -99,7 +106,8 @@ static void place_in_uncore(struct placing *placing, const struct import_event *
     const struct import_rule *rule = IMPORT_RULE(event->free_running ? "free-running" : "unit",
                                                  prefix, event->unit, event->name);
     if (!rule && event->free_running) {
-        leave_out(placing, event, "CounterType", "Linux's code for this free-running counter");
+        leave_out(placing, event, "CounterType: this release does not know ",
+                  "Linux's code for this free-running counter");
         return;
     }
     if (rule) {
@@ -125,7 +133,7 @@ static void place_events(struct placing *placing)
         else if ((core || !event->unit) && placing->target->core)
             add_name(placing, event, placing->target->core, NULL, input->kernel_pmu);
     }
-    if (placing->left_out > 1)
+    if (placing->left_out > IMPORT_MAX_WARNINGS)
         cli_warn("%s: %lu events in all are left out", input->path, placing->left_out);
 }
 
@@ -197,8 +205,29 @@ static int compare_models(const void *a, const void *b)
     return strcmp(((const struct import_model *)a)->name, ((const struct import_model *)b)->name);
 }
 
-static void place_input(struct import_models *models, const struct import_input *input,
-                        const struct import_choices *choices, bool is_alone)
+static int refuse_maker(const struct import_input *input, const char *what, const char *maker)
+{
+    return cli_fail("%s: its events are for %s CPUs, and would count something else on %s%s",
+                    input->path, input->maker, what, maker);
+}
+
+/* The makers' codes look alike, so no later check would find a file that is for another's CPU. */
+static int check_maker(const struct import_input *input, const struct import_targets *targets)
+{
+    for (size_t i = 0; input->maker[0] && i < input->cpus.count; i++)
+        if (!import_same_maker(input->maker, input->cpus.items[i].vendor))
+            return refuse_maker(input, "those of ", input->cpus.items[i].vendor);
+    for (size_t i = 0; input->maker[0] && i < targets->count; i++) {
+        const char *core = targets->items[i].core;
+        const char *maker = core ? import_built_in_maker(core) : NULL;
+        if (maker && !import_same_maker(input->maker, maker))
+            return refuse_maker(input, "", core);
+    }
+    return CLI_OK;
+}
+
+static int place_input(struct import_models *models, const struct import_input *input,
+                       const struct import_choices *choices, bool is_alone)
 {
     struct import_targets targets = import_targets_of(input, choices);
     if (!targets.count && !is_alone && !import_is_copy_of_intel(input) &&
@@ -206,9 +235,11 @@ static void place_input(struct import_models *models, const struct import_input 
         cli_warn("%s is left out: %s", input->path,
                  choices->built_in_only ? "data/sources.txt gives it no model"
                                         : "nothing says which CPU it is for");
-    for (size_t i = 0; i < targets.count; i++)
-        place_events(&(struct placing){models, input, &targets.items[i], 0});
+    int status = check_maker(input, &targets);
+    for (size_t i = 0; i < targets.count && status == CLI_OK; i++)
+        place_events(&(struct placing){models, choices, input, &targets.items[i], 0});
     import_free_targets(&targets);
+    return status;
 }
 
 int import_make_models(struct import_inputs *inputs, const struct import_choices *choices,
@@ -216,9 +247,11 @@ int import_make_models(struct import_inputs *inputs, const struct import_choices
 {
     int status = import_select(inputs, choices);
     for (size_t i = 0; i < inputs->count && status == CLI_OK; i++)
-        place_input(models, &inputs->items[i], choices, inputs->count == 1);
+        status = place_input(models, &inputs->items[i], choices, inputs->count == 1);
     for (size_t i = 0; i < models->count && status == CLI_OK; i++)
         status = sort_names(&models->items[i]);
+    for (size_t i = 0; i < models->count && status == CLI_OK && !choices->built_in_only; i++)
+        import_keep_built_in(&models->items[i]);
     if (status != CLI_OK)
         return status;
     if (!models->count && !choices->pmu && !inputs->items[0].cpus.count)
@@ -238,6 +271,8 @@ static int compare_with_name(const void *name, const void *item)
 
 const struct import_name *import_find_name(const struct import_model *model, const char *name)
 {
+    if (!model->names.count)
+        return NULL;
     return bsearch(name, model->names.items, model->names.count, sizeof *model->names.items,
                    compare_with_name);
 }

@@ -1,205 +1,101 @@
-/* The text of a pack: the imported names, and all of data/ that their models are made from. */
-#include "import/data.h"
-#include "import/import.h"
+/* What an import adds to a pack's text: the models that the built-in data lacks, and the names. */
+#include "import/earlier.h"
 
-struct source {
-    struct import_text *text;
-    const struct import_models *models;
-    struct import_blocks blocks;
+struct counters {
+    unsigned long general, fixed;
 };
 
-static const struct import_model *imported(const struct source *source, const char *name)
-{
-    for (size_t i = 0; i < source->models->count; i++)
-        if (pmk_same_name(source->models->items[i].name, name))
-            return &source->models->items[i];
-    return NULL;
-}
-
-static bool defines(const struct import_block *block, const char *keyword, const char *name)
-{
-    return import_line_has(block->start, 1, name) &&
-           (import_line_has(block->start, 0, keyword) ||
-            (strcmp(keyword, "model") == 0 && import_line_has(block->start, 0, "template")));
-}
-
-/* The lines that name other blocks, in their first `count` words. */
-static const struct {
-    const char *line, *block;
-    size_t count;
-} references[] = {
-    {"layout", "layout", 1},
-    {"known-as", "model", 1},
-    {"words", "words", SIZE_MAX},
-    {"compose", "words", 1},
-};
-
-static bool copy_named(struct source *source, const char *keyword, const char *name);
-
-static void copy_what_it_names(struct source *source, const struct import_block *block,
-                               const char *keyword)
-{
-    char word[IMPORT_WORD_SIZE];
-    if (import_line_has(block->start, 2, "from") && import_line_word(block->start, 3, word))
-        copy_named(source, keyword, word);
-    for (const char *line = import_next_line(block->start); line < block->end;
-         line = import_next_line(line)) {
-        for (size_t i = 0; i < PMK_COUNT_OF(references); i++) {
-            if (!import_line_has(line, 0, references[i].line))
-                continue;
-            for (size_t n = 1; n <= references[i].count && import_line_word(line, n, word); n++)
-                copy_named(source, references[i].block, word);
-        }
-    }
-}
-
-/* A model that is only a parent here becomes a template, so that the pack does not override it.
- * Gives whether data/ has such a block. */
-static bool copy_named(struct source *source, const char *keyword, const char *name)
-{
-    bool found = false;
-    for (size_t i = 0; i < source->blocks.count; i++) {
-        struct import_block *block = &source->blocks.items[i];
-        if (!defines(block, keyword, name))
-            continue;
-        found = true;
-        if (block->copied)
-            continue;
-        block->copied = true;
-        const char *rest = block->start + strcspn(block->start, " \t");
-        bool is_parent = strcmp(keyword, "model") == 0 && !imported(source, name);
-        import_add(source->text, "\n%s", is_parent ? "template" : keyword);
-        import_add_bytes(source->text, rest, (size_t)(block->end - rest));
-        copy_what_it_names(source, block, keyword);
-    }
-    return found;
-}
-
-static void add_counters(struct source *source, const struct import_model *model)
+static struct counters counters_used(const struct import_model *model)
 {
     uint64_t all = 0;
     for (size_t i = 0; i < model->names.count; i++)
         all |= model->names.items[i].event->counters;
-    int general = 0, fixed = 0;
-    for (int n = 0; n < 32; n++) {
-        general = all >> n & 1 ? n + 1 : general;
-        fixed += (all & PMK_FIXED_COUNTER(n)) != 0;
+    struct counters used = {0};
+    for (unsigned n = 0; n < 32; n++) {
+        used.general = all >> n & 1 ? n + 1 : used.general;
+        used.fixed += (all & PMK_FIXED_COUNTER(n)) != 0;
     }
-    if (general)
-        import_add(source->text, "  counters %d fixed=%d\n", general, fixed);
+    return used;
 }
 
-/* With no identity to go by, the format and the keys in use tell the vendor. */
-static const char *vendor_of(const struct import_model *model)
+/* The counters that the model's events use, and at least those of `least`. */
+static void add_counters(struct import_text *text, const struct import_model *model,
+                         struct counters least)
 {
-    if (model->input->cpus.count)
-        return model->input->cpus.items[0].vendor;
-    if (model->input->format == IMPORT_ARM)
-        return "arm";
-    return model->names.items[0].event->counters || model->input->format == IMPORT_INTEL
-               ? "GenuineIntel"
-               : NULL;
+    struct counters used = counters_used(model);
+    used.general = used.general > least.general ? used.general : least.general;
+    used.fixed = used.fixed > least.fixed ? used.fixed : least.fixed;
+    if (used.general)
+        import_add(text, "  counters %lu fixed=%lu\n", used.general, used.fixed);
 }
 
-static int declare(struct source *source, const struct import_model *model)
+/* Linux leaves the number off a unit that has one box. */
+static void add_boxes(struct import_text *text, const struct import_model *model,
+                      const struct import_rule *rule)
 {
-    const char *vendor = vendor_of(model), *path = model->input->path;
-    if (!vendor)
-        return cli_usage_error("%s: nothing says what kind of CPU it is for: give --cpuid", path);
-    const struct import_rule *rule = IMPORT_RULE("new", vendor, model->unit ? model->unit : "core");
-    if (!rule)
-        return cli_fail("%s: event %s: Unit: this release knows no such unit on %s", path,
-                        model->names.items[0].event->name, vendor);
-    copy_named(source, "model", rule->word[2]);
-    char *title = import_format("Imported from %s", import_base_name(path));
-    import_add(source->text, "\nmodel %s from %s\n  title ", model->name, rule->word[2]);
-    import_write_quoted(source->text, title);
-    import_add(source->text, "\n");
-    free(title);
-    add_counters(source, model);
-    if (model->kernel_pmu)
-        import_add(source->text, "  kernel %s\n", model->kernel_pmu);
-    else if (!model->unit && model->input->likely_kernel_pmu)
-        import_add(source->text, "  kernel cpu %s\n", model->input->likely_kernel_pmu);
-    if (!model->unit || !rule->word[3])
-        return CLI_OK;
-    /* Linux leaves the number off a unit that has one box. */
     char *unit = import_format("%s%s", rule->word[4], rule->word[5] ? rule->word[5] : model->unit);
-    import_add(source->text, "  boxes 0 kernel=%s_0,%s\n  boxes 1-%s kernel=%s_%%\n", unit, unit,
+    import_add(text, "  boxes 0 kernel=%s_0,%s\n  boxes 1-%s kernel=%s_%%\n", unit, unit,
                rule->word[3], unit);
     free(unit);
+}
+
+static int declare(struct import_text *text, const struct import_model *model)
+{
+    const struct import_input *input = model->input;
+    const char *maker = input->cpus.count ? input->cpus.items[0].vendor : input->maker;
+    if (!*maker)
+        return cli_usage_error("%s: nothing says what kind of CPU it is for: give --cpuid",
+                               input->path);
+    const struct import_rule *rule = IMPORT_RULE("new", maker, model->unit ? model->unit : "core");
+    if (!rule)
+        return cli_fail("%s: Unit: this release knows no unit %s on %s", input->path,
+                        model->unit ? model->unit : "core", maker);
+    char *title = import_format("Imported from %s", import_base_name(input->path));
+    import_add(text, "\nmodel %s from %s\n  title ", model->name, rule->word[2]);
+    import_write_quoted(text, title);
+    import_add(text, "\n");
+    free(title);
+    add_counters(text, model, (struct counters){0});
+    if (model->kernel_pmu)
+        import_add(text, "  kernel %s\n", model->kernel_pmu);
+    else if (!model->unit && input->likely_kernel_pmu)
+        import_add(text, "  kernel cpu %s\n", input->likely_kernel_pmu);
+    if (model->unit && rule->word[3])
+        add_boxes(text, model, rule);
     return CLI_OK;
 }
 
-static bool names_model(const struct import_block *block, const struct import_model *model)
+/* A model stays as an earlier import declared it, but its new events may use more counters. */
+static void declare_again(struct import_text *text, const struct import_model *model,
+                          const struct pmk_block *block)
 {
-    char word[IMPORT_WORD_SIZE];
-    for (size_t n = 1; import_line_word(block->start, n, word); n++)
-        if (pmk_same_name(word, model->name))
-            return true;
-    return false;
-}
-
-/* A built-in vendor name that the new files lack stays, so a partial file takes nothing away. */
-static void keep_old_names(struct source *source, const struct import_model *model)
-{
-    char name[IMPORT_WORD_SIZE];
-    struct import_text kept = {0};
-    for (const struct import_block *block = source->blocks.items;
-         block < source->blocks.items + source->blocks.count; block++) {
-        if (!import_line_has(block->start, 0, "vendor") || !names_model(block, model))
-            continue;
-        for (const char *line = block->start; (line = import_next_line(line)) < block->end;)
-            if (import_line_word(line, 1, name) && !import_find_name(model, name))
-                import_add_bytes(&kept, line, (size_t)(import_next_line(line) - line));
+    struct counters old = {0};
+    import_add(text, "\n%.*s\n", (int)block->head->length, block->head->start);
+    for (size_t i = 0; i < block->lines.count; i++) {
+        const struct pmk_line *line = block->lines.at[i];
+        if (pmk_line_is(line, "counters") && line->count == 3 && line->terms[2].value)
+            old = (struct counters){strtoul(line->terms[1].key, NULL, 10),
+                                    strtoul(line->terms[2].value, NULL, 10)};
+        else
+            import_add(text, "  %.*s\n", (int)line->length, line->start);
     }
-    if (kept.length)
-        import_add(source->text, "\nvendor %s\n%s", model->name, kept.bytes);
-    free(kept.bytes);
+    add_counters(text, model, old);
 }
 
-/* Schedules and corrections say for themselves which models they are for, so all are copied. A
- * correction becomes optional, since its vendor's line may not be in the pack. */
-static void copy_rules(struct source *source)
+int import_pack_source(const struct import_models *models, const struct import_earlier *earlier,
+                       struct import_text *text)
 {
-    char models[IMPORT_WORD_SIZE], name[IMPORT_WORD_SIZE];
-    import_add(source->text, "\n");
-    for (size_t i = 0; i < source->blocks.count; i++) {
-        const struct import_block *block = &source->blocks.items[i];
-        const char *rest = block->start;
-        if (import_line_has(rest, 0, "correct") && import_line_word(rest, 1, models) &&
-            import_line_word(rest, 2, name)) {
-            import_add(source->text, "correct %s %s optional ", models, name);
-            rest = import_line_from(rest, 3);
-        } else if (!import_line_has(rest, 0, "schedule")) {
-            continue;
-        }
-        import_add_bytes(source->text, rest, (size_t)(block->end - rest));
-    }
-}
-
-bool import_is_built_in(const char *model)
-{
-    struct import_blocks blocks = import_data_blocks();
-    bool found = false;
-    for (size_t i = 0; i < blocks.count && !found; i++)
-        found = defines(&blocks.items[i], "model", model);
-    free(blocks.items);
-    return found;
-}
-
-int import_pack_source(const struct import_models *models, struct import_text *text)
-{
-    struct source source = {text, models, import_data_blocks()};
     int status = CLI_OK;
-    import_add(text, "# Written by pmukit %s.\n", PMK_VERSION);
-    for (size_t i = 0; i < models->count && status == CLI_OK; i++)
-        if (!copy_named(&source, "model", models->items[i].name))
-            status = declare(&source, &models->items[i]);
-    for (size_t i = 0; i < models->count; i++)
-        keep_old_names(&source, &models->items[i]);
-    copy_rules(&source);
+    for (size_t i = 0; i < models->count && status == CLI_OK; i++) {
+        const struct import_model *model = &models->items[i];
+        const struct import_pack *pack = import_earlier_pack(earlier, model->name);
+        if (import_is_built_in(model->name))
+            import_add(text, "\nvendor %s\n", model->name); /* even if it gets no name */
+        else if (pack)
+            declare_again(text, model, pmk_parsed_model(pack->text, model->name));
+        else
+            status = declare(text, model);
+    }
     import_write_models(text, models, true);
-    free(source.blocks.items);
     return status;
 }

@@ -6,64 +6,6 @@ static char *copy_word(const char *word)
     return word && strcmp(word, "-") != 0 ? import_format("%s", word) : NULL;
 }
 
-const char *import_format_name(enum import_format format)
-{
-    return format == IMPORT_INTEL ? "intel" : format == IMPORT_ARM ? "arm" : "linux";
-}
-
-bool import_is_copy_of_intel(const struct import_input *input)
-{
-    return input->format == IMPORT_LINUX && input->cpus.count &&
-           strcmp(input->cpus.items[0].vendor, "GenuineIntel") == 0;
-}
-
-const struct import_rule *import_next_source(const struct import_rule *previous,
-                                             const struct import_input *input)
-{
-    char *folder = input->format == IMPORT_LINUX ? import_parent(input->path) : NULL;
-    const char *subjects[] = {import_format_name(input->format),
-                              import_base_name(folder ? folder : input->path)};
-    const struct import_rule *rule = import_next_rule(previous, "source", 2, subjects);
-    free(folder);
-    return rule;
-}
-
-char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pmu)
-{
-    char *cpuid = import_first_cpu(cpus), *name = NULL;
-    pmk_context_options options = {.size = sizeof options,
-                                   .cpuid = cpuid,
-                                   .flags = PMK_CONTEXT_NO_PACKS | PMK_CONTEXT_NO_ENVIRONMENT};
-    pmk_context *context = NULL;
-    if (pmk_context_new(&options, &context, NULL) == PMK_ERR_NO_MEMORY)
-        cli_out_of_memory();
-    for (int n = 0, pmu; context && !name && (pmu = pmk_pmu_present(context, n)) >= 0; n++) {
-        pmk_pmu_info info = {.size = sizeof info};
-        if (pmk_pmu_get(context, pmu, &info) == PMK_OK && info.kind == PMK_KIND_CORE &&
-            !(info.flags & (PMK_PMU_GENERIC | PMK_PMU_ARCHITECTURAL | PMK_PMU_FROM_KERNEL)) &&
-            (!kernel_pmu || (info.kernel_pmu && strcmp(info.kernel_pmu, kernel_pmu) == 0)))
-            name = import_format("%s", info.model);
-    }
-    pmk_context_free(context);
-    free(cpuid);
-    return name;
-}
-
-bool import_built_in_has(const char *model, const char *event)
-{
-    pmk_context_options options = {.size = sizeof options,
-                                   .flags = PMK_CONTEXT_NO_PACKS | PMK_CONTEXT_NO_ENVIRONMENT};
-    pmk_context *context = NULL;
-    if (pmk_context_new(&options, &context, NULL) == PMK_ERR_NO_MEMORY)
-        cli_out_of_memory();
-    char *text = import_format("%s::%s", model, event);
-    int pmu, found;
-    bool has = context && pmk_event_find(context, text, &pmu, &found, NULL) == PMK_OK;
-    free(text);
-    pmk_context_free(context);
-    return has;
-}
-
 static bool is_hybrid_uncore(const char *prefix)
 {
     for (const struct import_rule *rule = NULL; (rule = import_next_rule(rule, "source", 0, NULL));)
@@ -103,16 +45,21 @@ static char *family_name(const struct import_input *input)
     return prefixed;
 }
 
+/* Linux's copies of Intel's uncore files have lost the filters, so they do not replace ours. */
+static char *uncore_target(const struct import_input *input, const char *core)
+{
+    return import_is_copy_of_intel(input) && import_is_built_in(core) ? NULL : uncore_prefix(core);
+}
+
 static void add_new_target(struct import_targets *targets, const struct import_input *input,
                            const char *family)
 {
     /* The core types of a hybrid are told apart as Linux tells them: NAME_core and NAME_atom. */
     const char *type = input->kernel_pmu ? strchr(input->kernel_pmu, '_') : "";
     *IMPORT_ADD(targets) = (struct import_target){import_format("%s%s", family, type),
-                                                  uncore_prefix(family), "*", false};
+                                                  uncore_target(input, family), "*", false};
 }
 
-/* Linux's copies of Intel's uncore files have lost the filters, so they do not replace ours. */
 static void add_built_in_target(struct import_targets *targets, const struct import_input *input,
                                 const struct import_cpus *cpus)
 {
@@ -120,10 +67,8 @@ static void add_built_in_target(struct import_targets *targets, const struct imp
     bool is_new = core != NULL;
     for (size_t i = 0; is_new && i < targets->count; i++)
         is_new = strcmp(targets->items[i].core, core) != 0;
-    bool is_copy = import_is_copy_of_intel(input);
     if (is_new)
-        *IMPORT_ADD(targets) =
-            (struct import_target){core, is_copy ? NULL : uncore_prefix(core), "*", true};
+        *IMPORT_ADD(targets) = (struct import_target){core, uncore_target(input, core), "*", true};
     else
         free(core);
 }
@@ -157,7 +102,7 @@ static bool is_for(const struct import_target *target, const char *pmu)
     return is;
 }
 
-static bool is_for_by_default(const struct import_input *input, const char *pmu)
+bool import_is_for_by_default(const struct import_input *input, const char *pmu)
 {
     struct import_targets targets = default_targets(input, false);
     bool is = false;
@@ -170,7 +115,7 @@ static bool is_for_by_default(const struct import_input *input, const char *pmu)
 struct import_targets import_targets_of(const struct import_input *input,
                                         const struct import_choices *choices)
 {
-    if (!choices->pmu || is_for_by_default(input, choices->pmu)) {
+    if (!choices->pmu || import_is_for_by_default(input, choices->pmu)) {
         struct import_targets targets = default_targets(input, choices->built_in_only);
         if (choices->cpuid && targets.count == 1)
             targets.items[0].cpus = "*";
@@ -190,90 +135,4 @@ void import_free_targets(struct import_targets *targets)
         free(targets->items[i].uncore);
     }
     free(targets->items);
-}
-
-/* Drops the inputs that are not `wanted`, unless that is all of them. Gives whether any was. */
-static bool keep(struct import_inputs *inputs, const bool *wanted)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < inputs->count; i++)
-        kept += wanted[i];
-    if (!kept)
-        return false;
-    kept = 0;
-    for (size_t i = 0; i < inputs->count; i++) {
-        if (wanted[i])
-            inputs->items[kept++] = inputs->items[i];
-        else
-            import_free_input(&inputs->items[i]);
-    }
-    inputs->count = kept;
-    return true;
-}
-
-/* One name or one identity cannot stand for the files of several CPUs. */
-static int check_one_family(const struct import_inputs *inputs, const char *option,
-                            const char *value)
-{
-    const char *family = NULL;
-    for (size_t i = 0; i < inputs->count; i++) {
-        const char *other = inputs->items[i].family;
-        if (family && other && strcmp(family, other) != 0)
-            return cli_usage_error("the files are for several CPUs, such as %s and %s, and none "
-                                   "is %s %s",
-                                   family, other, option, value);
-        family = other ? other : family;
-    }
-    return CLI_OK;
-}
-
-static int select_by_cpuid(struct import_inputs *inputs, const char *cpuid, bool *wanted)
-{
-    struct import_cpus cpus;
-    if (!import_parse_cpus(cpuid, &cpus))
-        return cli_usage_error("--cpuid %s is not a CPU identity such as GenuineIntel-6-BA, "
-                               "0x410fd490, pvr:0x004e1202 or 0x489-0x7-0x0",
-                               cpuid);
-    for (size_t i = 0; i < inputs->count; i++)
-        for (size_t j = 0; j < inputs->items[i].cpus.count; j++)
-            wanted[i] |= import_cpus_overlap(&inputs->items[i].cpus.items[j], &cpus);
-    if (keep(inputs, wanted))
-        return CLI_OK;
-    /* The steppings of a new CPU share their events; those of a known one may be other models. */
-    char *known = import_built_in_core(&cpus, NULL);
-    if (!known && cpus.part[2].count == 1)
-        cpus.part[2] = (struct import_numbers){0};
-    free(known);
-    for (size_t i = 0; i < inputs->count; i++) {
-        inputs->items[i].cpus.count = 0;
-        *IMPORT_ADD(&inputs->items[i].cpus) = cpus;
-    }
-    return check_one_family(inputs, "--cpuid", cpuid);
-}
-
-static int select_by_pmu(struct import_inputs *inputs, const char *pmu, bool *wanted)
-{
-    size_t length = strlen(pmu);
-    char *name = import_identifier(pmu, length);
-    bool is_name = pmk_same_name(name, pmu) && name[0] >= 'a' && length <= IMPORT_MAX_MODEL_NAME;
-    free(name);
-    if (!is_name)
-        return cli_usage_error("--pmu %s: a model's name is a letter, then up to %d letters, "
-                               "digits and _",
-                               pmu, IMPORT_MAX_MODEL_NAME - 1);
-    for (size_t i = 0; i < inputs->count; i++)
-        wanted[i] = is_for_by_default(&inputs->items[i], pmu);
-    return keep(inputs, wanted) ? CLI_OK : check_one_family(inputs, "--pmu", pmu);
-}
-
-int import_select(struct import_inputs *inputs, const struct import_choices *choices)
-{
-    bool *wanted = cli_allocate(inputs->count, sizeof *wanted);
-    int status = choices->cpuid ? select_by_cpuid(inputs, choices->cpuid, wanted) : CLI_OK;
-    if (status == CLI_OK)
-        status = import_find_core_types(inputs, choices);
-    if (status == CLI_OK && choices->pmu)
-        status = select_by_pmu(inputs, choices->pmu, wanted);
-    free(wanted);
-    return status;
 }

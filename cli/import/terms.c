@@ -12,23 +12,32 @@ static void add_counters(struct import_text *terms, const char *key, uint64_t co
         import_add(terms, "%sf%d", comma, pmk_lowest_bit(fixed));
 }
 
+static const struct {
+    uint32_t flag;
+    const char *word;
+} flag_words[] = {
+    {PMK_EVENT_PRECISE, "precise"},
+    {PMK_EVENT_HW_SAMPLING, "hw_sampling"},
+    {PMK_EVENT_SPECULATIVE, "speculative"},
+    {PMK_EVENT_NOT_SPECULATIVE, "not_speculative"},
+    {PMK_EVENT_SOLO, "solo"},
+    {PMK_EVENT_DEPRECATED, "deprecated"},
+    {PMK_EVENT_EXPERIMENTAL, "experimental"},
+};
+
+uint32_t import_flag_of(const char *word)
+{
+    for (size_t i = 0; i < PMK_COUNT_OF(flag_words); i++)
+        if (strcmp(flag_words[i].word, word) == 0)
+            return flag_words[i].flag;
+    return 0;
+}
+
 static void add_flags(struct import_text *terms, uint32_t flags)
 {
-    static const struct {
-        uint32_t flag;
-        const char *word;
-    } words[] = {
-        {PMK_EVENT_PRECISE, "precise"},
-        {PMK_EVENT_HW_SAMPLING, "hw_sampling"},
-        {PMK_EVENT_SPECULATIVE, "speculative"},
-        {PMK_EVENT_NOT_SPECULATIVE, "not_speculative"},
-        {PMK_EVENT_SOLO, "solo"},
-        {PMK_EVENT_DEPRECATED, "deprecated"},
-        {PMK_EVENT_EXPERIMENTAL, "experimental"},
-    };
-    for (size_t i = 0; i < PMK_COUNT_OF(words); i++)
-        if (flags & words[i].flag)
-            import_add(terms, " %s", words[i].word);
+    for (size_t i = 0; i < PMK_COUNT_OF(flag_words); i++)
+        if (flags & flag_words[i].flag)
+            import_add(terms, " %s", flag_words[i].word);
 }
 
 static void add_field(struct import_text *terms, const char *name, uint64_t value)
@@ -73,7 +82,7 @@ static bool add_filter(struct import_text *terms, const char *model,
 }
 
 char *import_terms(const struct import_input *input, const char *model,
-                   const struct import_event *event)
+                   const struct import_event *event, size_t *bits_length)
 {
     struct import_text terms = {0};
     add_fields(&terms, input, event);
@@ -81,6 +90,7 @@ char *import_terms(const struct import_input *input, const char *model,
         free(terms.bytes);
         return NULL;
     }
+    *bits_length = terms.length;
     if (event->counters)
         add_counters(&terms, "counters", event->counters);
     if (event->precise_counters && event->precise_counters != event->counters)

@@ -3,14 +3,17 @@
 
 enum { MAX_TERMS = 128 };
 
-enum place { OPENS_BLOCK = 1, STANDS_ALONE };
-
-static const struct pmk_keyword outer_keywords[] = {
-    {"layout", OPENS_BLOCK},   {"model", OPENS_BLOCK},
-    {"template", OPENS_BLOCK}, {"vendor", OPENS_BLOCK},
-    {"words", OPENS_BLOCK},    {"cpu", STANDS_ALONE},
-    {"correct", STANDS_ALONE}, {"schedule", OPENS_BLOCK},
-    {"driver", OPENS_BLOCK},   {"", 0},
+static const struct pmk_block_kind kinds[] = {
+    {"layout", "layout", true, PMK_REACH_IF_NAMED},
+    {"model", "model", true, PMK_REACH_IF_NAMED},
+    {"template", "model", true, PMK_REACH_IF_NAMED},
+    {"words", "words", true, PMK_REACH_IF_NAMED},
+    {"vendor", "vendor", true, PMK_REACH_BY_NAME},
+    {"correct", "correct", false, PMK_REACH_ALWAYS},
+    {"schedule", "schedule", true, PMK_REACH_ALWAYS},
+    {"driver", "driver", true, PMK_REACH_ALWAYS},
+    {"cpu", "cpu", false, PMK_REACH_OWN},
+    {"metrics", "metrics", true, PMK_REACH_OWN},
 };
 
 static bool is_space(char c)
@@ -79,9 +82,20 @@ static void name_block(struct pmk_source *source, struct pmk_map *family, struct
     pmk_map_put(source->arena, family, name, block);
 }
 
+static const struct pmk_block_kind *kind_of(const struct pmk_source *source,
+                                            const struct pmk_line *head)
+{
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (pmk_line_is(head, kinds[i].keyword))
+            return &kinds[i];
+    pmk_fault(source, head, "\"%s\" starts no block; indent the lines inside one",
+              head->terms[0].key);
+}
+
 static struct pmk_block *add_block(struct pmk_source *source, const struct pmk_line *head)
 {
     struct pmk_block *block = pmk_allocate(source->arena, sizeof *block);
+    block->kind = kind_of(source, head);
     block->head = head;
     pmk_list_add(source->arena, &source->blocks, block);
     if (pmk_line_is(head, "layout"))
@@ -101,28 +115,28 @@ static struct pmk_block *place_line(struct pmk_source *source, struct pmk_block 
         pmk_list_add(source->arena, &open->lines, line);
         return open;
     }
-    const struct pmk_keyword *outer = pmk_find_keyword(outer_keywords, line->terms[0].key);
-    if (!outer)
-        pmk_fault(source, line, "\"%s\" starts no block; indent the lines inside one",
-                  line->terms[0].key);
     struct pmk_block *block = add_block(source, line);
-    return outer->value == OPENS_BLOCK ? block : NULL;
+    return block->kind->has_lines ? block : NULL;
 }
 
 void pmk_read_source(struct pmk_source *source, const struct pmk_source_file *file)
 {
-    char *text = pmk_copy_string(source->arena, file->text, file->length);
+    char *copy = pmk_copy_string(source->arena, file->text, file->length), *text = copy;
     char *end = text + file->length;
     if (!strncmp(text, "\xef\xbb\xbf", 3))
         text += 3;
     struct pmk_block *open = NULL;
-    for (struct pmk_line where = {file->name, 1, 0}; text < end; where.number++) {
+    for (struct pmk_line where = {.file = file->name, .number = 1}; text < end; where.number++) {
         char *newline = memchr(text, '\n', (size_t)(end - text));
         char *line_end = newline ? newline : end;
         if (memchr(text, '\0', (size_t)(line_end - text)))
             pmk_fault(source, &where, "a zero byte; the file must be ASCII or UTF-8");
         *line_end = '\0';
         bool indented = is_space(*text);
+        while (is_space(*text))
+            text++;
+        where.start = file->text + (text - copy);
+        where.length = (size_t)(line_end - text);
         const struct pmk_line *line = read_line(source, &where, text);
         if (line)
             open = place_line(source, open, line, indented);

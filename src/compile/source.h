@@ -16,11 +16,30 @@ struct pmk_term {
 struct pmk_line {
     const char *file;
     unsigned number;
+    const char *start; /* as it is written, from its keyword on, in the file's text */
+    size_t length;
     size_t count;
     struct pmk_term terms[]; /* the keyword first */
 };
 
+/* How a block gets into the text of a pack (standalone.c). */
+enum pmk_reach {
+    PMK_REACH_IF_NAMED, /* a definition, which is copied if a block in the pack names it */
+    PMK_REACH_ALWAYS,   /* a rule with patterns of models: each pack has all the built-in ones */
+    PMK_REACH_OWN,      /* a pack has its own, which the library uses beside the built-in ones */
+    PMK_REACH_BY_NAME   /* vendor names, which are merged one by one */
+};
+
+/* What a line at the margin can be. lines.c has the one list of them. */
+struct pmk_block_kind {
+    char keyword[12];
+    char family[12]; /* the kinds of one family share their names */
+    bool has_lines;
+    enum pmk_reach reach;
+};
+
 struct pmk_block {
+    const struct pmk_block_kind *kind;
     const struct pmk_line *head;
     struct pmk_list lines;
 };
@@ -44,6 +63,13 @@ _Noreturn void pmk_unknown_term(const struct pmk_source *source, const struct pm
 static inline bool pmk_line_is(const struct pmk_line *line, const char *keyword)
 {
     return !strcmp(line->terms[0].key, keyword);
+}
+
+/* Where a term starts in the line as it is written. Past the last term, this is the line's end. */
+static inline size_t pmk_term_offset(const struct pmk_line *line, size_t index)
+{
+    return index < line->count ? (size_t)(line->terms[index].key - line->terms[0].key)
+                               : line->length;
 }
 
 static inline bool pmk_term_is_flag(const struct pmk_term *term, const char *name)

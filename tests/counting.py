@@ -13,9 +13,10 @@ from support import BUILD, environment, run
 
 # From <pmukit/count.h> and count/work.h.
 THREAD, PROCESS, COMMAND, CPUS, CGROUP = range(5)
-CHILDREN, PARTIAL, ONE_PASS, NO_USER_READS = 1, 2, 4, 8
-COUNTED, NOT_COUNTED, NOT_SUPPORTED, NOT_PERMITTED = range(4)
+CHILDREN, PARTIAL, ONE_PASS, NO_USER_READS, NO_INHERIT = 1, 2, 4, 8, 16
+COUNTED, NOT_COUNTED, NOT_SUPPORTED, NOT_PERMITTED, ABSENT = range(5)
 SCALED, USER_ONLY, MACHINE, SOME_CORES, USER_READ = 1, 2, 4, 8, 16
+UNCERTAIN, INCOMPLETE, SNAPSHOT, SOME_PACKAGES, WALL_TIME, PER_CORE = (32 << n for n in range(6))
 WATCH = "mem:0x10000000/4:w"
 
 WRITES = "syscalls:sys_enter_write"
@@ -23,16 +24,17 @@ NOBODY = 65534
 DEVICES = pathlib.Path("/sys/bus/event_source/devices")
 PARANOID = pathlib.Path("/proc/sys/kernel/perf_event_paranoid")
 PROGRAMS = ["bin/pmukit", "tests/count/probe", "tests/count/workload"]
+PROGRAMS += ["tests/count/probe_on_driver", "tests/count/churn"]
 PROGRAMS += ["examples/count_region", "examples/sample"]
 
 
 class Account:
     """Runs the project's programs by their bare names. Subclasses provide `run`."""
 
-    def probe(self, events, steps="", how=None, **options):
+    def probe(self, events, steps="", how=None, program="probe", **options):
         """The answer of count/probe.c, which must have left no descriptor behind."""
         options = [f"--{name}={value}" for name, value in options.items()]
-        result = self.run("probe", *options, *events.split(), "--", *steps.split(), **how or {})
+        result = self.run(program, *options, *events.split(), "--", *steps.split(), **how or {})
         assert result.returncode == 0, result.stderr
         answer = json.loads(result.stdout)
         assert (answer["leaked"], answer["inheritable"]) == (0, 0)
@@ -48,6 +50,17 @@ class Account:
         values = [value for read in self.reads(events, steps, how, **options) for value in read]
         assert all(value["state"] == COUNTED for value in values), values
         return [value["count"] for value in values]
+
+    def parts(self, events, steps, how=None, **options):
+        """The parts of the last reading, which must add up to it."""
+        answer = self.probe(events, f"{steps} split", how, **options)
+        assert answer["status"] == "ok", answer["message"]
+        for event, total in enumerate(answer["reads"][-1]):
+            values = [part["values"][event] for part in answer["parts"]]
+            for key in ("count", "raw", "enabled_ns", "running_ns"):
+                add = max if total["flags"] & WALL_TIME else sum
+                assert add(value[key] for value in values) == total[key]
+        return answer["parts"]
 
     def stat(self, *arguments, **how):
         """The report of a `pmukit stat --json` that succeeds."""

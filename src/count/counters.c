@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    KNOWN_FLAGS =
-        PMK_COUNT_CHILDREN | PMK_COUNT_PARTIAL | PMK_COUNT_ONE_PASS | PMK_COUNT_NO_USER_READS,
+    KNOWN_FLAGS = PMK_COUNT_CHILDREN | PMK_COUNT_PARTIAL | PMK_COUNT_ONE_PASS |
+                  PMK_COUNT_NO_USER_READS | PMK_COUNT_NO_INHERIT,
     ATTACH_TRIES = 5,
     QUICK_READ_TRIES = 20
 };
@@ -67,18 +67,30 @@ static pmk_status check_events(struct pmk_opening *opening)
     return opening->error->code;
 }
 
-/* A thread or child that the target made while it was being attached has none of the events, or
- * only some members of a group, which the kernel then refuses to read. */
-static pmk_status settle(struct pmk_opening *opening, bool *raced)
+/* A thread that the process made while it was being attached has inherited the events only if its
+ * maker already had them. Nothing tells whether it has, and attaching to it too could count it
+ * twice. */
+static void note_new_threads(struct pmk_opening *opening)
 {
     const pmk_count_options *options = &opening->options;
-    bool runs_meanwhile = options->target == PMK_TARGET_PROCESS || options->pid;
-    *raced = options->target == PMK_TARGET_PROCESS &&
-             pmk_targets_has_grown(&opening->targets, options->pid);
-    if (!runs_meanwhile && !opening->needs_zeroing)
+    pmk_counters *counters = opening->counters;
+    if (options->target != PMK_TARGET_PROCESS || options->flags & PMK_COUNT_NO_INHERIT)
+        return;
+    counters->missed_threads = pmk_count_new_threads(&opening->targets, options->pid);
+    for (size_t i = 0; counters->missed_threads && i < counters->slot_count; i++)
+        if (counters->slots[i].event >= 0 && counters->slots[i].thread >= 0)
+            counters->events[counters->slots[i].event].blank.flags |= PMK_VALUE_INCOMPLETE;
+}
+
+/* Such a thread or child may also have only some members of a group, which the kernel then refuses
+ * to read. Sets `raced` if another try to attach may do better. */
+static pmk_status check_readable(struct pmk_opening *opening, bool *raced)
+{
+    const pmk_count_options *options = &opening->options;
+    if (options->target != PMK_TARGET_PROCESS && !options->pid)
         return PMK_OK;
     int failure = pmk_counters_fetch(opening->counters, QUICK_READ_TRIES);
-    *raced |= failure == ECHILD;
+    *raced = failure == ECHILD || opening->counters->missed_threads;
     if (failure == ECHILD)
         return pmk_fail_too_many_forks(opening->error);
     if (failure)
@@ -94,13 +106,23 @@ static pmk_status allocate(struct pmk_opening *opening, size_t count)
     opening->pending = calloc(count, sizeof *opening->pending);
     if (!opening->counters || !opening->pending)
         return pmk_fail_memory(opening->error);
-    /* Each event may need a clock of its own. */
-    opening->counters->events = calloc(2 * count, sizeof *opening->counters->events);
+    opening->counters->events = calloc(count, sizeof *opening->counters->events);
     if (!opening->counters->events)
         return pmk_fail_memory(opening->error);
     opening->counters->event_count = count;
     opening->counters->counts_lost = opening->sampling != NULL;
     return PMK_OK;
+}
+
+static pmk_status open_descriptors(struct pmk_opening *opening)
+{
+    pmk_status status = pmk_open_passes(opening);
+    if (status == PMK_OK)
+        status = pmk_open_clocks(opening);
+    if (status != PMK_OK)
+        return status;
+    note_new_threads(opening);
+    return pmk_open_timers(opening);
 }
 
 /* Leaves the counters to the caller, after a failure too. */
@@ -115,19 +137,21 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
     if (status == PMK_OK)
         status = pmk_request_events(opening, events);
     if (status == PMK_OK)
-        status = pmk_open_passes(opening);
+        status = open_descriptors(opening);
     if (status == PMK_OK)
         status = index_slots(opening->counters, opening->error);
     if (status == PMK_OK)
         status = check_events(opening);
+    if (status == PMK_OK)
+        status = pmk_find_parts(opening);
     if (status == PMK_OK) {
         pmk_user_reads_open(opening->counters);
-        status = settle(opening, raced);
+        status = check_readable(opening, raced);
     }
-    for (size_t i = 0; opening->pending && i < count; i++)
-        free(opening->pending[i].cpus);
     free(opening->pending);
     free(opening->encodings);
+    free(opening->dropped);
+    free(opening->cpu_lists);
     pmk_targets_close(&opening->targets);
     return pmk_check_exhaustion(host, mark, status, opening->error);
 }
@@ -200,12 +224,29 @@ void pmk_counters_close(pmk_counters *counters)
         free(counters->events[i].name);
         free(counters->events[i].error);
     }
+    for (size_t i = 0; i < counters->cgroup_count; i++)
+        free(counters->cgroups[i]);
+    pmk_timers_close(counters->timers);
+    free(counters->cgroups);
+    free(counters->parts);
+    free(counters->clocks);
     free(counters->events);
     free(counters->groups);
     free(counters->slots);
     free(counters->by_event);
     free(counters->buffer);
     free(counters);
+}
+
+pmk_status pmk_counters_get(const pmk_counters *counters, pmk_counters_info *info)
+{
+    if (!counters)
+        return PMK_ERR_ARGUMENT;
+    pmk_counters_info ours = {.event_count = (int)counters->event_count,
+                              .pass_count = counters->pass_count ? counters->pass_count : 1,
+                              .part_count = (int)counters->part_count,
+                              .missed_threads = counters->missed_threads};
+    return pmk_sized_write(info, &ours, sizeof ours);
 }
 
 pmk_status pmk_counter_get(const pmk_counters *counters, int event, pmk_counter_info *info)

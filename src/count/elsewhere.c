@@ -53,6 +53,22 @@ pmk_status pmk_counters_lap(pmk_counters *counters, pmk_value *values, size_t ca
     return needs_linux(error);
 }
 
+pmk_status pmk_counters_get(const pmk_counters *counters, pmk_counters_info *info)
+{
+    return PMK_ERR_UNSUPPORTED;
+}
+
+pmk_status pmk_part_get(const pmk_counters *counters, int part, pmk_part_info *info)
+{
+    return PMK_ERR_UNSUPPORTED;
+}
+
+pmk_status pmk_counters_split(const pmk_counters *counters, pmk_value *values, size_t capacity,
+                              pmk_error *error)
+{
+    return needs_linux(error);
+}
+
 pmk_status pmk_counter_get(const pmk_counters *counters, int event, pmk_counter_info *info)
 {
     return PMK_ERR_UNSUPPORTED;

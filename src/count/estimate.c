@@ -1,68 +1,140 @@
+/* Threads, CPUs, boxes and core types differ in rate, so each is scaled by its own times. One that
+ * never had a counter is taken to count at the mean rate of the others. */
 #include "count/estimate.h"
 
 /* The slots of one thread are read one after another, so their times disagree a little. A gap of
  * less than one part in this many is not taken for time spent waiting for a counter. */
 enum { SKEW_PARTS = 1000 };
 
-static uint64_t scaled(uint64_t count, uint64_t whole_ns, uint64_t part_ns)
+/* What one thread, CPU or box adds to a value. */
+struct share {
+    struct pmk_reading gain;
+    uint64_t count, margin;
+    uint64_t blind_ns; /* enabled where it never ran, so that `count` has nothing for this time */
+    uint64_t sources;
+};
+
+static void add_slot(struct share *share, struct pmk_reading gain)
 {
-    if (part_ns >= whole_ns || !part_ns)
-        return count;
-    double estimate = (double)count * ((double)whole_ns / (double)part_ns) + 0.5;
-    return estimate < 0x1p64 ? (uint64_t)estimate : UINT64_MAX;
+    share->gain.raw += gain.raw;
+    share->gain.enabled_ns += gain.enabled_ns;
+    share->gain.running_ns += gain.running_ns;
+    share->count += pmk_scaled(gain.raw, gain.enabled_ns, gain.running_ns);
+    share->blind_ns += gain.running_ns ? 0 : gain.enabled_ns;
+    share->sources += gain.running_ns > 0;
 }
 
-/* A thread is on one core type or CPU at a time. Its slots are all enabled throughout, and each
- * runs for its share: scaling them one by one would invent counts for the others' shares. */
-static struct pmk_reading join_shares(const struct pmk_slot *const *slots, size_t count)
+/* A slot's gain, with only the time in which it waited for a counter added to its running time. For
+ * a thread's slot that has no clock, that time is unknown. */
+static struct pmk_reading own_gain(const struct pmk_slot *slot, bool only_times_tell)
 {
-    struct pmk_reading sum = pmk_slot_gain(slots[0]);
-    for (size_t i = 1; i < count; i++) {
-        struct pmk_reading share = pmk_slot_gain(slots[i]);
-        sum.raw += share.raw;
-        sum.running_ns += share.running_ns;
-        if (share.enabled_ns < sum.enabled_ns)
-            sum.enabled_ns = share.enabled_ns;
+    struct pmk_reading gain = pmk_slot_gain(slot);
+    const struct pmk_clock *clock = slot->clock;
+    /* A clock starts after its events and is read before them, so it never leads one that has had a
+     * counter all along. */
+    if (clock && clock->now_ns > slot->now.running_ns) {
+        gain.enabled_ns = pmk_gain(clock->now_ns, clock->base_ns);
+        if (gain.enabled_ns < gain.running_ns + gain.running_ns / SKEW_PARTS)
+            gain.enabled_ns = gain.running_ns;
+    } else if (clock || !only_times_tell || gain.enabled_ns < gain.running_ns) {
+        gain.enabled_ns = gain.running_ns;
     }
-    uint64_t skew = count > 1 ? sum.enabled_ns / SKEW_PARTS : 0;
-    if (sum.running_ns + skew >= sum.enabled_ns)
-        sum.enabled_ns = sum.running_ns;
-    return sum;
+    return gain;
 }
 
-static size_t share_count(const struct pmk_slot *const *slots, size_t count)
+/* A thread is on one core type or CPU at a time. Its slots are all enabled throughout and each runs
+ * for its share, so it has waited only for the time that none of them ran. */
+static uint64_t waiting_time(const struct pmk_slot *const *slots, size_t count)
 {
-    size_t shares = 1;
-    while (shares < count && slots[0]->thread >= 0 && slots[shares]->thread == slots[0]->thread)
-        shares++;
-    return shares;
+    uint64_t enabled_ns = UINT64_MAX, ever_enabled_ns = UINT64_MAX;
+    uint64_t running_ns = 0, ever_running_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct pmk_reading gain = pmk_slot_gain(slots[i]);
+        enabled_ns = gain.enabled_ns < enabled_ns ? gain.enabled_ns : enabled_ns;
+        if (slots[i]->now.enabled_ns < ever_enabled_ns)
+            ever_enabled_ns = slots[i]->now.enabled_ns;
+        running_ns += gain.running_ns;
+        ever_running_ns += slots[i]->now.running_ns;
+    }
+    uint64_t waiting_ns = ever_running_ns < ever_enabled_ns ? pmk_gain(enabled_ns, running_ns) : 0;
+    return waiting_ns > enabled_ns / SKEW_PARTS ? waiting_ns : 0;
+}
+
+/* With no clocks, the thread may have waited on any of its core types. The estimate takes their
+ * mean rate, and the margin reaches to the rate that is furthest from it. */
+static void fill_in(struct share *share, const struct pmk_slot *const *slots, size_t count,
+                    uint64_t waiting_ns)
+{
+    share->gain.enabled_ns += waiting_ns;
+    if (!share->gain.running_ns) {
+        share->blind_ns = waiting_ns;
+        return;
+    }
+    uint64_t filled = pmk_scaled(share->gain.raw, waiting_ns, share->gain.running_ns);
+    share->count += filled;
+    for (size_t i = 0; i < count; i++) {
+        struct pmk_reading gain = pmk_slot_gain(slots[i]);
+        uint64_t there = gain.running_ns ? pmk_scaled(gain.raw, waiting_ns, gain.running_ns) : 0;
+        uint64_t distance = there > filled ? there - filled : filled - there;
+        share->margin = distance > share->margin ? distance : share->margin;
+    }
+}
+
+static struct share share_of(const struct pmk_slot *const *slots, size_t count, uint32_t flags)
+{
+    struct share share = {0};
+    bool scalable = !(flags & PMK_VALUE_SNAPSHOT);
+    /* A thread's event that misses some CPUs also stands still while the thread is on those. */
+    bool misses_cpus = slots[0]->thread >= 0 && flags & PMK_VALUE_SOME_CORES;
+    bool times_tell = scalable && !misses_cpus;
+    uint64_t waiting_ns = times_tell && count > 1 ? waiting_time(slots, count) : 0;
+    for (size_t i = 0; i < count; i++) {
+        struct pmk_reading gain = own_gain(slots[i], times_tell && count == 1);
+        if (!scalable || (times_tell && count > 1 && !waiting_ns))
+            gain.enabled_ns = gain.running_ns;
+        add_slot(&share, gain);
+    }
+    if (waiting_ns && !slots[0]->clock)
+        fill_in(&share, slots, count, waiting_ns);
+    return share;
+}
+
+static size_t slots_in_share(const struct pmk_slot *const *slots, size_t count)
+{
+    size_t taken = 1;
+    while (taken < count && slots[0]->thread >= 0 && slots[taken]->thread == slots[0]->thread)
+        taken++;
+    return taken;
 }
 
 void pmk_estimate(pmk_value *value, const struct pmk_slot *const *slots, size_t count,
-                  uint64_t on_cores_ns)
+                  pmk_value *parts, size_t stride)
 {
-    struct pmk_reading total = {0};
-    uint64_t estimate = 0, covered_ns = 0;
-    for (size_t at = 0, shares; at < count; at += shares) {
-        shares = share_count(slots + at, count - at);
-        struct pmk_reading one = join_shares(slots + at, shares);
-        total.raw += one.raw;
-        total.enabled_ns += one.enabled_ns;
-        total.running_ns += one.running_ns;
-        /* Threads, CPUs and boxes differ in rate, so each is scaled by its own times. */
-        estimate += scaled(one.raw, one.enabled_ns, one.running_ns);
-        covered_ns += one.running_ns ? one.enabled_ns : 0;
+    const pmk_value blank = *value;
+    uint64_t seen = 0, seen_ns = 0;
+    for (size_t at = 0, taken; at < count; at += taken) {
+        taken = slots_in_share(slots + at, count - at);
+        struct share share = share_of(slots + at, taken, blank.flags);
+        seen += share.count;
+        seen_ns += share.gain.enabled_ns - share.blind_ns;
     }
-    if (value->flags & PMK_VALUE_SOME_CORES) {
-        estimate = total.raw;
-        covered_ns = total.running_ns;
-        total.enabled_ns = on_cores_ns > covered_ns ? on_cores_ns : covered_ns;
+    for (size_t at = 0, taken; at < count; at += taken) {
+        taken = slots_in_share(slots + at, count - at);
+        struct share share = share_of(slots + at, taken, blank.flags);
+        uint64_t assumed = seen_ns ? pmk_scaled(seen, share.blind_ns, seen_ns) : 0;
+        pmk_value one = blank;
+        one.count = share.count + assumed;
+        one.raw = share.gain.raw;
+        one.enabled_ns = share.gain.enabled_ns;
+        one.running_ns = share.gain.running_ns;
+        one.reserved[PMK_MARGIN] = share.margin + assumed;
+        one.reserved[PMK_SOURCES] = share.sources;
+        pmk_classify(&one);
+        if (at)
+            pmk_value_add(value, &one);
+        else
+            *value = one;
+        if (parts)
+            pmk_value_add(&parts[(size_t)slots[at]->part * stride], &one);
     }
-    value->count = scaled(estimate, total.enabled_ns, covered_ns);
-    value->raw = total.raw;
-    value->enabled_ns = total.enabled_ns;
-    value->running_ns = total.running_ns;
-    value->state = total.running_ns || total.raw ? PMK_VALUE_COUNTED : PMK_VALUE_NOT_COUNTED;
-    if (total.running_ns && total.running_ns < total.enabled_ns)
-        value->flags |= PMK_VALUE_SCALED;
 }

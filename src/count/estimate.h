@@ -4,11 +4,25 @@
 
 #include "count/counters.h"
 
-/* Sets the counts, times and state of `value`, and its flag PMK_VALUE_SCALED, from slots that are
- * sorted by thread. For an event with PMK_VALUE_SOME_CORES, `on_cores_ns` is the time that its
- * threads spent on those cores, or 0 if it never had to wait there. */
+/* What the library keeps in pmk_value.reserved: the margin, and how many counters added to it. */
+enum { PMK_MARGIN, PMK_SOURCES };
+
+/* Fills in `value`, which holds what is known before a read, from slots that are sorted by thread.
+ * Unless `parts` is NULL, also adds each slot's share to `parts[slot->part * stride]`. */
 void pmk_estimate(pmk_value *value, const struct pmk_slot *const *slots, size_t count,
-                  uint64_t on_cores_ns);
+                  pmk_value *parts, size_t stride);
+
+/* What a count that took `part_ns` would come to in `whole_ns`. */
+static inline uint64_t pmk_scaled(uint64_t count, uint64_t whole_ns, uint64_t part_ns)
+{
+    if (whole_ns == part_ns || !part_ns)
+        return count;
+    double estimate = (double)count * ((double)whole_ns / (double)part_ns) + 0.5;
+    return estimate < 0x1p64 ? (uint64_t)estimate : UINT64_MAX;
+}
+
+/* Sets the state, and the flags of an estimate, from the counts and times. */
+void pmk_classify(pmk_value *value);
 
 static inline uint64_t pmk_gain(uint64_t now, uint64_t base)
 {

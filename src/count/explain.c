@@ -112,6 +112,9 @@ static void explain_invalid_sampling(const struct failure *failure)
         sampling->period > (uint64_t)most) {
         say(failure, PMK_ERR_VALUE, "the frequency is above kernel.perf_event_max_sample_rate");
         pmk_hint(failure->error, "ask for at most %" PRId64 " samples a second", most);
+    } else if (failure->member->perf.precise) {
+        say(failure, PMK_ERR_UNSUPPORTED, "the kernel's driver cannot sample it this precisely");
+        pmk_hint(failure->error, "ask for less precision, with fewer p's");
     } else {
         say(failure, PMK_ERR_UNSUPPORTED, "its PMU cannot sample, or not with this period");
         pmk_hint(failure->error, "uncore, energy and msr events can only be counted");
@@ -126,11 +129,6 @@ static void explain_invalid(const struct failure *failure)
     } else if (failure->member->perf.type == PERF_TYPE_BREAKPOINT) {
         say(failure, PMK_ERR_UNSUPPORTED, "the CPU cannot set such a breakpoint");
         pmk_hint(failure->error, "align the address to the length; x86 cannot watch reads alone");
-    } else if (failure->member->user_only) {
-        say_paranoid(failure, "its PMU cannot count at user level alone, which is all that this "
-                              "user may");
-        failure->error->system_error = EACCES;
-        pmk_hint(failure->error, ASK_FOR_LEVEL, failure->args->thread < 0 ? 0 : 1);
     } else {
         bool threads_only =
             options->target == PMK_TARGET_PROCESS && !(options->flags & PMK_COUNT_CHILDREN);
@@ -138,6 +136,29 @@ static void explain_invalid(const struct failure *failure)
         pmk_hint(failure->error, "try it without modifiers and privilege levels%s",
                  threads_only ? "; a process without its children needs Linux 5.13" : "");
     }
+}
+
+/* Whether the event failed only in the form to which we cut it down for want of permission. A PMU
+ * that cannot tell privilege levels apart says EINVAL or, on s390, EOPNOTSUPP. A gap in the table
+ * of generic events, or a want of precision, gives the same numbers to root too. */
+static bool needs_every_level(const struct failure *failure)
+{
+    const struct pmk_member *member = failure->member;
+    if (!member->user_only || pmk_is_generic_event(&member->perf) ||
+        pmk_is_software(&member->perf) || failure->opening->sampling)
+        return false;
+    pmk_pmu_info pmu = {.size = sizeof pmu};
+    pmk_pmu_get(failure->opening->context, member->pmu, &pmu);
+    bool tells_levels = pmu.levels & PMK_LEVEL_USER && !(pmu.flags & PMK_PMU_FROM_KERNEL);
+    return failure->number == EOPNOTSUPP || (failure->number == EINVAL && !tells_levels);
+}
+
+static void explain_every_level(const struct failure *failure)
+{
+    say_paranoid(failure,
+                 "its PMU cannot count at user level alone, which is all that this user may");
+    failure->error->system_error = EACCES;
+    pmk_hint(failure->error, ASK_FOR_LEVEL, failure->args->thread < 0 ? 0 : 1);
 }
 
 static void explain_files(const struct failure *failure)
@@ -229,9 +250,24 @@ void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *memb
         pmk_hint(opening->error,
                  "name a cgroup of the perf_event hierarchy, or one of version 2 after enabling "
                  "any controller in the root's cgroup.subtree_control");
+    } else if (needs_every_level(&failure)) {
+        explain_every_level(&failure);
     } else {
         explain_by_number(&failure);
     }
+}
+
+void pmk_explain_filter(struct pmk_opening *opening, const struct pmk_member *member,
+                        const char *filter, int number)
+{
+    pmk_error_set(opening->error, number == ENOMEM ? PMK_ERR_NO_MEMORY : PMK_ERR_VALUE,
+                  (struct pmk_span){0, 0}, 0, "the kernel refuses the filter \"%.200s\" for %.200s",
+                  filter, name_of(opening, member->event));
+    opening->error->system_error = number;
+    pmk_hint(opening->error,
+             member->perf.type == PERF_TYPE_TRACEPOINT
+                 ? "compare fields of the tracepoint's `format` file in tracefs, as in \"fd == 1\""
+                 : "only a tracepoint takes a filter");
 }
 
 void pmk_explain_kernel_only(struct pmk_opening *opening, int event)

@@ -13,7 +13,8 @@ enum { GROUP_TRIES = 100 };
 void pmk_detach(pmk_counters *counters, size_t slot_count, size_t group_count)
 {
     while (counters->slot_count > slot_count)
-        close(counters->slots[--counters->slot_count].fd);
+        if (counters->slots[--counters->slot_count].fd >= 0)
+            close(counters->slots[counters->slot_count].fd);
     counters->group_count = group_count;
 }
 
@@ -24,10 +25,11 @@ struct pmk_pending_event *pmk_group_head(const struct pmk_opening *opening, int 
     return &opening->pending[opening->pending[event].head];
 }
 
-bool pmk_has_left(const struct pmk_opening *opening, int event)
+bool pmk_has_left(const struct pmk_opening *opening, const struct pmk_member *member)
 {
-    const struct pmk_pending_event *head = pmk_group_head(opening, event);
-    return head && (opening->counters->events[event].error || head->progress != PMK_WAITING);
+    const struct pmk_pending_event *head = pmk_group_head(opening, member->event);
+    return head && (opening->counters->events[member->event].error ||
+                    opening->dropped[member->index] || head->progress != PMK_WAITING);
 }
 
 pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event,
@@ -53,8 +55,13 @@ pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event,
     group->count++;
     group->software &= software;
     group->user_readable &= !software;
-    slots[counters->slot_count++] =
-        (struct pmk_slot){.fd = fd, .event = event, .thread = args->thread, .cpu = args->cpu};
+    slots[counters->slot_count++] = (struct pmk_slot){.fd = fd,
+                                                      .event = event,
+                                                      .thread = args->thread,
+                                                      .cpu = args->cpu,
+                                                      .cgroup = args->cgroup_number,
+                                                      .part_cpu = args->thread < 0 ? args->cpu : -1,
+                                                      .cpu_list = args->cpu_list};
     return PMK_OK;
 }
 
@@ -62,7 +69,6 @@ static bool opens_alone(struct pmk_opening *opening, struct pmk_member member,
                         struct pmk_open_args args)
 {
     args.group_fd = -1;
-    args.running = false;
     return pmk_kernel_try(opening, member, &args) == 0;
 }
 
@@ -110,6 +116,34 @@ static bool would_give_false_zero(const struct pmk_opening *opening,
            (member->perf.type == PERF_TYPE_SOFTWARE && !pmk_may_count_in_kernel(opening, *args));
 }
 
+static pmk_status set_filter(struct pmk_opening *opening, const struct pmk_member *member, int fd)
+{
+    const char *filter = opening->options.filters ? opening->options.filters[member->event] : NULL;
+    if (!filter || ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter) == 0)
+        return PMK_OK;
+    opening->at_fault = member->event;
+    pmk_explain_filter(opening, member, filter, errno);
+    return opening->error->code;
+}
+
+/* Notes what the descriptor in the last slot means for its event. */
+static void describe_slot(struct pmk_attaching *attaching, const struct pmk_member *member)
+{
+    struct pmk_opening *opening = attaching->opening;
+    struct pmk_slot *slot = &opening->counters->slots[opening->counters->slot_count - 1];
+    pmk_value *blank = &opening->counters->events[member->event].blank;
+    if (member->user_only && (opening->sampling || !pmk_is_clock(&member->perf)))
+        blank->flags |= PMK_VALUE_USER_ONLY;
+    if (slot->thread >= 0)
+        return;
+    slot->part_cpu = pmk_part_cpu(opening, attaching->planned, member, slot->cpu);
+    /* The group keeps its shape on a CPU that only another member needs. */
+    if (slot->part_cpu < 0)
+        slot->event = -1;
+    if (attaching->planned->per_core && member->encoding->flags & PMK_ENCODING_PER_CORE)
+        blank->flags |= PMK_VALUE_PER_CORE;
+}
+
 static pmk_status keep(struct pmk_attaching *attaching, const struct pmk_member *member,
                        struct pmk_open_args *args, int fd)
 {
@@ -127,12 +161,11 @@ static pmk_status keep(struct pmk_attaching *attaching, const struct pmk_member 
         args->group_fd = fd;
         attaching->leader = member;
     }
-    if (head) {
-        head->open++;
-        if (member->user_only && (opening->sampling || !pmk_is_clock(&member->perf)))
-            opening->counters->events[member->event].blank.flags |= PMK_VALUE_USER_ONLY;
-    }
-    return status;
+    if (status != PMK_OK || !head)
+        return status;
+    head->open++;
+    describe_slot(attaching, member);
+    return set_filter(opening, member, fd);
 }
 
 static pmk_status handle_refusal(struct pmk_attaching *attaching, const struct pmk_member *member,
@@ -146,14 +179,20 @@ static pmk_status handle_refusal(struct pmk_attaching *attaching, const struct p
         opens_alone(opening, *member, *args))
         return defer(attaching, member->event);
     pmk_explain_open(opening, member, args, failure);
+    /* Each core type has its own table of generic events, and one may have a gap. */
+    if (opening->error->code == PMK_ERR_UNSUPPORTED && pmk_is_generic_event(&member->perf) &&
+        pmk_drop_core_type(opening, member->event, member->index)) {
+        attaching->start_over = true;
+        return PMK_OK;
+    }
     return drop(attaching, member->event);
 }
 
 /* Whether the thread has exited or the CPU has gone offline since they were listed. */
 static bool has_vanished(struct pmk_opening *opening, const struct pmk_open_args *args, int failure)
 {
-    if (failure == ESRCH && args->thread >= 0) {
-        opening->targets.threads[args->thread] = PMK_THREAD_GONE;
+    if (failure == ESRCH && args->thread >= 0 && args->pid > 0) {
+        opening->targets.threads[args->thread] = -args->pid;
         return true;
     }
     return failure == ENODEV && args->cpu >= 0 && !pmk_cpu_is_online(args->cpu);
@@ -179,7 +218,7 @@ static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_open_
     for (int i = attaching->planned->first; i >= 0 && status == PMK_OK && !attaching->start_over;
          i = attaching->pass->members[i].next) {
         struct pmk_member *member = &attaching->pass->members[i];
-        if (pmk_has_left(opening, member->event))
+        if (pmk_has_left(opening, member))
             continue;
         int fd = pmk_kernel_open(opening, member, &args);
         if (fd < 0 && has_vanished(opening, &args, -fd))
@@ -190,12 +229,7 @@ static pmk_status open_members(struct pmk_attaching *attaching, struct pmk_open_
         status = fd < 0 ? handle_refusal(attaching, member, &args, -fd)
                         : keep(attaching, member, &args, fd);
     }
-    if (status != PMK_OK || !args.running || args.group_fd < 0)
-        return status;
-    opening->needs_zeroing = true;
-    if (ioctl(args.group_fd, PERF_EVENT_IOC_DISABLE, 0))
-        return pmk_fail_system(opening->error, PMK_ERR_SYSTEM, errno, "cannot stop a new group");
-    return PMK_OK;
+    return status;
 }
 
 pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_open_args args)

@@ -12,7 +12,7 @@ struct pmk_attaching {
     bool start_over;                 /* an event has left the pass, but has descriptors in it */
 };
 
-/* Opens the group's members as one kernel group, but for those that fail or are turned away. */
+/* Opens the group's members as one kernel group, but for those that fail or are deferred. */
 pmk_status pmk_open_group(struct pmk_attaching *attaching, struct pmk_open_args args);
 
 /* Takes over `fd`, even on failure. */
@@ -22,11 +22,19 @@ pmk_status pmk_add_slot(struct pmk_opening *opening, int fd, int event,
 /* NULL for a helper or a clock. */
 struct pmk_pending_event *pmk_group_head(const struct pmk_opening *opening, int event);
 
-/* Whether the event is out of the pass that is being opened. */
-bool pmk_has_left(const struct pmk_opening *opening, int event);
+/* Whether the member is out of the pass that is being opened. */
+bool pmk_has_left(const struct pmk_opening *opening, const struct pmk_member *member);
 
-/* Turns events away until the group fits on the counters that other programs leave free. */
-void pmk_fit_free_counters(struct pmk_opening *opening, const struct pmk_pass *pass,
-                           const struct pmk_planned_group *planned);
+/* Defers events until the pass fits on the counters that other programs leave free. */
+void pmk_fit_free_counters(struct pmk_opening *opening, const struct pmk_pass *pass);
+
+/* The CPUs on which to open a group that is bound to CPUs. Gives false if that leaves out a box or
+ * package of its PMU. */
+bool pmk_choose_cpus(struct pmk_opening *opening, const struct pmk_planned_group *planned,
+                     struct pmk_cpu_set *cpus);
+
+/* The target's CPU in whose part belongs what a member counts on `cpu`, or -1 if none wants it. */
+int pmk_part_cpu(struct pmk_opening *opening, const struct pmk_planned_group *planned,
+                 const struct pmk_member *member, int cpu);
 
 #endif

@@ -17,6 +17,11 @@ union attr {
     char bytes[ATTR_SIZE_WITH_CONFIG3];
 };
 
+bool pmk_is_generic_event(const pmk_perf *perf)
+{
+    return perf->type == PERF_TYPE_HARDWARE || perf->type == PERF_TYPE_HW_CACHE;
+}
+
 bool pmk_is_software(const pmk_perf *perf)
 {
     return perf->type == PERF_TYPE_SOFTWARE || perf->type == PERF_TYPE_TRACEPOINT ||
@@ -71,8 +76,8 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf,
                         PERF_FORMAT_TOTAL_TIME_RUNNING |
                         (opening->counters->counts_lost ? FORMAT_LOST : 0);
     /* Members follow their leader, so that one call starts or stops them all. */
-    attr->disabled = leader && !args->running;
-    attr->enable_on_exec = leader && args->on_exec;
+    attr->disabled = leader;
+    attr->enable_on_exec = leader && (args->on_exec || args->check_leader);
     if (args->inherit && !set_inheritance(attr, &opening->options))
         return -EINVAL;
     if (opening->sampling && perf.period && opening->sampling->set_attr) {

@@ -27,6 +27,8 @@ pmk_status pmk_counters_start(pmk_counters *counters, pmk_error *error)
         if (!group->on_exec && ioctl(counters->slots[group->first].fd, PERF_EVENT_IOC_ENABLE, 0))
             return pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot start the counters");
     }
+    if (counters->timers)
+        pmk_timers_update(counters, PMK_TIMERS_START);
     return PMK_OK;
 }
 
@@ -35,6 +37,8 @@ pmk_status pmk_counters_stop(pmk_counters *counters, pmk_error *error)
     if (!counters)
         return no_counters(error);
     int failure = 0;
+    if (counters->timers)
+        pmk_timers_update(counters, PMK_TIMERS_STOP);
     /* Last in, first out: each group's time then lies within that of the groups before it. */
     for (size_t i = counters->group_count; i-- > 0;)
         if (ioctl(counters->slots[counters->groups[i].first].fd, PERF_EVENT_IOC_DISABLE, 0))
@@ -103,9 +107,35 @@ __attribute__((cold)) static int fetch_again(const pmk_counters *counters,
     return 0;
 }
 
+void pmk_counters_rebase(pmk_counters *counters)
+{
+    for (size_t i = 0; i < counters->slot_count; i++) {
+        struct pmk_slot *slot = &counters->slots[i];
+        slot->base = slot->now;
+        if (slot->event >= 0 && counters->events[slot->event].blank.flags & PMK_VALUE_SNAPSHOT)
+            slot->base.raw = 0;
+    }
+    for (size_t i = 0; i < counters->clock_count; i++)
+        counters->clocks[i].base_ns = counters->clocks[i].now_ns;
+    counters->lapped = false;
+}
+
+static void add_up_clocks(pmk_counters *counters)
+{
+    for (size_t i = 0; i < counters->clock_count; i++)
+        counters->clocks[i].now_ns = 0;
+    for (size_t i = 0; i < counters->slot_count; i++)
+        if (counters->slots[i].drives_clock)
+            counters->slots[i].clock->now_ns += counters->slots[i].now.running_ns;
+}
+
 /* Inlined, because each return after a system call is mispredicted. */
 __attribute__((always_inline)) static inline int fetch(pmk_counters *counters, int tries)
 {
+    if (counters->lapped)
+        pmk_counters_rebase(counters);
+    if (counters->timers)
+        pmk_timers_update(counters, PMK_TIMERS_READ);
     for (size_t i = counters->group_count; i-- > 0;) {
         struct pmk_group *group = &counters->groups[i];
         struct pmk_slot *slots = &counters->slots[group->first];
@@ -124,26 +154,14 @@ __attribute__((always_inline)) static inline int fetch(pmk_counters *counters, i
         if (failure)
             return failure;
     }
+    if (counters->clock_count)
+        add_up_clocks(counters);
     return 0;
 }
 
 int pmk_counters_fetch(pmk_counters *counters, int tries)
 {
     return fetch(counters, tries);
-}
-
-void pmk_counters_rebase(pmk_counters *counters)
-{
-    for (size_t i = 0; i < counters->slot_count; i++)
-        counters->slots[i].base = counters->slots[i].now;
-}
-
-static uint64_t clock_time(const pmk_counters *counters, int clock)
-{
-    uint64_t time_ns = 0;
-    for (size_t i = 0; clock >= 0 && i < counters->events[clock].count; i++)
-        time_ns += pmk_slot_gain(counters->by_event[counters->events[clock].first + i]).running_ns;
-    return time_ns;
 }
 
 static inline void evaluate(const pmk_counters *counters, const struct pmk_counted *event,
@@ -159,7 +177,7 @@ static inline void evaluate(const pmk_counters *counters, const struct pmk_count
         value->count = value->raw = gain.raw;
         value->enabled_ns = value->running_ns = gain.running_ns;
     } else {
-        pmk_estimate(value, slots, event->count, clock_time(counters, event->clock));
+        pmk_estimate(value, slots, event->count, NULL, 0);
     }
 }
 
@@ -189,7 +207,7 @@ pmk_status pmk_counters_lap(pmk_counters *counters, pmk_value *values, size_t ca
 {
     pmk_status status = pmk_counters_read(counters, values, capacity, error);
     if (status == PMK_OK)
-        pmk_counters_rebase(counters);
+        counters->lapped = true;
     return status;
 }
 

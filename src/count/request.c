@@ -27,7 +27,22 @@ pmk_status pmk_give_up_event(struct pmk_opening *opening, int event)
     return PMK_OK;
 }
 
-/* Encodes into the room after the last part. */
+bool pmk_drop_core_type(struct pmk_opening *opening, int event, size_t encoding)
+{
+    struct pmk_pending_event *pending = &opening->pending[event];
+    pmk_pmu_info pmu = {.size = sizeof pmu, .kind = PMK_KIND_OS};
+    pmk_pmu_get(opening->context, opening->encodings[encoding].pmu, &pmu);
+    /* A sum that lacks a box or a tracepoint would be false, and no mark could say so. */
+    bool is_core_type =
+        pmu.kind == PMK_KIND_CORE || pmk_is_generic_event(&opening->encodings[encoding].perf);
+    if (!is_core_type || pending->dropped_count + 1 >= pending->encoding_count)
+        return false;
+    pending->dropped_count++;
+    opening->dropped[encoding] = true;
+    return true;
+}
+
+/* Encodes into the room after the last encoding. */
 static pmk_status encode(struct pmk_opening *opening, const char *text, size_t *count)
 {
     pmk_encode_options options = {.size = sizeof options, .levels = opening->options.levels};
@@ -52,11 +67,11 @@ static pmk_status encode(struct pmk_opening *opening, const char *text, size_t *
 }
 
 /* The kernel takes any code, and another model's would count something else. */
-static pmk_status check_real(struct pmk_opening *opening, const pmk_encoding *part,
+static pmk_status check_real(struct pmk_opening *opening, const pmk_encoding *encoding,
                              const char *text)
 {
     pmk_pmu_info pmu = {.size = sizeof pmu};
-    if (pmk_pmu_get(opening->context, part->pmu, &pmu) == PMK_OK && pmu.flags & PMK_PMU_REAL)
+    if (pmk_pmu_get(opening->context, encoding->pmu, &pmu) == PMK_OK && pmu.flags & PMK_PMU_REAL)
         return PMK_OK;
     pmk_status status =
         pmk_fail(opening->error, PMK_ERR_OTHER_MODEL,
@@ -82,26 +97,70 @@ static void set_period(struct pmk_sampling *sampling, pmk_perf *perf)
         perf->precise = 0;
 }
 
+/* Without some of its bits, an event would count something else. */
+static pmk_status check_bits(struct pmk_opening *opening, const pmk_encoding *encoding,
+                             const char *text)
+{
+    pmk_error why;
+    pmk_status status = pmk_check_bits(opening->context, encoding, &why);
+    if (status == PMK_OK)
+        return PMK_OK;
+    (void)pmk_fail(opening->error, status, "cannot count %.200s: %s", text, why.message);
+    pmk_hint(opening->error, "%s", why.hint);
+    opening->error->system_error = why.system_error;
+    return status;
+}
+
+static pmk_status check_countable(struct pmk_opening *opening, const pmk_encoding *encoding,
+                                  const char *text)
+{
+    if (encoding->flags & PMK_ENCODING_RETIRE_LATENCY)
+        return pmk_fail(opening->error, PMK_ERR_UNSUPPORTED,
+                        "cannot count %.200s: a retire latency is a mean of timed samples, not a "
+                        "count",
+                        text);
+    if (encoding->perf.type != PMK_TYPE_TOOL) {
+        pmk_status status = check_real(opening, encoding, text);
+        return status == PMK_OK ? check_bits(opening, encoding, text) : status;
+    }
+    if (!opening->sampling)
+        return PMK_OK;
+    pmk_status status = pmk_fail(opening->error, PMK_ERR_UNSUPPORTED,
+                                 "cannot sample %.200s: it is a time, not an event", text);
+    pmk_hint(opening->error, "sample cpu-clock");
+    return status;
+}
+
+static void describe(struct pmk_opening *opening, int event, const pmk_encoding *encoding)
+{
+    pmk_value *blank = &opening->counters->events[event].blank;
+    struct pmk_pending_event *pending = &opening->pending[event];
+    opening->pending[pending->head].leader_flags |=
+        encoding->perf.flags & (PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE);
+    pending->tool = encoding->perf.type == PMK_TYPE_TOOL ? (int)encoding->perf.config : 0;
+    blank->scale = encoding->scale;
+    blank->unit = !*encoding->unit && pmk_is_clock(&encoding->perf) ? "ns" : encoding->unit;
+    if (encoding->flags & PMK_ENCODING_SNAPSHOT)
+        blank->flags |= PMK_VALUE_SNAPSHOT;
+}
+
 static pmk_status request_event(struct pmk_opening *opening, int event)
 {
-    struct pmk_counted *counted = &opening->counters->events[event];
+    const char *name = opening->counters->events[event].name;
     struct pmk_pending_event *pending = &opening->pending[event];
     size_t count;
-    pmk_status status = encode(opening, counted->name, &count);
+    pmk_status status = encode(opening, name, &count);
     for (size_t i = 0; status == PMK_OK && i < count; i++) {
-        pmk_encoding *part = &opening->encodings[opening->encoding_count + i];
-        status = check_real(opening, part, counted->name);
-        set_period(opening->sampling, &part->perf);
-        opening->pending[pending->head].leader_flags |=
-            part->perf.flags & (PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE);
-        counted->blank.scale = part->scale;
-        counted->blank.unit = !*part->unit && pmk_is_clock(&part->perf) ? "ns" : part->unit;
+        pmk_encoding *encoding = &opening->encodings[opening->encoding_count + i];
+        status = check_countable(opening, encoding, name);
+        set_period(opening->sampling, &encoding->perf);
+        describe(opening, event, encoding);
     }
     if (status != PMK_OK)
         return pmk_give_up_event(opening, event);
     pending->first_encoding = opening->encoding_count;
-    pending->encoding_count = count;
-    opening->encoding_count += count;
+    pending->encoding_count = pending->tool ? 0 : count;
+    opening->encoding_count += pending->encoding_count;
     return PMK_OK;
 }
 
@@ -121,8 +180,8 @@ pmk_status pmk_request_events(struct pmk_opening *opening, const char *const *ev
     for (int event = 0; (size_t)event < counters->event_count; event++) {
         if (!events[event])
             return pmk_fail(opening->error, PMK_ERR_ARGUMENT, "event %d is a null pointer", event);
-        counters->events[event] = (struct pmk_counted){
-            .blank = {.scale = 1, .unit = ""}, .clock = -1, .name = strdup(events[event])};
+        counters->events[event] =
+            (struct pmk_counted){.blank = {.scale = 1, .unit = ""}, .name = strdup(events[event])};
         if (!counters->events[event].name)
             return pmk_fail_memory(opening->error);
         opening->pending[event].head = find_head(opening, event);
@@ -131,6 +190,7 @@ pmk_status pmk_request_events(struct pmk_opening *opening, const char *const *ev
         if (status != PMK_OK)
             return status;
     }
-    return PMK_OK;
+    opening->dropped = calloc(opening->encoding_count + 1, sizeof *opening->dropped);
+    return opening->dropped ? PMK_OK : pmk_fail_memory(opening->error);
 }
 #endif

@@ -13,7 +13,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-static void read_online_cpus(struct pmk_cpu_set *cpus)
+void pmk_online_cpus(struct pmk_cpu_set *cpus)
 {
     if (!pmk_host_online_cpus(PMK_THIS_MACHINE, cpus))
         return;
@@ -25,14 +25,14 @@ static void read_online_cpus(struct pmk_cpu_set *cpus)
 bool pmk_cpu_is_online(int cpu)
 {
     struct pmk_cpu_set online;
-    read_online_cpus(&online);
+    pmk_online_cpus(&online);
     return pmk_cpu_set_has(&online, cpu);
 }
 
 const struct pmk_cpu_set *pmk_targets_cpus(struct pmk_targets *targets)
 {
     if (!targets->has_cpus)
-        read_online_cpus(&targets->cpus);
+        pmk_online_cpus(&targets->cpus);
     targets->has_cpus = true;
     return &targets->cpus;
 }
@@ -126,19 +126,21 @@ static pmk_status list_threads(struct pmk_targets *targets, int pid, pmk_error *
     return PMK_OK;
 }
 
-bool pmk_targets_has_grown(const struct pmk_targets *targets, int pid)
+int pmk_count_new_threads(const struct pmk_targets *targets, int pid)
 {
-    struct pmk_targets now = {.cgroup_fd = -1};
-    bool grown = false;
+    struct pmk_targets now = {0};
+    int count = 0;
     if (list_threads(&now, pid, NULL) == PMK_OK) {
-        for (size_t i = 0, known = 0; i < now.thread_count && !grown; i++) {
-            while (known < targets->thread_count && targets->threads[known] < now.threads[i])
+        for (size_t i = 0, known = 0; i < now.thread_count; i++) {
+            while (known < targets->thread_count &&
+                   pmk_thread_id(targets, (int)known) < now.threads[i])
                 known++;
-            grown = known == targets->thread_count || targets->threads[known] != now.threads[i];
+            count += known == targets->thread_count ||
+                     pmk_thread_id(targets, (int)known) != now.threads[i];
         }
     }
     pmk_targets_close(&now);
-    return grown;
+    return count;
 }
 
 /* Opens a folder if it is a cgroup. Else gives -1, and sets errno. */
@@ -169,15 +171,28 @@ static pmk_status open_cgroup(struct pmk_targets *targets, const char *name, pmk
         return pmk_fail(error, PMK_ERR_ARGUMENT, "no cgroup is named");
     int failure = ENOENT;
     for (size_t i = 0; i < sizeof roots / sizeof *roots && failure == ENOENT; i++) {
-        targets->cgroup_fd = open_cgroup_folder(roots[i], name);
-        if (targets->cgroup_fd >= 0)
+        int fd = open_cgroup_folder(roots[i], name);
+        if (fd >= 0) {
+            targets->cgroup_fds[targets->cgroup_count++] = fd;
             return PMK_OK;
+        }
         failure = errno;
     }
     pmk_status status =
         pmk_fail_system(error, failure == EACCES ? PMK_ERR_PERMISSION : PMK_ERR_SYSTEM, failure,
                         "cannot open the cgroup \"%.200s\"", name);
     pmk_hint(error, "give its name as /proc/PID/cgroup shows it, or the full path of its folder");
+    return status;
+}
+
+static pmk_status open_cgroups(struct pmk_targets *targets, const pmk_count_options *options,
+                               pmk_error *error)
+{
+    size_t count = options->cgroup_count ? options->cgroup_count : 1;
+    targets->cgroup_fds = calloc(count, sizeof *targets->cgroup_fds);
+    pmk_status status = targets->cgroup_fds ? PMK_OK : pmk_fail_memory(error);
+    for (size_t i = 0; i < count && status == PMK_OK; i++)
+        status = open_cgroup(targets, pmk_cgroup_name(options, i), error);
     return status;
 }
 
@@ -190,22 +205,31 @@ static pmk_status check_options(const pmk_count_options *options, pmk_error *err
         return pmk_fail(error, PMK_ERR_ARGUMENT, "pid %d does not suit the target", options->pid);
     if (options->cpus && tasks)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a list of CPUs suits only CPUs or a cgroup");
-    if (options->cgroup && options->target != PMK_TARGET_CGROUP)
+    if ((options->cgroup || options->cgroup_count) && options->target != PMK_TARGET_CGROUP)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a cgroup is named, but the target is not one");
+    if (options->cgroup_count && (options->cgroup || !options->cgroups))
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "name either one cgroup or an array of them");
+    if (!(options->flags & PMK_COUNT_NO_INHERIT))
+        return PMK_OK;
+    if (options->flags & PMK_COUNT_CHILDREN)
+        return pmk_fail(error, PMK_ERR_ARGUMENT, "the flags both add and leave out children");
+    if (options->target == PMK_TARGET_COMMAND && !options->pid)
+        return pmk_fail(error, PMK_ERR_ARGUMENT,
+                        "without inheritance, a command needs the pid of the child that runs it");
     return PMK_OK;
 }
 
 pmk_status pmk_targets_open(struct pmk_targets *targets, const pmk_count_options *options,
                             pmk_error *error)
 {
-    *targets = (struct pmk_targets){.cgroup_fd = -1};
+    *targets = (struct pmk_targets){0};
     pmk_status status = check_options(options, error);
     if (status == PMK_OK && options->cpus)
         status = choose_cpus(targets, options->cpus, error);
     if (status != PMK_OK || options->target == PMK_TARGET_CPUS)
         return status;
     if (options->target == PMK_TARGET_CGROUP)
-        return open_cgroup(targets, options->cgroup, error);
+        return open_cgroups(targets, options, error);
     if (options->target == PMK_TARGET_PROCESS)
         return list_threads(targets, options->pid, error);
     return add_thread(targets, options->pid) ? PMK_OK : pmk_fail_memory(error);
@@ -214,7 +238,8 @@ pmk_status pmk_targets_open(struct pmk_targets *targets, const pmk_count_options
 void pmk_targets_close(struct pmk_targets *targets)
 {
     free(targets->threads);
-    if (targets->cgroup_fd >= 0)
-        close(targets->cgroup_fd);
+    for (size_t i = 0; i < targets->cgroup_count; i++)
+        close(targets->cgroup_fds[i]);
+    free(targets->cgroup_fds);
 }
 #endif

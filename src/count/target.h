@@ -2,20 +2,25 @@
 #ifndef PMK_COUNT_TARGET_H
 #define PMK_COUNT_TARGET_H
 
-#include "count/cpus.h"
+#include "count/cpu_set.h"
 #include "host/host.h"
 
 #include <pmukit/count.h>
 
-enum { PMK_THREAD_GONE = -1 };
-
 struct pmk_targets {
-    int *threads; /* sorted; none for CPUs or a cgroup */
+    int *threads; /* sorted by id, which is negated once the thread has exited; none for CPUs or a
+                     cgroup */
     size_t thread_count, thread_capacity;
-    int cgroup_fd;           /* or -1 */
+    int *cgroup_fds;
+    size_t cgroup_count;
     struct pmk_cpu_set cpus; /* read it through pmk_targets_cpus() */
     bool has_cpus;
 };
+
+static inline int pmk_thread_id(const struct pmk_targets *targets, int thread)
+{
+    return targets->threads[thread] < 0 ? -targets->threads[thread] : targets->threads[thread];
+}
 
 /* Counters are the running machine's, whichever one the context describes. */
 #define PMK_THIS_MACHINE (&(struct pmk_host){0})
@@ -28,9 +33,16 @@ void pmk_targets_close(struct pmk_targets *targets);
 /* The CPUs that were asked for, else those that are online. */
 const struct pmk_cpu_set *pmk_targets_cpus(struct pmk_targets *targets);
 
-/* Whether process `pid` now has a thread that the targets lacks. */
-bool pmk_targets_has_grown(const struct pmk_targets *targets, int pid);
+/* The cgroup that the options name as number `n`. */
+static inline const char *pmk_cgroup_name(const pmk_count_options *options, size_t n)
+{
+    return options->cgroup_count ? options->cgroups[n] : options->cgroup;
+}
 
+/* How many threads process `pid` now has that are not among the targets. */
+int pmk_count_new_threads(const struct pmk_targets *targets, int pid);
+
+void pmk_online_cpus(struct pmk_cpu_set *cpus);
 bool pmk_cpu_is_online(int cpu);
 
 /* Says that there is no such process. */

@@ -1,9 +1,10 @@
 /* Usage: probe [--OPTION=VALUE]... EVENT... -- STEP...
  *
  * Opens the events through the public API, does the steps, and prints what it saw as JSON. The
- * options are the fields of pmk_count_options and pmk_sample_options; --group numbers the events
- * after it. A step is start, stop, reset, read, lap, take (the samples), poll, or one of work.h.
- * Nothing is printed before the last step, since that would be counted. */
+ * options are the fields of pmk_count_options and pmk_sample_options; --group and --filter apply to
+ * the events after them. A step is start, stop, reset, read, lap, split (the last reading), take
+ * (the samples), poll, or one of work.h. Nothing is printed before the last step, since that would
+ * be counted. */
 #include "work.h"
 
 #include <err.h>
@@ -21,11 +22,11 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-enum { MAX_EVENTS = 64, MAX_READS = 8, MAX_FD = 1024 };
+enum { MAX_EVENTS = 64, MAX_READS = 8, MAX_PARTS = 32, MAX_FD = 1024 };
 
 static pmk_count_options target = {.size = sizeof target};
 static pmk_sample_options sampling = {.size = sizeof sampling};
-static const char *events[MAX_EVENTS];
+static const char *events[MAX_EVENTS], *filters[MAX_EVENTS], *filter, *cgroups[MAX_PARTS];
 static int groups[MAX_EVENTS], group;
 static size_t event_count;
 static bool filtered;
@@ -35,6 +36,8 @@ static pmk_sampler *sampler;
 static pmk_error error;
 static pmk_value reads[MAX_READS][MAX_EVENTS];
 static size_t read_count;
+static pmk_value parts[MAX_PARTS * MAX_EVENTS];
+static bool has_parts;
 static struct {
     uint64_t samples, periods, in_loop, at_watched, chained, lost_records, lost;
 } seen;
@@ -78,6 +81,8 @@ static void take_option(char *name)
     OPTION("pid", target.pid, (int32_t)number)
     OPTION("cpus", target.cpus, text)
     OPTION("flags", target.flags, (uint32_t)number)
+    OPTION("cgroup", cgroups[target.cgroup_count++ % MAX_PARTS], text)
+    OPTION("filter", filter, *text ? text : NULL)
     OPTION("group", group, (int)number)
     OPTION("period", sampling.period, number)
     OPTION("frequency", sampling.frequency, number)
@@ -118,6 +123,10 @@ static pmk_status do_step(const char *step)
         return pmk_counters_read(counters, reads[read_count++], MAX_EVENTS, &error);
     if (strcmp(step, "lap") == 0 && read_count < MAX_READS)
         return pmk_counters_lap(counters, reads[read_count++], MAX_EVENTS, &error);
+    if (strcmp(step, "split") == 0) {
+        has_parts = true;
+        return pmk_counters_split(counters, parts, sizeof parts / sizeof *parts, &error);
+    }
     if (strcmp(step, "take") == 0)
         return take_samples();
     if (strcmp(step, "poll") == 0)
@@ -140,11 +149,38 @@ static void print_value(const pmk_value *value, size_t event)
     pmk_counter_get(counters, (int)event, &info);
     printf("%s{", event ? ", " : "");
     print_text("unit", value->unit);
+    print_text("error", info.error ? info.error->message : "");
+    printf("\"margin\": %" PRIu64 ", ", pmk_value_margin(value));
     printf("\"count\": %" PRIu64 ", \"raw\": %" PRIu64 ", \"enabled_ns\": %" PRIu64
            ", \"running_ns\": %" PRIu64 ", \"scale\": %g, \"state\": %d, \"flags\": %u, "
            "\"pass\": %d}",
            value->count, value->raw, value->enabled_ns, value->running_ns, value->scale,
            (int)value->state, value->flags, info.pass);
+}
+
+static void print_values(const pmk_value *values)
+{
+    printf("[");
+    for (size_t i = 0; i < event_count; i++)
+        print_value(&values[i], i);
+    printf("]");
+}
+
+static void print_parts(void)
+{
+    pmk_counters_info set = {.size = sizeof set};
+    pmk_part_info part = {.size = sizeof part};
+    pmk_counters_get(counters, &set);
+    printf("\"missed_threads\": %d, \"parts\": [", set.missed_threads);
+    for (int n = 0; has_parts && pmk_part_get(counters, n, &part) == PMK_OK; n++) {
+        printf("%s{\"cpu\": %d, \"thread\": %d, ", n ? ", " : "", part.cpu, part.thread);
+        print_text("name", part.thread_name);
+        print_text("cgroup", part.cgroup ? part.cgroup : "");
+        printf("\"values\": ");
+        print_values(&parts[(size_t)n * event_count]);
+        printf("}");
+    }
+    printf("], ");
 }
 
 static void print_results(pmk_status status)
@@ -153,12 +189,12 @@ static void print_results(pmk_status status)
     print_text("status", pmk_status_name(status));
     print_text("message", status ? error.message : "");
     print_text("hint", status ? error.hint : "");
+    if (status == PMK_OK)
+        print_parts();
     printf("\"reads\": [");
     for (size_t n = 0; status == PMK_OK && n < read_count; n++) {
-        printf("%s[", n ? ", " : "");
-        for (size_t i = 0; i < event_count; i++)
-            print_value(&reads[n][i], i);
-        printf("]");
+        printf("%s", n ? ", " : "");
+        print_values(reads[n]);
     }
     printf("], \"samples\": %" PRIu64 ", \"periods\": %" PRIu64 ", \"in_loop\": %" PRIu64
            ", \"at_watched\": %" PRIu64 ", \"chained\": %" PRIu64 ", \"lost_records\": %" PRIu64
@@ -195,10 +231,13 @@ int main(int argc, char **argv)
             take_option(argv[at] + 2);
         } else {
             groups[event_count] = group;
+            filters[event_count] = filter;
             events[event_count++] = argv[at];
         }
     }
     target.groups = groups;
+    target.filters = filters;
+    target.cgroups = cgroups;
     target.at_fault = &at_fault;
     if (filtered)
         add_seccomp_filter();

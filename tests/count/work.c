@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static int null_fd;
+static int null_fd, control_fd;
 static size_t page_size;
 static volatile uint32_t *watched;
 
@@ -28,6 +29,7 @@ static char *map(void *address, size_t size)
 void work_prepare(void)
 {
     null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    control_fd = open("/proc/simpmu/control", O_WRONLY | O_CLOEXEC);
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     watched = (uint32_t *)map((void *)WATCHED, page_size);
     watched[16] = 0;
@@ -90,6 +92,22 @@ static void spin(unsigned long ms)
         work_loop(100000);
 }
 
+static void tick(unsigned long count)
+{
+    if (dprintf(control_fd, "tick %lu\n", count) < 0)
+        err(1, "tick");
+}
+
+static void ticks(unsigned long ms)
+{
+    clock_t start = clock();
+    for (unsigned long done = 0, due; done < ms * 1000; done = due) {
+        due = (unsigned long)(clock() - start);
+        due = due < ms * 1000 ? due : ms * 1000;
+        tick(due - done);
+    }
+}
+
 static void move(unsigned long cpu)
 {
     cpu_set_t set;
@@ -112,9 +130,9 @@ static void *do_plain(void *step)
     static const struct {
         const char *name;
         void (*run)(unsigned long amount);
-    } kinds[] = {{"faults=", faults},  {"writes=", writes},    {"hits=", hits},
-                 {"loop=", work_loop}, {"sleeps=", sleeps},    {"spin=", spin},
-                 {"cpu=", move},       {"wait", wait_for_line}};
+    } kinds[] = {{"faults=", faults}, {"writes=", writes},    {"hits=", hits}, {"loop=", work_loop},
+                 {"sleeps=", sleeps}, {"spin=", spin},        {"cpu=", move},  {"tick=", tick},
+                 {"ticks=", ticks},   {"wait", wait_for_line}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         size_t length = strlen(kinds[i].name);
         if (strncmp(step, kinds[i].name, length) == 0) {

@@ -5,6 +5,8 @@
  *   sleeps=N  sleeps N times                spin=MS   uses MS milliseconds of CPU time
  *   cpu=N     moves to CPU N                wait      prints a line, then reads one
  *
+ * On the x86 rig, tick=N makes N ticks, and ticks=MS one for each microsecond of MS milliseconds.
+ *
  * "thread:" or "child:" before a step has a new thread or process do it. */
 #ifndef PMK_TESTS_WORK_H
 #define PMK_TESTS_WORK_H

@@ -1,6 +1,6 @@
 /* Joining and comparing sets of CPUs. */
-#ifndef PMK_COUNT_CPUS_H
-#define PMK_COUNT_CPUS_H
+#ifndef PMK_COUNT_CPU_SET_H
+#define PMK_COUNT_CPU_SET_H
 
 #include "base/bits.h"
 #include "host/facts.h"
@@ -11,14 +11,19 @@ static inline void pmk_cpus_add(struct pmk_cpu_set *cpus, int cpu)
         cpus->words[cpu / 64] |= (uint64_t)1 << cpu % 64;
 }
 
+static inline void pmk_cpus_join(struct pmk_cpu_set *cpus, const struct pmk_cpu_set *more)
+{
+    for (size_t i = 0; i < PMK_COUNT_OF(cpus->words); i++)
+        cpus->words[i] |= more->words[i];
+}
+
 /* Adds a list such as "0-3,8". False if it is empty or malformed. */
 static inline bool pmk_cpus_add_list(struct pmk_cpu_set *cpus, const char *list)
 {
     struct pmk_cpu_set more;
     if (!*list || !pmk_cpu_set_parse(list, &more))
         return false;
-    for (size_t i = 0; i < PMK_COUNT_OF(cpus->words); i++)
-        cpus->words[i] |= more.words[i];
+    pmk_cpus_join(cpus, &more);
     return true;
 }
 
@@ -37,5 +42,8 @@ static inline void pmk_cpus_keep(struct pmk_cpu_set *cpus, const struct pmk_cpu_
     for (size_t i = 0; i < PMK_COUNT_OF(cpus->words); i++)
         cpus->words[i] &= allowed->words[i];
 }
+
+#define PMK_EACH_CPU(cpu, set) \
+    for (int cpu = pmk_cpu_set_next(set, 0); cpu >= 0; cpu = pmk_cpu_set_next(set, cpu + 1))
 
 #endif

@@ -1,8 +1,9 @@
 /* libpfm 3's PMU types, and choosing the current one. */
 #include "pfm3.h"
 
-#include "base/lock.h"
+#include "base/library_lock.h"
 #include "base/text.h"
+#include "base/unload.h"
 #include "context/context.h"
 #include "host/facts.h"
 
@@ -32,7 +33,6 @@ static const char *const k8_revisions[] = {"amd64_k8_revb", "amd64_k8_revc", "am
 /* What libpfm 3 takes AMD64 to mean when it is forced with no identity: family 10h. */
 #define USUAL_AMD64 "AuthenticAMD-16-2-0"
 
-static atomic_flag busy = ATOMIC_FLAG_INIT;
 static struct pfm3_pmu *selected;
 const struct pfm3_pmu *pfm3_current;
 
@@ -175,15 +175,22 @@ static int select_pmu(const struct pfm3_type *type, const char *cpuid)
 {
     struct pfm3_pmu *pmu = calloc(1, sizeof *pmu);
     int status = pmu ? make_pmu(pmu, type, cpuid) : PFMLIB_ERR_NOMEM;
-    pmk_lock(&busy);
+    pmk_lock_library();
     if (!status && !is_current(pmu)) {
         struct pfm3_pmu *old = selected;
         pfm3_current = selected = pmu;
         pmu = old;
+        pmk_watch_for_exit();
     }
-    pmk_unlock(&busy);
+    pmk_unlock_library();
     free_pmu(pmu);
     return status;
+}
+
+__attribute__((destructor)) static void free_if_unloaded(void)
+{
+    if (pmk_is_being_unloaded())
+        free_pmu(selected);
 }
 
 pfm_err_t pfm_force_pmu(int number)

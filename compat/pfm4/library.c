@@ -1,7 +1,8 @@
 /* Starting and stopping the library, and its error codes. */
 #include "pfm4.h"
 
-#include "base/lock.h"
+#include "base/library_lock.h"
+#include "base/unload.h"
 #include "host/host.h"
 
 #include <stdlib.h>
@@ -9,17 +10,16 @@
 
 _Atomic(const struct pmk_pfm4 *) pmk_pfm4_state;
 static struct pmk_pfm4 state;
-static atomic_flag busy = ATOMIC_FLAG_INIT;
 
 /* Held only while starting and while handing out ids, so waiting is rare. */
 void pmk_pfm4_lock(void)
 {
-    pmk_lock(&busy);
+    pmk_lock_library();
 }
 
 void pmk_pfm4_unlock(void)
 {
-    pmk_unlock(&busy);
+    pmk_unlock_library();
 }
 
 static bool is_on(const char *variable)
@@ -65,6 +65,7 @@ static pfm_err_t start(void)
     if (state.debug || is_on("LIBPFM_VERBOSE"))
         state.log = getenv("LIBPFM_DEBUG_STDOUT") ? stdout : stderr;
     pmk_pfm4_log_start(&state);
+    pmk_watch_for_exit();
     atomic_store_explicit(&pmk_pfm4_state, &state, memory_order_release);
     return PFM_SUCCESS;
 }
@@ -77,7 +78,7 @@ pfm_err_t pfm_initialize(void)
     return result;
 }
 
-void pfm_terminate(void)
+static void stop(void)
 {
     pmk_pfm4_lock();
     if (atomic_exchange(&pmk_pfm4_state, NULL)) {
@@ -85,6 +86,18 @@ void pfm_terminate(void)
         pmk_context_free(state.context);
     }
     pmk_pfm4_unlock();
+}
+
+void pfm_terminate(void)
+{
+    stop();
+}
+
+/* It must not call pfm_terminate(), which another copy of libpfm in the process may define. */
+__attribute__((destructor)) static void free_if_unloaded(void)
+{
+    if (pmk_is_being_unloaded())
+        stop();
 }
 
 int pfm_get_version(void)

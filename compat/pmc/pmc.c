@@ -1,12 +1,13 @@
 /* The calls of <pmc.h>: the process's state, its lock, and errno. */
 #include "internal.h"
 
+#include "base/unload.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t once = PTHREAD_ONCE_INIT;
 static struct pmk_pmc_machine machine; /* never changes once it has a context */
 static struct pmk_pmc_counter *counters;
 static struct pmc_event *events;
@@ -44,16 +45,28 @@ static void renew_in_child(void)
     drop_lock();
 }
 
-static void watch_forks(void)
+/* At load time, since installing the handlers on first use could itself race with a fork. */
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(take_lock, drop_lock, renew_in_child);
+}
+
+__attribute__((destructor)) static void free_if_unloaded(void)
+{
+    if (!pmk_is_being_unloaded())
+        return;
+    for (int i = 0; counters && i < machine.counter_count; i++)
+        pmk_pmc_close(&counters[i]);
+    free(counters);
+    free(events);
+    pmk_context_free(machine.context);
 }
 
 /* Takes the lock, even on failure. */
 static int enter(void)
 {
-    pthread_once(&once, watch_forks);
     take_lock();
+    pmk_watch_for_exit();
     int failure = machine.context ? 0 : pmk_pmc_identify(&machine);
     if (!failure && !counters)
         counters = calloc((size_t)machine.counter_count, sizeof *counters);

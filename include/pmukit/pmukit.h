@@ -9,6 +9,7 @@
 #include <pmukit/decode.h>
 #include <pmukit/encode.h>
 #include <pmukit/host.h>
+#include <pmukit/list.h>
 #include <pmukit/metric.h>
 #include <pmukit/pack.h>
 #include <pmukit/plan.h>

@@ -1,4 +1,5 @@
 #include "compile/draft.h"
+#include "compile/driver.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,7 @@ static void run_stages(struct pmk_source *source, struct pmk_output *output)
     for (size_t i = 0; i < drafts.count; i++)
         pmk_finish_events(drafts.at[i]);
     pmk_describe(source, &drafts);
+    pmk_read_drivers(source, &drafts);
     struct pmk_list cpus = pmk_read_cpus(source, &by_name);
     pmk_emit(source, &drafts, &cpus, output);
 }

@@ -83,6 +83,19 @@ static void warn_if_filter_on_fixed(const struct cli *cli, const struct cli_even
     pmk_plan_free(plan);
 }
 
+/* These bits too can be written down, but Linux's driver would drop one in silence. */
+static void warn_if_bits_dropped(const struct cli *cli, const struct cli_event *event,
+                                 const struct cli_encodings *encodings)
+{
+    pmk_error error;
+    for (size_t i = 0; i < encodings->count; i++) {
+        if (pmk_check_bits(cli->context, &encodings->items[i], &error) == PMK_ERR_UNSUPPORTED) {
+            cli_warn("%.200s: %s", event->text, error.message);
+            return;
+        }
+    }
+}
+
 static int print_all(const struct cli *cli, const struct cli_events *events,
                      struct cli_encodings *encodings)
 {
@@ -93,6 +106,7 @@ static int print_all(const struct cli *cli, const struct cli_events *events,
             return CLI_FAILED;
         cli_warn_if_no_level(cli, &events->items[i], encodings->items);
         warn_if_filter_on_fixed(cli, &events->items[i], encodings->items);
+        warn_if_bits_dropped(cli, &events->items[i], encodings);
         if (cli->json) {
             print_json(cli->context, &events->items[i], encodings, &array);
             continue;

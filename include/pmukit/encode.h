@@ -111,8 +111,9 @@ PMK_API pmk_status pmk_encode_all(const pmk_context *context, const char *text,
                                   size_t capacity, size_t *count, pmk_error *error);
 
 /* Sets the fields of a `struct perf_event_attr` of `size` bytes that `perf` describes, and keeps
- * the rest, `size` among them. Gives PMK_ERR_TOO_SMALL if a needed field does not fit, and
- * PMK_ERR_ABSENT_PMU if the type is unknown; both write nothing. */
+ * the rest, `size` among them. Gives PMK_ERR_TOO_SMALL if a needed field does not fit,
+ * PMK_ERR_ABSENT_PMU if the type is unknown, and PMK_ERR_UNSUPPORTED for PMK_TYPE_TOOL; these write
+ * nothing. */
 PMK_API pmk_status pmk_perf_attr(const pmk_perf *perf, void *attr, size_t size);
 
 /* Writes the string with which `perf -e` counts what `encoding` does. PMK_MAX_NAME bytes are

@@ -109,7 +109,8 @@ static bool is_meant(const struct search *search)
     /* Any small number is one of the kernel's events, so without a type that is a last resort. */
     if (model->kind == PMK_KIND_OS)
         return search->perf
-                   ? type != PMK_TYPE_UNKNOWN && type != PMK_TYPE_RAW && type < PMK_TYPE_DYNAMIC
+                   ? type == PMK_TYPE_TOOL || (type != PMK_TYPE_UNKNOWN && type != PMK_TYPE_RAW &&
+                                               type < PMK_TYPE_DYNAMIC)
                    : search->named.model || !hardware_count(search->context);
     if (type == PMK_TYPE_UNKNOWN || type == search->type)
         return true;
@@ -122,8 +123,8 @@ static bool is_meant(const struct search *search)
            (search->named.model || hardware_count(search->context) == 1);
 }
 
-static void aim(const struct search *search, const struct pmk_model *model,
-                struct pmk_target *target)
+static void set_target(const struct search *search, const struct pmk_model *model,
+                       struct pmk_target *target)
 {
     if (search->perf)
         pmk_target_perf(target, model, search->perf);
@@ -143,7 +144,7 @@ static void search_unit(struct search *search, struct pmk_unit unit,
         if (!is_meant(search))
             continue;
         struct pmk_target target;
-        aim(search, unit.model, &target);
+        set_target(search, unit.model, &target);
         pmk_find_matches(&target, search->effort, take_match, search);
         if (!search->first.model)
             search->first = search->box;
@@ -158,8 +159,11 @@ static void search_all(struct search *search, enum pmk_effort effort)
         search_unit(search, search->named, NULL);
         return;
     }
-    for (size_t i = 0; i < search->context->candidate_count; i++) {
+    for (size_t i = 0; i < search->context->searched_count; i++) {
         const struct pmk_candidate *candidate = &search->context->candidates[i];
+        /* Other names for a PMU's events would only repeat the PMU's own. */
+        if (i >= search->context->candidate_count && candidate->unit.model->kind != PMK_KIND_OS)
+            continue;
         if (!search->count || rank_of(candidate->unit.model) != 1)
             search_unit(search, candidate->unit, candidate);
     }
@@ -188,7 +192,7 @@ static void hint_at_select(const struct search *search, pmk_error *error)
 {
     const struct pmk_model *model = search->first.model;
     struct pmk_target target;
-    aim(search, model, &target);
+    set_target(search, model, &target);
     const struct pmk_entry *event = pmk_event_of_select(&target);
     uint64_t select = pmk_field_take(model->select_mask, target.select);
     if (event)

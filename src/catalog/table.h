@@ -75,9 +75,10 @@ enum {
     PMK_TRAIT_DEPRECATED = 1 << 4,
     PMK_TRAIT_RAW_CODES = 1 << 5, /* takes rNNN for an event's name */
     PMK_TRAIT_HW_SAMPLING = 1 << 6,
-    PMK_TRAIT_IF_EXPORTED = 1 << 7,      /* a core PMU that is present only if the kernel has it */
-    PMK_TRAIT_CPUID_EVENTS = 1 << 8,     /* it starts with the events of CPUID leaf 0xA */
-    PMK_TRAIT_LISTED_EVENTS = 1 << 10,   /* it has its optional events only if sysfs lists them */
+    PMK_TRAIT_IF_EXPORTED = 1 << 7,    /* a core PMU that is present only if the kernel has it */
+    PMK_TRAIT_CPUID_EVENTS = 1 << 8,   /* it starts with the events of CPUID leaf 0xA */
+    PMK_TRAIT_LISTED_EVENTS = 1 << 10, /* it has its optional events only if sysfs lists them */
+    PMK_TRAIT_OTHER_NAMES = 1 << 14,   /* it is searched for names, but is no PMU of the machine */
     PMK_TRAIT_PFM4_KEEPS_KERNEL = 1 << 9 /* libpfm4 never excludes the kernel */
 };
 

@@ -22,6 +22,7 @@ static const struct pmk_keyword traits[] = {
     {"if_exported", PMK_TRAIT_IF_EXPORTED},
     {"pfm4_keeps_kernel", PMK_TRAIT_PFM4_KEEPS_KERNEL},
     {"listed_events", PMK_TRAIT_LISTED_EVENTS},
+    {"other_names", PMK_TRAIT_OTHER_NAMES},
     {"cpuid_events", PMK_TRAIT_CPUID_EVENTS},
     {"", 0},
 };
@@ -81,19 +82,29 @@ static void read_counters(struct pmk_draft *draft)
 }
 
 /* A scale is a whole number or 2^-N, which no locale can misread. */
+/* N or 2^-N. */
+static double read_factor(const struct pmk_draft *draft, const struct pmk_line *line,
+                          const char *text)
+{
+    if (!strncmp(text, "2^-", 3))
+        return 1 / (double)((uint64_t)1 << pmk_line_number(draft->source, line, text + 3, 63));
+    return (double)pmk_line_number(draft->source, line, text, UINT32_MAX);
+}
+
 static void read_unit(struct pmk_draft *draft)
 {
     const struct pmk_line *line = pmk_setting(draft, "unit");
     double scale = 1;
     draft->unit = line ? pmk_line_word(draft->source, line, 1, "a name") : "";
     for (size_t i = 2; line && i < line->count; i++) {
-        const char *text = line->terms[i].value;
-        if (!pmk_term_sets(&line->terms[i], "scale"))
-            pmk_unknown_term(draft->source, line, &line->terms[i]);
-        scale =
-            strncmp(text, "2^-", 3) != 0
-                ? (double)pmk_line_number(draft->source, line, text, UINT32_MAX)
-                : 1 / (double)((uint64_t)1 << pmk_line_number(draft->source, line, text + 3, 63));
+        const struct pmk_term *term = &line->terms[i];
+        bool divides = pmk_term_sets(term, "over");
+        if (!divides && !pmk_term_sets(term, "scale") && !pmk_term_sets(term, "times"))
+            pmk_unknown_term(draft->source, line, term);
+        double factor = read_factor(draft, line, term->value);
+        if (divides && factor == 0)
+            pmk_fault(draft->source, line, "a scale cannot be over 0");
+        scale = divides ? scale / factor : scale * factor;
     }
     memcpy(&draft->record.scale, &scale, sizeof scale);
 }

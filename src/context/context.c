@@ -128,7 +128,7 @@ void pmk_context_free(pmk_context *context)
 {
     if (!context)
         return;
-    for (size_t i = 0; i < context->candidate_count; i++)
+    for (size_t i = 0; i < context->searched_count; i++)
         pmk_forget_kernel(&context->candidates[i]);
     for (size_t i = 0; i < context->warning_count; i++)
         free(context->warnings[i]);

@@ -56,6 +56,7 @@ struct pmk_context {
     struct pmk_packs packs;
     int pmu_count;
     size_t candidate_count;
+    size_t searched_count; /* those, and after them the models that only give other names */
     struct pmk_candidate *candidates; /* in the order in which names are looked up */
     uint32_t cpu_traits; /* PMK_CPU_*, of every line of the data that fits the machine */
     char *disabled;
@@ -160,17 +161,8 @@ bool pmk_pmu_covers(const pmk_context *context, const char *name, int cpu);
 void pmk_describe_box(const pmk_context *context, int pmu, pmk_pmu_info *info);
 void pmk_forget_kernel(struct pmk_candidate *candidate);
 
-/* diagnose.c and diagnose_event.c: why no present PMU has what `input` names. */
-__attribute__((cold)) pmk_status pmk_check_text(struct pmk_input input, pmk_error *error);
+/* unknown_pmu.c: why no present PMU has the name `prefix`, with which `input` starts. */
 __attribute__((cold)) pmk_status pmk_explain_pmu(const pmk_context *context, struct pmk_input input,
                                                  struct pmk_word prefix, pmk_error *error);
-/* `searched` is the unit that the prefix named, or has no model. */
-__attribute__((cold)) pmk_status pmk_explain_event(const pmk_context *context,
-                                                   struct pmk_input input, struct pmk_word name,
-                                                   struct pmk_unit searched, pmk_error *error);
-/* As pmk_explain(), but it knows which other models have a unit mask that this one lacks. */
-__attribute__((cold)) pmk_status pmk_explain_attribute(const pmk_context *context,
-                                                       const struct pmk_request *request,
-                                                       pmk_error *error);
 
 #endif

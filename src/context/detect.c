@@ -6,9 +6,11 @@
 #include <stdlib.h>
 
 /* The order in which names are looked up: cores, their architectural subsets, the kernel's own
- * events, and last the uncore, whose names are the least used. */
+ * events, and last the uncore, whose names are the least used. Mere names follow the PMUs. */
 static int rank(const struct pmk_model *model)
 {
+    if (model->traits & PMK_TRAIT_OTHER_NAMES)
+        return 4;
     return model->kind == PMK_KIND_CORE ? !!(model->traits & PMK_TRAIT_ARCHITECTURAL)
            : model->kind == PMK_KIND_OS ? 2
                                         : 3;
@@ -16,7 +18,7 @@ static int rank(const struct pmk_model *model)
 
 static pmk_status add(pmk_context *context, struct pmk_candidate candidate, pmk_error *error)
 {
-    size_t count = context->candidate_count, place = 0;
+    size_t count = context->searched_count, place = 0;
     for (size_t i = 0; i < count; i++) {
         if (context->candidates[i].unit.model == candidate.unit.model)
             return PMK_OK;
@@ -31,7 +33,8 @@ static pmk_status add(pmk_context *context, struct pmk_candidate candidate, pmk_
         return pmk_fail_memory(error);
     memmove(all + place + 1, all + place, (count - place) * sizeof *all);
     all[place] = candidate;
-    context->candidate_count++;
+    context->searched_count++;
+    context->candidate_count += !(candidate.unit.model->traits & PMK_TRAIT_OTHER_NAMES);
     return PMK_OK;
 }
 
@@ -170,8 +173,9 @@ static pmk_status force(pmk_context *context, const char *name, pmk_error *error
     forced.unit = unit;
     forced.certain = forced.forced = true;
     forced.detected |= unit.model->kind == PMK_KIND_OS;
-    while (context->candidate_count)
-        pmk_forget_kernel(&context->candidates[--context->candidate_count]);
+    while (context->searched_count)
+        pmk_forget_kernel(&context->candidates[--context->searched_count]);
+    context->candidate_count = 0;
     return add(context, forced, error);
 }
 
@@ -195,5 +199,7 @@ pmk_status pmk_detect(pmk_context *context, const pmk_context_options *options, 
     if (status || (options->pmu && options->flags & PMK_CONTEXT_ONLY_PMU))
         return status;
     status = add_os_pmu(context, "perf", error);
-    return status ? status : add_os_pmu(context, "perf_raw", error);
+    if (!status)
+        status = add_os_pmu(context, "perf_raw", error);
+    return status ? status : add_os_pmu(context, "tool", error);
 }

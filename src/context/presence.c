@@ -8,7 +8,7 @@
 
 const struct pmk_candidate *pmk_candidate_of(const pmk_context *context, int pmu)
 {
-    for (size_t i = 0; i < context->candidate_count; i++) {
+    for (size_t i = 0; i < context->searched_count; i++) {
         const struct pmk_candidate *candidate = &context->candidates[i];
         if ((uint32_t)(pmu - candidate->unit.first_pmu) < candidate->unit.box_count)
             return candidate;

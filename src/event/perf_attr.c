@@ -55,6 +55,8 @@ pmk_status pmk_perf_attr(const pmk_perf *perf, void *attr, size_t size)
         return PMK_ERR_TOO_SMALL;
     if (perf->type < 0)
         return PMK_ERR_ABSENT_PMU;
+    if (perf->type == PMK_TYPE_TOOL)
+        return PMK_ERR_UNSUPPORTED;
     uint32_t type = (uint32_t)perf->type;
     memcpy((char *)attr + TYPE, &type, sizeof type);
     put(attr, CONFIG, perf->config);

@@ -13,7 +13,9 @@ enum {
     /* Where both grammars have a meaning for the letters after a name, perf's may hold. */
     PMK_READ_PERFS_LETTERS = 1 << 1,
     /* The kernel's own events count at every level by default, as they do in perf. */
-    PMK_READ_PERFS_LEVELS = 1 << 2
+    PMK_READ_PERFS_LEVELS = 1 << 2,
+    /* The machine's sysfs is unknown, so the data's copies of the kernel's names stand in. */
+    PMK_READ_WITHOUT_SYSFS = 1 << 3
 };
 
 enum { PMK_PERF_SIDES = PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST };

@@ -25,19 +25,17 @@ static bool uses_register(const struct pmk_request *request, unsigned number)
     return registers >> number & 1;
 }
 
-/* A filter in a register that the event uses, or a `view`, which exists only to be named. Not one
- * that has a modifier, since the event then says whether it takes that. */
+/* In a register that the event uses: a `view`, which exists only to be named, or a filter that has
+ * no modifier. Where there is a modifier, the event says whether it takes that. */
 static const struct pmk_field *settable_field(const struct pmk_request *request,
                                               struct pmk_input name)
 {
     const struct pmk_model *model = request->model;
     const struct pmk_field *field = pmk_find_field(model, name.bytes, name.length);
-    uint32_t all = model->offered[PMK_DIALECT_NATIVE];
-    return field && model->kind != PMK_KIND_OS && (field->code || field->view) &&
-                   uses_register(request, field->owner) &&
-                   pmk_modifier_of_field(model, all, name) < 0
-               ? field
-               : NULL;
+    if (!field || model->kind == PMK_KIND_OS || !uses_register(request, field->owner))
+        return NULL;
+    bool has_modifier = pmk_modifier_of_field(model, model->offered[PMK_DIALECT_NATIVE], name) >= 0;
+    return field->view || (field->code && !has_modifier) ? field : NULL;
 }
 
 static void set_field(struct pmk_request *request, const struct pmk_field *field,
@@ -119,12 +117,10 @@ static bool read_level(struct pmk_request *request, struct pmk_word word)
 static bool read_umask_number(struct pmk_request *request, struct pmk_word word)
 {
     struct pmk_input text = text_of(request, word);
-    unsigned field = pmk_usage_of(request->event)->raw_field;
-    if (text.length < 4 || strncmp(text.bytes, "u0x", 3) != 0 ||
-        !(request->model->traits & PMK_TRAIT_RAW_UMASK) || field >= request->model->field_count)
+    const struct pmk_field *field = pmk_find_field(request->model, "umask", 5);
+    if (text.length < 4 || strncmp(text.bytes, "u0x", 3) != 0 || !field)
         return false;
-    set_field(request, pmk_field(request->model, (int)field),
-              pmk_between(text.bytes + 1, pmk_end_of(text)), pmk_span_of(word));
+    set_field(request, field, pmk_between(text.bytes + 1, pmk_end_of(text)), pmk_span_of(word));
     return true;
 }
 
@@ -140,12 +136,9 @@ static bool read_joined_number(struct pmk_request *request, struct pmk_word word
         return false;
     int id = pmk_modifier_named(request->model, request->accepted, name);
     id = id < 0 ? pmk_modifier_of_field(request->model, request->accepted, name) : id;
-    const struct pmk_field *field = settable_field(request, name);
     if (id >= 0)
         pmk_merge_typed(request, id, value, pmk_span_of(word));
-    else if (field)
-        set_field(request, field, digits, pmk_span_of(word));
-    return id >= 0 || field;
+    return id >= 0;
 }
 
 bool pmk_parse_suffix(struct pmk_request *request, struct pmk_word *word)
@@ -156,8 +149,7 @@ bool pmk_parse_suffix(struct pmk_request *request, struct pmk_word *word)
     if (pmk_word_end(*word) < request->input.length && bytes[pmk_word_end(*word)] == '=')
         return read_field(request, word);
     /* After a name with no dot, a short word is more likely a unit mask that this model lacks. */
-    return read_flag(request, *word) ||
+    return read_flag(request, *word) || read_umask_number(request, *word) ||
            (pmk_is_dotted(request) &&
-            (read_level(request, *word) || read_umask_number(request, *word) ||
-             read_joined_number(request, *word)));
+            (read_level(request, *word) || read_joined_number(request, *word)));
 }

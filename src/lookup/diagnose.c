@@ -1,104 +1,213 @@
-/* Why a word names no PMU here: it is unknown, or the machine lacks it. */
+/* Why no present PMU has an event or a unit mask: a typo, an absent PMU, or another model. This
+ * reads every model, so it runs only if the caller wants a message. */
 #include "lookup/diagnose.h"
 
 #include "base/guess.h"
 
-static void hint_at_present(const pmk_context *context, const struct pmk_model *wanted,
-                            pmk_error *error)
+/* A name that was not found, and the models that were searched for it. */
+struct miss {
+    const pmk_context *context;
+    struct pmk_input input;
+    struct pmk_word name;
+    const struct pmk_model *only; /* named by a prefix, else NULL */
+};
+
+/* How much of a word a message quotes. */
+static int quoted_length(struct pmk_word word)
 {
-    for (size_t i = 0; i < context->candidate_count; i++) {
-        if (context->candidates[i].unit.model == wanted) {
-            pmk_hint(error, "the kernel does not export it; --pmu %s encodes for it all the same",
-                     pmk_model_name(wanted));
-            return;
+    return word.length < 80 ? (int)word.length : 80;
+}
+
+static const char *model_name(const struct pmk_model *model)
+{
+    return pmk_at(model, model->name);
+}
+
+/* Model number `n` of those searched, or NULL past the last. */
+static const struct pmk_model *searched_model(const struct miss *miss, size_t n)
+{
+    if (miss->only)
+        return n ? NULL : miss->only;
+    return n < miss->context->searched_count ? miss->context->candidates[n].unit.model : NULL;
+}
+
+/* The model that a message calls this machine's: the first of the hardware's, if there is one. */
+static const struct pmk_model *main_model(const struct miss *miss)
+{
+    const struct pmk_model *model;
+    for (size_t n = 0; (model = searched_model(miss, n)); n++)
+        if (miss->only || model->kind != PMK_KIND_OS)
+            break;
+    return model;
+}
+
+/* 0 if the model lacks the event, 2 if it knows all the attributes too, else 1. */
+static int fit_of(const struct miss *miss, const struct pmk_model *model)
+{
+    struct pmk_request request = {
+        .model = model,
+        .input = miss->input,
+        .named = pmk_find_event(model, miss->input, miss->name),
+        .span = pmk_span_of(miss->name),
+    };
+    return request.named ? 1 + pmk_parse(&request) : 0;
+}
+
+/* The models that fit this well, those of the searched model's architecture first. */
+static void list_owners(const struct miss *miss, int fit, struct pmk_name_list *owners)
+{
+    const struct pmk_model *here = main_model(miss);
+    const char *arch = here ? pmk_at(here, here->arch) : "";
+    for (int foreign = 0; foreign <= 1; foreign++) {
+        for (struct pmk_unit unit = {0}; (unit = pmk_next_unit(miss->context, unit)).model;) {
+            const struct pmk_model *model = unit.model;
+            if ((strcmp(pmk_at(model, model->arch), arch) != 0) == foreign &&
+                !(model->traits & PMK_TRAIT_DEPRECATED) && fit_of(miss, model) == fit)
+                pmk_name_list_add(owners, model_name(model));
         }
     }
-    const struct pmk_model *first =
-        context->candidate_count ? context->candidates[0].unit.model : NULL;
-    if (first && first->kind != PMK_KIND_OS)
-        pmk_hint(error, "it has %s; to encode for another machine, add --pmu %s",
-                 pmk_model_name(first), pmk_model_name(wanted));
-    else
-        pmk_hint(error, "--pmu %s encodes for it all the same", pmk_model_name(wanted));
 }
 
-static bool is_letter_or_digit(char c)
+static const char *nearest_event(const struct miss *miss)
 {
-    return (c >= '0' && c <= '9') || (pmk_lower(c) >= 'a' && pmk_lower(c) <= 'z');
+    struct pmk_guess guess = {.typed = miss->input.bytes + miss->name.start,
+                              .length = miss->name.length};
+    const struct pmk_model *model;
+    for (size_t n = 0; (model = searched_model(miss, n)); n++)
+        for (uint32_t i = 0; !(model->traits & PMK_TRAIT_RAW_CODES) && i < model->event_count; i++)
+            pmk_guess_try(&guess, pmk_entry_name(model, pmk_entry(model, i)));
+    return guess.distance ? guess.best : NULL;
 }
 
-/* Whether the title holds the word, but for case and punctuation: "icelake" is in "Ice Lake". */
-static bool title_holds(const char *title, const char *word, size_t length)
+/* Finds the unit masks that the name is, alone or joined to its event by an underscore. */
+static void list_umasks_meant(const struct miss *miss, const struct pmk_model *model,
+                              struct pmk_name_list *meant)
 {
-    for (; *title; title++) {
-        size_t same = 0;
-        for (const char *at = title; *at && same < length;) {
-            if (pmk_lower(*at) == pmk_lower(word[same]))
-                at++, same++;
-            else if (!is_letter_or_digit(word[same]))
-                same++;
-            else if (same && !is_letter_or_digit(*at))
-                at++;
-            else
-                break;
+    const char *typed = miss->input.bytes + miss->name.start;
+    for (uint32_t i = 0; i < model->event_count; i++) {
+        const struct pmk_entry *event = pmk_entry(model, i);
+        const char *name = pmk_entry_name(model, event);
+        size_t skipped = event->name_length + 1U;
+        if (skipped >= miss->name.length || !pmk_spells(typed, skipped - 1, name))
+            skipped = 0;
+        for (uint32_t j = 0; !(event->flags & PMK_RULE_ALIAS) && j < event->umask_count; j++) {
+            const char *umask = pmk_entry_name(model, pmk_entry(model, event->first_umask + j));
+            if (!pmk_spells(typed + skipped, miss->name.length - skipped, umask))
+                continue;
+            char both[2 * PMK_MAX_NAME_LENGTH + 2];
+            struct pmk_text text = pmk_text_start(both, sizeof both);
+            pmk_text_addf(&text, "%s:%s", name, umask);
+            pmk_name_list_add(meant, both);
         }
-        if (same == length)
-            return true;
     }
-    return false;
 }
 
-static bool names_an_event(const pmk_context *context, struct pmk_input input, struct pmk_word word)
+static pmk_status explain_unknown(const struct miss *miss, pmk_error *error)
 {
-    for (size_t i = 0; word.hash && i < context->candidate_count; i++)
-        if (pmk_find_event(context->candidates[i].unit.model, input, word))
-            return true;
-    return false;
-}
-
-static void hint_at_pmus(const pmk_context *context, struct pmk_input input, struct pmk_word prefix,
-                         pmk_error *error)
-{
-    enum { SHORTEST_TITLE_WORD = 4 };
-    struct pmk_guess guess = {.typed = input.bytes, .length = prefix.length};
-    struct pmk_name_list titled = {0};
-    for (struct pmk_unit unit = {0}; (unit = pmk_next_unit(context, unit)).model;) {
-        const struct pmk_model *model = unit.model;
-        for (uint32_t box = 0; box <= unit.box_count; box++)
-            pmk_guess_try(&guess, box ? pmk_unit_box_name(&unit, box - 1) : pmk_model_name(model));
-        if (model->kind == PMK_KIND_CORE && prefix.length >= SHORTEST_TITLE_WORD &&
-            title_holds(pmk_at(model, model->title), input.bytes, prefix.length))
-            pmk_name_list_add(&titled, pmk_model_name(model));
-    }
-    if (names_an_event(context, input, prefix))
-        pmk_hint(error, "that is an event; one colon joins it to a unit mask");
-    else if (titled.length)
-        pmk_hint(error, "did you mean %s%s?", titled.count > 1 ? "one of " : "",
-                 pmk_name_list_finish(&titled));
-    else if (guess.best)
-        pmk_hint(error, "did you mean %s?", guess.best);
+    const char *typed = miss->input.bytes + miss->name.start, *nearest = nearest_event(miss);
+    struct pmk_word shown = {.length = strcspn(typed, ":.")};
+    struct pmk_name_list meant = {0};
+    const struct pmk_model *model;
+    uint64_t number;
+    for (size_t n = 0; !meant.length && (model = searched_model(miss, n)); n++)
+        list_umasks_meant(miss, model, &meant);
+    pmk_error_set(error, PMK_ERR_UNKNOWN_EVENT, pmk_span_of(miss->name), 0,
+                  shown.length ? "no event is named \"%.*s\"" : "the event's name is missing%.*s",
+                  quoted_length(shown), typed);
+    if (pmk_unit_named(miss->context, miss->input, miss->name).model)
+        pmk_hint(error, "that is a PMU; two colons join it to an event: %.*s::EVENT",
+                 quoted_length(miss->name), typed);
+    else if (pmk_parse_number(typed, miss->name.length, 0, &number))
+        pmk_hint(error, "a raw code is written as r and its hex digits, as in r1a8; "
+                        "\"pmukit decode\" finds its name");
+    else if (meant.length)
+        pmk_hint(error, "did you mean %s%s?", meant.count > 1 ? "one of " : "",
+                 pmk_name_list_finish(&meant));
+    else if (nearest)
+        pmk_hint(error, "did you mean %s?", nearest);
     else
-        pmk_hint(error, "\"pmukit list --pmus --all\" shows them");
+        pmk_hint(error, "\"pmukit list PATTERN\" searches names and descriptions");
+    return PMK_ERR_UNKNOWN_EVENT;
 }
 
-pmk_status pmk_explain_pmu(const pmk_context *context, struct pmk_input input,
-                           struct pmk_word prefix, pmk_error *error)
+/* A searched model that has the event was passed over for being absent. */
+static pmk_status explain_absent(const struct miss *miss, const struct pmk_model *model,
+                                 pmk_error *error)
 {
-    pmk_status status = input.length ? pmk_check_text(input, error) : PMK_OK;
-    if (status)
+    pmk_error_set(error, PMK_ERR_ABSENT_PMU, pmk_span_of(miss->name), 0,
+                  "%.*s is an event of %s (%s), which the kernel does not export here",
+                  quoted_length(miss->name), miss->input.bytes + miss->name.start,
+                  model_name(model), (const char *)pmk_at(model, model->title));
+    pmk_hint(error, "\"pmukit host\" may say why; --pmu %s encodes for it all the same",
+             model_name(model));
+    return PMK_ERR_ABSENT_PMU;
+}
+
+static bool is_denied(const struct miss *miss, const struct pmk_model *model)
+{
+    struct pmk_unit unit = pmk_unit_named_string(miss->context, model_name(model));
+    return pmk_event_is_denied(miss->context, unit.first_pmu, model,
+                               pmk_find_event(model, miss->input, miss->name));
+}
+
+static pmk_status explain_denied(const struct miss *miss, pmk_error *error)
+{
+    pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(miss->name), 0,
+                  "this CPU reports that it cannot count %.*s", quoted_length(miss->name),
+                  miss->input.bytes + miss->name.start);
+    pmk_hint(error, "an x86 says so in CPUID leaf 0xA, and an Arm by leaving it out of events/ in "
+                    "sysfs; a hypervisor may hide an event");
+    return PMK_ERR_OTHER_MODEL;
+}
+
+pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
+                             struct pmk_word name, struct pmk_unit searched, pmk_error *error)
+{
+    if (!error)
+        return PMK_ERR_UNKNOWN_EVENT;
+    struct miss miss = {context, input, name, searched.model};
+    if (input.bytes[pmk_word_end(name)] == '=')
+        return explain_unknown(&miss, error);
+    const struct pmk_model *model;
+    for (size_t n = 0; (model = searched_model(&miss, n)); n++)
+        if (!(model->traits & PMK_TRAIT_RAW_CODES) && fit_of(&miss, model))
+            return is_denied(&miss, model) ? explain_denied(&miss, error)
+                                           : explain_absent(&miss, model, error);
+    struct pmk_name_list owners = {0};
+    for (int fit = 2; fit && !owners.length; fit--)
+        list_owners(&miss, fit, &owners);
+    if (!owners.length)
+        return explain_unknown(&miss, error);
+    model = main_model(&miss);
+    pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(name), 0,
+                  "%.*s is an event of other models, not of %s", quoted_length(name),
+                  input.bytes + name.start, model ? model_name(model) : "this machine");
+    const char *nearest = nearest_event(&miss);
+    if (nearest)
+        pmk_hint(error, "it exists on %s; here, did you mean %s?", pmk_name_list_finish(&owners),
+                 nearest);
+    else
+        pmk_hint(error, "it exists on %s; --pmu encodes for one of those",
+                 pmk_name_list_finish(&owners));
+    return PMK_ERR_OTHER_MODEL;
+}
+
+/* A unit mask of another generation is no typo, and the nearest name may count something else. */
+pmk_status pmk_explain_attribute(const pmk_context *context, const struct pmk_request *request,
+                                 pmk_error *error)
+{
+    pmk_status status = pmk_explain(request, error);
+    if (!error || request->problem.kind != PMK_PROBLEM_UNKNOWN_ATTRIBUTE)
         return status;
-    struct pmk_unit unit =
-        prefix.hash ? pmk_unit_named(context, input, prefix) : (struct pmk_unit){0};
-    if (unit.model) {
-        pmk_error_set(error, PMK_ERR_ABSENT_PMU, pmk_span_of(prefix), 0,
-                      "this machine has no %.*s (%s)", pmk_quoted_length(prefix), input.bytes,
-                      (const char *)pmk_at(unit.model, unit.model->title));
-        hint_at_present(context, unit.model, error);
-        return PMK_ERR_ABSENT_PMU;
-    }
-    pmk_error_set(error, PMK_ERR_UNKNOWN_PMU, pmk_span_of(prefix), 0, "no PMU is named \"%.*s\"",
-                  pmk_quoted_length(prefix), input.bytes);
-    if (error)
-        hint_at_pmus(context, input, prefix, error);
-    return PMK_ERR_UNKNOWN_PMU;
+    struct miss miss = {context, request->input,
+                        pmk_scan_part(request->input, request->span.start, 0), request->model};
+    struct pmk_name_list owners = {0};
+    list_owners(&miss, 2, &owners);
+    if (!owners.length)
+        return status;
+    char hint[sizeof error->hint];
+    memcpy(hint, error->hint, sizeof hint);
+    pmk_hint(error, "it exists on %s, but not on %s%s%s", pmk_name_list_finish(&owners),
+             model_name(request->model), *hint ? "; here, " : "", hint);
+    return status;
 }

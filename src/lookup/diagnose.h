@@ -1,18 +1,16 @@
-/* What the files that word a refusal share. */
-#ifndef PMK_CONTEXT_DIAGNOSE_H
-#define PMK_CONTEXT_DIAGNOSE_H
+/* Why no present PMU has an event, or one of its unit masks. */
+#ifndef PMK_LOOKUP_DIAGNOSE_H
+#define PMK_LOOKUP_DIAGNOSE_H
 
 #include "context/context.h"
 
-/* How much of a word a message quotes. */
-static inline int pmk_quoted_length(struct pmk_word word)
-{
-    return word.length < 80 ? (int)word.length : 80;
-}
-
-static inline const char *pmk_model_name(const struct pmk_model *model)
-{
-    return pmk_at(model, model->name);
-}
+/* `searched` is the unit that the prefix named, or has no model. */
+__attribute__((cold)) pmk_status pmk_explain_event(const pmk_context *context,
+                                                   struct pmk_input input, struct pmk_word name,
+                                                   struct pmk_unit searched, pmk_error *error);
+/* As pmk_explain(), but it knows which other models have a unit mask that this one lacks. */
+__attribute__((cold)) pmk_status pmk_explain_attribute(const pmk_context *context,
+                                                       const struct pmk_request *request,
+                                                       pmk_error *error);
 
 #endif

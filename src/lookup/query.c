@@ -1,6 +1,8 @@
 /* Runs the search for a scanned string, and chooses the explanation if that fails. */
 #include "lookup/query.h"
 
+#include "lookup/diagnose.h"
+
 static void start(const struct pmk_query *query, struct pmk_search *search)
 {
     const struct pmk_syntax *syntax = query->syntax;
@@ -39,29 +41,21 @@ static pmk_status explain(const struct pmk_query *query, struct pmk_search *sear
                              search->name, search->named, error);
 }
 
-/* Tells analyzers that an explanation is never a success. */
-static pmk_status refusal(pmk_status status)
-{
-    if (status == PMK_OK)
-        __builtin_unreachable();
-    return status;
-}
-
 pmk_status pmk_find_first(const struct pmk_query *query, struct pmk_search *search,
                           pmk_error *error)
 {
     struct pmk_input prefix = query->syntax->pmu;
     start(query, search);
     if (prefix.bytes && !search->named.model && !pmk_use_prefix(search, pmk_whole_word(prefix)))
-        return refusal(pmk_explain_pmu(query->context, prefix, pmk_whole_word(prefix), error));
+        return pmk_refusal(pmk_explain_pmu(query->context, prefix, pmk_whole_word(prefix), error));
     size_t end = pmk_word_end(search->name);
     bool has_value = end < search->request.input.length && search->request.input.bytes[end] == '=';
     if (has_value || !pmk_next_match(search))
-        return refusal(explain(query, search, error));
+        return pmk_refusal(explain(query, search, error));
     if (!query->find_only && !pmk_resolve_match(search))
         pmk_try_other_cores(search);
     return !query->find_only && search->request.problem.kind
-               ? refusal(pmk_explain(&search->request, error))
+               ? pmk_refusal(pmk_explain(&search->request, error))
                : PMK_OK;
 }
 
@@ -74,5 +68,5 @@ pmk_status pmk_find_known(const struct pmk_query *query, const struct pmk_entry 
     pmk_search_next_unit(search);
     return pmk_parse_match(search, event) && (query->find_only || pmk_resolve_match(search))
                ? PMK_OK
-               : refusal(pmk_explain(&search->request, error));
+               : pmk_refusal(pmk_explain(&search->request, error));
 }

@@ -13,6 +13,14 @@ struct pmk_query {
     struct pmk_unit unit; /* if it has a model, the one to search, whatever the prefix says */
 };
 
+/* Tells analyzers that an explanation is never a success. */
+static inline pmk_status pmk_refusal(pmk_status status)
+{
+    if (status == PMK_OK)
+        __builtin_unreachable();
+    return status;
+}
+
 /* Leaves `search` at the first PMU that has the string. */
 pmk_status pmk_find_first(const struct pmk_query *query, struct pmk_search *search,
                           pmk_error *error);

@@ -37,6 +37,10 @@ const struct pmk_entry *pmk_event_by_traits(struct pmk_search *search)
     if (model->traits & PMK_TRAIT_DEPRECATED && pmk_answers_as_pfm4(search->options.dialect) &&
         !search->named.model)
         return NULL;
+    /* libpfm4's callers could not use these: they get no scale, and open whatever they are given.
+     */
+    if (model->traits & PMK_TRAIT_OTHER_NAMES && pmk_answers_as_pfm4(search->options.dialect))
+        return NULL;
     if (model->traits & PMK_TRAIT_RAW_CODES)
         return raw_event(search, model);
     const struct pmk_entry *event = pmk_find_event(model, search->request.input, search->name);

@@ -37,7 +37,7 @@ __attribute__((cold)) pmk_status pmk_explain_sibling(const struct pmk_search *se
 /* With these traits, being in a model's index is not what decides whether it has a name. */
 enum {
     PMK_LOOKUP_TRAITS = PMK_TRAIT_DEPRECATED | PMK_TRAIT_RAW_CODES | PMK_TRAIT_CPUID_EVENTS |
-                        PMK_TRAIT_LISTED_EVENTS
+                        PMK_TRAIT_LISTED_EVENTS | PMK_TRAIT_OTHER_NAMES
 };
 
 PMK_INLINE void pmk_start_search(struct pmk_search *search, struct pmk_input input, size_t name)
@@ -87,7 +87,7 @@ PMK_INLINE bool pmk_search_next_unit(struct pmk_search *search)
         search->candidate = pmk_candidate_of(context, search->named.first_pmu);
         return turn == 0;
     }
-    if (PMK_RARELY(turn >= context->candidate_count))
+    if (PMK_RARELY(turn >= context->searched_count))
         return false;
     search->candidate = &context->candidates[turn];
     search->unit = search->candidate->unit;
@@ -103,13 +103,21 @@ PMK_INLINE bool pmk_parse_match(struct pmk_search *search, const struct pmk_entr
     return request->syntax ? pmk_parse_spelled(request) : pmk_parse(request);
 }
 
+/* Whether an event may match though its bare name is another PMU's, or one in sysfs. */
+static inline bool pmk_lifts_prefix(const struct pmk_search *search)
+{
+    return search->named.model ||
+           (search->request.syntax && search->request.rules & PMK_READ_WITHOUT_SYSFS);
+}
+
 /* Moves to the next unit that has the event and all its attributes, and to its first usable box.
  * An attribute that one core type lacks may be another's, so the search goes on past it. */
 PMK_INLINE bool pmk_next_match(struct pmk_search *search)
 {
     while (pmk_search_next_unit(search)) {
         const struct pmk_entry *event = pmk_event_in_unit(search);
-        if (!event || (PMK_RARELY(event->flags & PMK_RULE_NEEDS_PREFIX) && !search->named.model) ||
+        if (!event ||
+            (PMK_RARELY(event->flags & PMK_RULE_NEEDS_PREFIX) && !pmk_lifts_prefix(search)) ||
             !pmk_usable_box(search))
             continue;
         search->seen = true;

@@ -147,8 +147,9 @@ static pmk_status write_match(const struct pmk_encoder *encoder, struct pmk_sear
         }
         written = !request->problem.kind && pmk_write_match(search, encoding);
     }
-    return written && pmk_fill_extras(request, encoding) ? PMK_OK
-                                                         : pmk_explain(request, encoder->error);
+    return written && pmk_fill_extras(request, encoding)
+               ? PMK_OK
+               : pmk_refusal(pmk_explain(request, encoder->error));
 }
 
 pmk_status pmk_store_matches(struct pmk_encoder *encoder, struct pmk_search *search,
@@ -163,8 +164,9 @@ pmk_status pmk_store_matches(struct pmk_encoder *encoder, struct pmk_search *sea
     }
     pmk_status status;
     do {
-        status = search->request.problem.kind ? pmk_explain_sibling(search, encoder->error)
-                                              : write_match(encoder, search, &encoding);
+        status = search->request.problem.kind
+                     ? pmk_refusal(pmk_explain_sibling(search, encoder->error))
+                     : write_match(encoder, search, &encoding);
         if (status)
             return status;
         if (!core_type)

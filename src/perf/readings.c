@@ -2,6 +2,7 @@
  * in src/event; a new kind of event gets a reading, and a place in the list here. */
 #include "perf/readings.h"
 
+#include "host/facts.h"
 #include "perf/encoder.h"
 #include "perf/generic.h"
 
@@ -60,6 +61,19 @@ static pmk_status read_generic(struct pmk_encoder *encoder)
     return status ? status : pmk_store_matches(encoder, &search, NULL);
 }
 
+static pmk_status read_without_sysfs(struct pmk_encoder *encoder)
+{
+    const struct pmk_query *query = &encoder->query;
+    bool unknown =
+        pmk_host_is_imagined(&query->context->host) || query->context->candidates->forced;
+    if (encoder->name_is_known || !unknown || pmk_answers_as_pfm4(query->options.dialect))
+        return PMK_ERR_UNKNOWN_EVENT;
+    pmk_status status = read_name(encoder, PMK_READ_OTHER_WORDS | PMK_READ_WITHOUT_SYSFS);
+    encoder->recognized = encoder->name_is_known;
+    encoder->name_is_known = false;
+    return status;
+}
+
 static pmk_status try_reading(struct pmk_encoder *encoder, pmk_reading *read, pmk_error *error)
 {
     encoder->error = error;
@@ -93,8 +107,9 @@ static pmk_status explain_unknown(struct pmk_encoder *encoder, pmk_error *error)
 static pmk_status read_tokens(struct pmk_encoder *encoder, pmk_error *error)
 {
     pmk_reading *const readings[] = {
-        pmk_read_breakpoint,  pmk_read_pmu_with_terms, read_ordinary, read_other_words,
-        pmk_read_tracepoints, pmk_read_kernel_prefix,  read_generic,  pmk_read_sysfs_event,
+        pmk_read_breakpoint, pmk_read_pmu_with_terms, read_ordinary,
+        read_other_words,    pmk_read_tracepoints,    pmk_read_kernel_prefix,
+        read_generic,        pmk_read_sysfs_event,    read_without_sysfs,
     };
     pmk_reading *likeliest = NULL;
     for (size_t i = 0; i < PMK_COUNT_OF(readings); i++) {

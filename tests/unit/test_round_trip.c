@@ -161,8 +161,10 @@ static void for_each_event(void (*visit)(struct run *, int, const pmk_event_info
     assert_int_equal(pmk_context_new(&options, &run.context, NULL), PMK_OK);
     const char *model = "";
     for (; pmk_pmu_get(run.context, run.number, &run.pmu) == PMK_OK; run.number++) {
-        /* The boxes of a model share its events, and rNNN is no name. */
-        if (!strcmp(model, run.pmu.model) || !strcmp(run.pmu.model, "perf_raw"))
+        /* The boxes of a model share its events, and rNNN is no name. What this machine's own
+         * sysfs adds is no part of the data. */
+        if (!strcmp(model, run.pmu.model) || !strcmp(run.pmu.model, "perf_raw") ||
+            run.pmu.flags & PMK_PMU_FROM_KERNEL)
             continue;
         model = run.pmu.model;
         pmk_event_info event = {.size = sizeof event};

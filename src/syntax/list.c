@@ -22,7 +22,7 @@ static struct pmk_input take_string(struct pmk_list_scanner *scanner)
     const char *start = scanner->text.bytes + scanner->offset, *end = pmk_end_of(scanner->text);
     const char *at = start;
     bool in_terms = false, may_have_terms = !pmk_starts_breakpoint(start);
-    while (at < end && *at != '\n' && !(*at == '#' && scanner->has_comments) &&
+    while (at < end && *at != '\n' && *at != '\r' && !(*at == '#' && scanner->has_comments) &&
            (in_terms || !strchr(COMMAS "{}", *at))) {
         in_terms ^= *at == '/' && may_have_terms;
         at = in_terms ? pmk_skip_quoted(at, end) : at + 1;

@@ -7,7 +7,8 @@
 
 #include <inttypes.h>
 
-/* Above a match's own cost: its PMU's rank, and above that the bits that it leaves. */
+/* Matches are ordered by the bits that they leave unexplained, then by the rank of their PMU, then
+ * by their own cost. These weights make one number of the three. */
 enum { COST_RANK = PMK_COST_LIMIT, COST_LEFTOVER = 4 * COST_RANK };
 
 struct search {
@@ -53,7 +54,7 @@ static void take_match(void *state, struct pmk_trial *trial, uint32_t cost)
     struct search *search = state;
     pmk_decoding it = {0};
     memcpy(it.leftover, trial->leftover.words, sizeof it.leftover);
-    /* The type must be right: it is not a bit that a string could leave. */
+    /* A partial match may lack some bits of `config`, but it must be of the right type. */
     if (search->perf && it.leftover[PMK_TO_TYPE])
         return;
     if (search->perf)
@@ -106,7 +107,8 @@ static bool is_meant(const struct search *search)
     int64_t type = search->perf ? search->perf->type : PMK_TYPE_UNKNOWN;
     if (model->traits & PMK_TRAIT_RAW_CODES)
         return false;
-    /* Any small number is one of the kernel's events, so without a type that is a last resort. */
+    /* Every small number is the code of one of the kernel's events. So with no type to go by, these
+     * are searched only if the user named their PMU or the machine has no other. */
     if (model->kind == PMK_KIND_OS)
         return search->perf
                    ? type == PMK_TYPE_TOOL || (type != PMK_TYPE_UNKNOWN && type != PMK_TYPE_RAW &&
@@ -118,7 +120,8 @@ static bool is_meant(const struct search *search)
     if (type == PMK_TYPE_RAW)
         return model->kind == PMK_KIND_CORE &&
                (search->named.model || !some_core_is_raw(search->context));
-    /* A type from another machine says nothing against the only PMU that there is to search. */
+    /* Each kernel numbers these types itself, so one from another machine cannot be checked. It is
+     * accepted if there is only one PMU to search. */
     return type >= PMK_TYPE_DYNAMIC && search->type == PMK_TYPE_UNKNOWN &&
            (search->named.model || hardware_count(search->context) == 1);
 }

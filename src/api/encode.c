@@ -166,8 +166,6 @@ pmk_status pmk_event_find(const pmk_context *context, const char *text, int *pmu
 pmk_status pmk_perf_string(const pmk_context *context, const pmk_encoding *encoding, char *buffer,
                            size_t size)
 {
-    pmk_pmu_info pmu = {.size = sizeof pmu};
-    pmk_status status =
-        encoding && buffer ? pmk_pmu_get(context, encoding->pmu, &pmu) : PMK_ERR_ARGUMENT;
-    return status ? status : pmk_write_perf_string(context, encoding, buffer, size);
+    return context && encoding && buffer ? pmk_write_perf_string(context, encoding, buffer, size)
+                                         : PMK_ERR_ARGUMENT;
 }

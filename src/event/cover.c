@@ -77,8 +77,9 @@ static bool push(struct cover *cover, const struct pmk_entry *umask)
     return false;
 }
 
-/* The bits are all there, but a group may still need a unit mask: one that adds nothing, in place
- * of a default that would. Groups are filled in order, from `first_group` on. */
+/* The chosen unit masks give all the bits, but a group that has none would get its default, which
+ * may add unwanted ones. Such a group needs a unit mask that adds nothing. Groups are filled in
+ * order, from `first_group` on. */
 static void fill_groups(struct cover *cover, unsigned first_group)
 {
     struct pmk_trial *trial = cover->trial;
@@ -133,7 +134,8 @@ bool pmk_cover(const struct pmk_target *target, bool nearest, struct pmk_attempt
         return false;
     needed = pmk_view_less(needed, pmk_view_less(needed, within_reach));
     cover_bits(&cover, needed);
-    /* Unit masks may also share a field with a modifier, which then cannot add to it. */
+    /* Some bits were left to modifiers. But a modifier replaces its whole field, so if unit masks
+     * set other bits of that field, then unit masks must give all of them. */
     if (cover.limit > PMK_MAX_UMASKS && !pmk_view_within(within_reach, needed)) {
         cover.steps = 0;
         cover_bits(&cover, within_reach);

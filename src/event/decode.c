@@ -78,7 +78,7 @@ static bool event_fits(const struct pmk_target *target, const struct pmk_entry *
 }
 
 /* The event, or the alias under which the vendor publishes this unit mask of it. */
-static const struct pmk_entry *heading_for(const struct pmk_model *model,
+static const struct pmk_entry *vendors_name_for(const struct pmk_model *model,
                                            const struct pmk_entry *event,
                                            const struct pmk_entry *umask)
 {
@@ -113,7 +113,7 @@ static void try_umasks(struct search *search)
         may_join |= !(umask->flags & PMK_RULE_WHOLE);
         if (umask->flags & PMK_RULE_WHOLE && !nearest && !pmk_view_within(needed, view))
             continue;
-        attempt->event = heading_for(target->model, event, umask);
+        attempt->event = vendors_name_for(target->model, event, umask);
         attempt->umasks[0] = umask;
         attempt->count = 1;
         exact |= try_attempt(search);
@@ -135,7 +135,7 @@ static void try_number(struct search *search)
     uint64_t bits = pmk_wanted_bits(search->target, field->code, field->mask, 1U << field->owner);
     attempt->count = 0;
     attempt->number = pmk_field_take(field->mask, bits);
-    /* An empty extra register was more likely left out than meant. */
+    /* If a register beside the event select is 0, the user more likely left it out than meant 0. */
     attempt->has_number = bits || field->code == 0;
     if (attempt->has_number)
         try_attempt(search);

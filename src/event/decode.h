@@ -1,6 +1,6 @@
 /* From bits back to strings, for one model. No heap, no I/O, no globals.
  *
- *     target.c  what is sought, and how a model's registers look from there
+ *     target.c  holds the bits to decode (the target), and puts registers in the same form
  *     trial.c   writes a string for chosen unit masks, and has the encoder check it
  *     cover.c   chooses unit masks that together give the bits
  *     decode.c  tries each event
@@ -109,7 +109,8 @@ bool pmk_umask_fits(const struct pmk_target *target, const struct pmk_entry *eve
 bool pmk_cover(const struct pmk_target *target, bool nearest, struct pmk_attempt *attempt,
                struct pmk_trial *trial);
 
-/* Each is tried only if the one before found nothing. */
+/* How hard to look: for named unit masks, then for a number in their place, then for the string
+ * that gives most of the bits. Each is tried only if the one before found nothing. */
 enum pmk_effort { PMK_BY_NAMES, PMK_BY_NUMBER, PMK_BY_NEAREST };
 
 /* Costs stay below this, so that a caller can add ranks of its own above them. */

@@ -37,7 +37,7 @@ static int quoted_length(const struct pmk_request *request)
 static void add_umasks(struct pmk_name_list *names, const struct pmk_request *request, int group,
                        uint32_t uses)
 {
-    /* Once a unit mask is chosen, those that join no other are no way out. */
+    /* If the string has a unit mask already, those that combine with no other cannot be added. */
     uint32_t unwanted = request->count && group != ANY_GROUP ? PMK_RULE_WHOLE | PMK_RULE_ENDS_GROUPS
                                                              : PMK_EVENT_SYNONYM;
     for (uint32_t i = 0; i < request->event->umask_count; i++) {

@@ -28,8 +28,8 @@ PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
     const struct pmk_entry *umask = choice.umask, *rival = NULL;
     for (size_t i = 0; i < request->count; i++) {
         const struct pmk_choice *earlier = &request->umasks[i];
-        /* An alias that ends in modifiers stays beside its unit mask, or the qualified string
-         * would lose them. */
+        /* A repeated unit mask is dropped, unless it comes from an alias that also sets modifiers.
+         * The qualified string shows those only through the alias's name. */
         if (earlier->umask == umask && (earlier->typed == choice.typed || !with_modifiers))
             return true;
         if (earlier->umask == umask)

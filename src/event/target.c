@@ -22,7 +22,7 @@ struct pmk_view pmk_view_of_word(const struct pmk_target *target, int code, uint
     return pmk_view_of(target, bits, registers);
 }
 
-/* The bits of `mask` that the input shows, and that are all among `among` there. */
+/* The bits of `mask` that have a place in the input's form, and whose place is among `among`. */
 static uint64_t bits_among(const struct pmk_target *target, int code, uint64_t mask,
                            unsigned registers, struct pmk_view among)
 {

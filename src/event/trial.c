@@ -133,7 +133,7 @@ static void set_fields(const struct pmk_target *target, const struct pmk_request
     }
 }
 
-/* A filter that is switched on may have the value 0. */
+/* A modifier such as tid=0 sets no bit of its own field, but still sets the bit that enables it. */
 static void set_switches(const struct pmk_target *target, uint32_t open, struct settings *settings,
                          struct pmk_view missing)
 {

@@ -192,7 +192,8 @@ pmk_status pmk_explain_event(const pmk_context *context, struct pmk_input input,
     return PMK_ERR_OTHER_MODEL;
 }
 
-/* A unit mask of another generation is no typo, and the nearest name may count something else. */
+/* If another model has the unit mask, the hint says so first: the user then made no typo, and the
+ * nearest name here may count something else. */
 pmk_status pmk_explain_attribute(const pmk_context *context, const struct pmk_request *request,
                                  pmk_error *error)
 {

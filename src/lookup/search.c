@@ -85,8 +85,9 @@ static bool next_uncore(struct pmk_search *search)
     return false;
 }
 
-/* Moves to the next type of core that has the string's words, though it may refuse them. One that
- * reads more than `most` of them as modifiers lacks a unit mask, such as that of L2_LINES_IN.E. */
+/* Moves to the next type of core that has the string's words, though it may refuse them. It is
+ * passed over if it reads more than `most` of them as modifiers: a core that lacks the unit mask E
+ * would take L2_LINES_IN.E for an edge, and count something else. */
 static bool next_core_type(struct pmk_search *search, int most)
 {
     const pmk_context *context = search->context;

@@ -39,7 +39,7 @@ bool pmk_write_breakpoint(struct pmk_text *text, const pmk_perf *perf)
     return perf->bp_type != 0;
 }
 
-/* A string in the making. A term opens the slashes if they are not open yet. */
+/* The string so far. A term opens the slashes if they are not open yet. */
 struct writer {
     struct pmk_text text;
     bool in_terms;
@@ -57,7 +57,8 @@ static void add_term(struct writer *writer, const char *name, uint64_t value)
     pmk_text_addf(&writer->text, "%s=0x%" PRIx64, name, value);
 }
 
-/* Whether a field of this name is worth showing: several may share their bits. */
+/* Several fields may share their bits, as offcore_rsp and ldlat do. The one to show is that of a
+ * register which the encoding uses. */
 static bool suits(const struct pmk_device *device, const pmk_encoding *encoding, unsigned registers)
 {
     return !device->model || !registers || registers & encoding->registers;
@@ -170,7 +171,7 @@ static bool add_event(struct writer *writer, const pmk_context *context,
     if (named && plain && leave_missing_cpu(context, &device))
         plain = false;
     bool has_fields = device.kernel && device.kernel->sysfs.format_names.count;
-    /* A bare code takes terms too, and needs no `cpu`, which not every machine has. */
+    /* perf's rNNN takes terms too, and works on machines whose core PMU is not called `cpu`. */
     if (perf->type == PMK_TYPE_RAW && plain && !has_fields && (!perf->period || !named) &&
         !(perf->config1 | perf->config2 | perf->config3)) {
         pmk_text_addf(&writer->text, "r%" PRIx64, perf->config);
@@ -192,7 +193,8 @@ static bool add_event(struct writer *writer, const pmk_context *context,
     return true;
 }
 
-/* Bits that the PMU ignores are written as is shortest. False if perf cannot say the rest. */
+/* The exclude bit of a level that the PMU cannot filter makes no difference, so it gets whichever
+ * value needs fewer letters. False if perf has no letters for the other bits. */
 static bool add_letters(struct writer *writer, uint32_t filtered, pmk_perf perf)
 {
     uint32_t counted = levels_of(&perf), levels = filtered ? filtered : PMK_PERF_LEVELS;
@@ -214,10 +216,12 @@ static bool add_letters(struct writer *writer, uint32_t filtered, pmk_perf perf)
 pmk_status pmk_write_perf_string(const pmk_context *context, const pmk_encoding *encoding,
                                  char *buffer, size_t size)
 {
-    if (encoding->flags & PMK_ENCODING_RETIRE_LATENCY)
-        return PMK_ERR_UNSUPPORTED;
     const struct pmk_device pmu = {.model = pmk_unit_of_pmu(context, encoding->pmu).model,
                                    .kernel = pmk_kernel_pmu_at(context, encoding->pmu)};
+    if (!pmu.model && !pmu.kernel)
+        return PMK_ERR_ARGUMENT;
+    if (encoding->flags & PMK_ENCODING_RETIRE_LATENCY)
+        return PMK_ERR_UNSUPPORTED;
     char string[PMK_MAX_NAME];
     struct writer writer = {pmk_text_start(string, sizeof string), false};
     uint32_t mark = pmk_exhaustion_mark(&context->host);

@@ -26,7 +26,7 @@ void pmk_write_letters(struct pmk_text *text, const pmk_perf *perf, uint32_t imp
 bool pmk_write_breakpoint(struct pmk_text *text, const pmk_perf *perf);
 #define PMK_BREAKPOINT_ACCESSES "rwx" /* from the low bit of bp_type up */
 
-/* As pmk_perf_string(), for an encoding whose PMU exists. */
+/* As pmk_perf_string(), with no null pointer. */
 pmk_status pmk_write_perf_string(const pmk_context *context, const pmk_encoding *encoding,
                                  char *buffer, size_t size);
 

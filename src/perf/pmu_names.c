@@ -18,7 +18,8 @@ static size_t stem_length(const char *name)
     return length;
 }
 
-/* A sum over unlike PMUs means nothing, and libpfm4's callers can open only one. */
+/* A bare name may be an event of several PMUs, whose counts are then added up. That makes sense
+ * only for types of core and for the boxes of one unit. libpfm4's callers can open just one PMU. */
 static pmk_status check_beside_first(struct lookup *lookup, const struct pmk_device *device)
 {
     const struct pmk_encoder *encoder = lookup->encoder;

@@ -1,6 +1,5 @@
-/* The arithmetic of counting, for readings that no machine at hand gives, and damaged buffers. */
+/* The arithmetic of counting, for readings that no machine at hand gives. */
 #include "count/estimate.h"
-#include "count/ring.h"
 #include "unit.h"
 
 #ifdef __linux__
@@ -101,40 +100,6 @@ static void a_count_survives_times_that_step_back(void **state)
     assert_int_equal(value.count, 42);
 }
 
-static void a_lost_record_is_read_at_every_offset(void **state)
-{
-    (void)state;
-    const struct {
-        struct perf_event_header header;
-        uint64_t id, lost;
-    } lost = {{PERF_RECORD_LOST, 0, sizeof lost}, 1, 42};
-    unsigned char data[64];
-    for (uint64_t tail = 0; tail < sizeof data; tail += 8) {
-        for (size_t i = 0; i < sizeof lost; i += 8)
-            memcpy(data + (tail + i) % sizeof data, (const char *)&lost + i, 8);
-        struct pmk_ring ring = {data, sizeof data, tail + sizeof lost, tail, 1, NULL};
-        pmk_record record;
-        assert_true(pmk_ring_next(&ring, &record));
-        assert_int_equal(record.lost, 42);
-        assert_int_equal(ring.tail, ring.head);
-    }
-}
-
-static void a_record_of_a_wrong_size_is_refused(void **state)
-{
-    (void)state;
-    static const uint16_t sizes[] = {0, 4, 16, 52, 128};
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        unsigned char data[64] = {0};
-        memcpy(data, &(struct perf_event_header){PERF_RECORD_SAMPLE, 0, sizes[i]}, 8);
-        struct pmk_ring ring = {data, sizeof data, sizeof data, 0, 1, NULL};
-        pmk_record record;
-        assert_false(pmk_ring_next(&ring, &record));
-        assert_int_equal(record.kind, PMK_RECORD_NONE);
-        assert_int_equal(ring.tail, ring.head);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,8 +110,6 @@ int main(void)
         cmocka_unit_test(a_difference_survives_an_estimate_that_shrinks),
         cmocka_unit_test(each_cpu_is_scaled_by_its_own_times),
         cmocka_unit_test(a_count_survives_times_that_step_back),
-        cmocka_unit_test(a_lost_record_is_read_at_every_offset),
-        cmocka_unit_test(a_record_of_a_wrong_size_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,8 +17,10 @@ static bool forbids(const struct pmk_entry *event, const struct pmk_entry *a,
         return true;
     if (pmk_usage_of(a)->group == pmk_usage_of(b)->group)
         return a->flags & PMK_EVENT_ALONE;
+    /* One that has a step gives way to another unit mask, which heeds the later groups. */
+    bool ends_groups = a->flags & PMK_RULE_ENDS_GROUPS && !pmk_usage_of(a)->step_count;
     return event->flags & PMK_RULE_ONE_GROUP ||
-           (a->flags & PMK_RULE_ENDS_GROUPS && pmk_usage_of(b)->group > pmk_usage_of(a)->group) ||
+           (ends_groups && pmk_usage_of(b)->group > pmk_usage_of(a)->group) ||
            (a->flags & PMK_RULE_ONLY_WITH_GROUP_0 && pmk_usage_of(b)->group != 0);
 }
 
@@ -78,6 +80,23 @@ static bool may_be_umask(const struct pmk_entry *event, size_t length)
     return length != 1 || event->flags & PMK_RULE_ONE_LETTER;
 }
 
+/* Whether `word` is unit masks that combine, with a colon among them. That is how libpfm4's users
+ * write them, and a vendor's dotted name of the same parts may have other bits. */
+static bool lists_umasks(const struct pmk_request *request, struct pmk_word word)
+{
+    if (!memchr(request->input.bytes + word.start, ':', word.length))
+        return false;
+    for (size_t at = word.start; at < pmk_word_end(word);) {
+        struct pmk_word part = pmk_scan_part(request->input, at, 0);
+        const struct pmk_entry *umask =
+            pmk_find_umask(request->model, request->event, request->input, part);
+        if (!umask || umask->flags & PMK_RULE_WHOLE)
+            return false;
+        at = pmk_word_end(part) + 1;
+    }
+    return true;
+}
+
 /* A vendor's unit mask may have dots in its name. The longest that fits wins, and `word` grows. */
 static const struct pmk_entry *find_dotted_umask(const struct pmk_request *request,
                                                  struct pmk_word *word)
@@ -90,7 +109,7 @@ static const struct pmk_entry *find_dotted_umask(const struct pmk_request *reque
             break;
         const struct pmk_entry *umask =
             pmk_find_umask(request->model, request->event, request->input, tried);
-        if (umask) {
+        if (umask && !(parts && umask->flags & PMK_RULE_WHOLE && lists_umasks(request, tried))) {
             longest = umask;
             *word = tried;
         }
@@ -196,6 +215,10 @@ PMK_INLINE bool read_attribute(struct pmk_request *request, struct pmk_word *wor
         umask = PMK_RARELY(event->flags & PMK_RULE_DOTTED) && !has_value
                     ? find_dotted_umask(request, word)
                     : pmk_find_umask(request->model, event, request->input, *word);
+    /* A vendor's unit mask E joins no other, so after another it is the modifier. */
+    if (PMK_RARELY(word->length == 1) && umask && umask->flags & PMK_RULE_WHOLE &&
+        (request->count || request->has_number) && find_modifier(request, *word) >= 0)
+        umask = NULL;
     if (!PMK_RARELY(!umask || has_value)) {
         struct pmk_span span = pmk_span_of(*word);
         return PMK_RARELY(umask->flags & PMK_RULE_ALIAS)

@@ -155,8 +155,9 @@ static pmk_status explain_denied(const struct miss *miss, pmk_error *error)
     pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(miss->name), 0,
                   "this CPU reports that it cannot count %.*s", quoted_length(miss->name),
                   miss->input.bytes + miss->name.start);
-    pmk_hint(error, "an x86 says so in CPUID leaf 0xA, and an Arm by leaving it out of events/ in "
-                    "sysfs; a hypervisor may hide an event");
+    pmk_hint(error,
+             "a CPU says so in CPUID leaf 0xA, or its kernel by leaving it out of events/ in "
+             "sysfs; a hypervisor may hide an event");
     return PMK_ERR_OTHER_MODEL;
 }
 

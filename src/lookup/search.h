@@ -55,7 +55,7 @@ PMK_INLINE const struct pmk_entry *pmk_event_in_unit(struct pmk_search *search)
 {
     const struct pmk_model *model = search->unit.model;
     search->request.raw_code = 0;
-    return PMK_RARELY(model->traits & PMK_LOOKUP_TRAITS)
+    return PMK_RARELY(model->traits & PMK_LOOKUP_TRAITS || model->kind == PMK_KIND_OS)
                ? pmk_event_by_traits(search)
                : pmk_find_event(model, search->request.input, search->name);
 }

@@ -1,39 +1,22 @@
-/* A sampler: a set of one event, with ring buffers and notifications. */
+/* Opening a sampler, which is a set of one event with ring buffers, and taking its records. */
 #ifdef __linux__
+#include "sample/sampler.h"
 #include "base/error.h"
 #include "base/sized.h"
 #include "count/opening.h"
-#include "count/ring.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { DEFAULT_BUFFER_SIZE = 256 << 10, MAX_BUFFER_SIZE = 1 << 30 };
-
-struct buffer {
-    struct perf_event_mmap_page *page; /* the data follows this page */
-    struct pmk_ring ring;
-    int fd, cpu;
-};
-
-struct pmk_sampler {
-    pmk_counters *counters;
-    struct buffer *buffers;
-    size_t buffer_count, turn;
-    struct pollfd *polls; /* one for each descriptor; ~fd once its task has exited */
-    size_t poll_count;
-    struct pmk_ring blank; /* what every ring starts as */
-    size_t page_size;
-    uint64_t lost;
-    pid_t process; /* a forked child does not get the buffers */
-};
+enum { KNOWN_FLAGS = PMK_SAMPLE_CALL_CHAIN | PMK_SAMPLE_TASKS | PMK_SAMPLE_MONOTONIC };
 
 static pmk_status check_options(const pmk_sample_options *options, pmk_error *error)
 {
@@ -45,9 +28,28 @@ static pmk_status check_options(const pmk_sample_options *options, pmk_error *er
         return pmk_fail(error, PMK_ERR_LIMIT, "a ring buffer holds at most 1 GiB");
     if (options->signal < 0 || options->signal > SIGRTMAX)
         return pmk_fail(error, PMK_ERR_VALUE, "there is no signal %d", options->signal);
-    if (options->flags & ~(uint64_t)PMK_SAMPLE_CALL_CHAIN)
+    if (options->flags & ~(uint64_t)KNOWN_FLAGS)
         return pmk_fail(error, PMK_ERR_ARGUMENT, "a flag needs a newer pmukit than " PMK_VERSION);
     return PMK_OK;
+}
+
+static bool needs_task_records(const pmk_sampler *sampler)
+{
+    return sampler->options.flags & PMK_SAMPLE_TASKS || sampler->processes;
+}
+
+static void set_attr(const void *owner, struct perf_event_attr *attr)
+{
+    const pmk_sampler *sampler = owner;
+    uint64_t flags = sampler->options.flags;
+    attr->sample_type = pmk_ring_sample_type(attr->freq, flags & PMK_SAMPLE_CALL_CHAIN);
+    /* Newer kernels refuse an ordinary user's call chains without this. */
+    attr->exclude_callchain_kernel = attr->exclude_kernel;
+    attr->wakeup_events = sampler->options.wakeup;
+    attr->mmap = !!(flags & PMK_SAMPLE_TASKS);
+    attr->task = attr->comm = attr->comm_exec = attr->sample_id_all = needs_task_records(sampler);
+    attr->use_clockid = !!(flags & PMK_SAMPLE_MONOTONIC);
+    attr->clockid = attr->use_clockid ? CLOCK_MONOTONIC : 0;
 }
 
 static pmk_status map_buffer(pmk_sampler *sampler, const struct pmk_slot *slot, pmk_error *error)
@@ -68,8 +70,8 @@ static pmk_status map_buffer(pmk_sampler *sampler, const struct pmk_slot *slot, 
         pmk_hint(error, "use smaller buffers, or raise kernel.perf_event_mlock_kb or `ulimit -l`");
         return status;
     }
-    struct buffer *buffer = &sampler->buffers[sampler->buffer_count++];
-    *buffer = (struct buffer){page, sampler->blank, slot->fd, slot->cpu};
+    struct pmk_sample_buffer *buffer = &sampler->buffers[sampler->buffer_count++];
+    *buffer = (struct pmk_sample_buffer){page, sampler->blank, slot->fd, slot->cpu};
     buffer->ring.data = (const unsigned char *)page + sampler->page_size;
     return PMK_OK;
 }
@@ -83,15 +85,17 @@ static pmk_status ask_for_signal(int fd, int number, pmk_error *error)
     return PMK_OK;
 }
 
-static pmk_status add_buffers(pmk_sampler *sampler, const pmk_sample_options *options,
-                              pmk_error *error)
+static pmk_status add_buffers(pmk_sampler *sampler, pmk_error *error)
 {
+    const pmk_sample_options *options = &sampler->options;
     const struct pmk_counted *event = &sampler->counters->events[0];
     bool chain = options->flags & PMK_SAMPLE_CALL_CHAIN;
     sampler->buffers = calloc(event->count, sizeof *sampler->buffers);
-    sampler->polls = calloc(event->count, sizeof *sampler->polls);
+    sampler->polls = calloc(event->count + 1, sizeof *sampler->polls);
     sampler->blank.chain = chain ? malloc(PMK_MAX_CHAIN * sizeof *sampler->blank.chain) : NULL;
-    if (!sampler->buffers || !sampler->polls || (chain && !sampler->blank.chain))
+    sampler->blank.name = needs_task_records(sampler) ? malloc(PMK_RING_NAME_SIZE) : NULL;
+    if (!sampler->buffers || !sampler->polls || (chain && !sampler->blank.chain) ||
+        (needs_task_records(sampler) && !sampler->blank.name))
         return pmk_fail_memory(error);
 
     uint64_t wanted = options->buffer_size ? options->buffer_size : DEFAULT_BUFFER_SIZE;
@@ -108,6 +112,20 @@ static pmk_status add_buffers(pmk_sampler *sampler, const pmk_sample_options *op
             status = ask_for_signal(slot->fd, options->signal, error);
     }
     return status;
+}
+
+/* The kernel reports the end of a target when the thread that has the events exits. For the
+ * commands that the caller starts, that thread is the caller's own. */
+static pmk_status follow_processes(pmk_sampler *sampler, const pmk_count_options *target,
+                                   pmk_error *error)
+{
+    pmk_count_options ours;
+    pmk_status status = pmk_sized_read(&ours, sizeof ours, target, error);
+    if (status != PMK_OK || ours.target != PMK_TARGET_COMMAND ||
+        (ours.pid && ours.pid != syscall(SYS_gettid)))
+        return status;
+    sampler->processes = pmk_processes_new();
+    return sampler->processes ? PMK_OK : pmk_fail_memory(error);
 }
 
 pmk_status pmk_sampler_open(const pmk_context *context, const char *event,
@@ -127,15 +145,18 @@ pmk_status pmk_sampler_open(const pmk_context *context, const char *event,
     if (!made)
         return pmk_fail_memory(error);
     made->process = getpid();
+    made->options = ours;
 
     struct pmk_sampling sampling = {.period = ours.frequency ? ours.frequency : ours.period,
                                     .is_frequency = ours.frequency != 0,
-                                    .chain = ours.flags & PMK_SAMPLE_CALL_CHAIN,
-                                    .wakeup = ours.wakeup};
-    status = pmk_counters_make(context, &event, 1, target, &sampling, &made->counters, error);
+                                    .set_attr = set_attr,
+                                    .sampler = made};
+    status = follow_processes(made, target, error);
+    if (status == PMK_OK)
+        status = pmk_counters_make(context, &event, 1, target, &sampling, &made->counters, error);
     made->blank.period = sampling.is_frequency ? 0 : sampling.period;
     if (status == PMK_OK)
-        status = add_buffers(made, &ours, error);
+        status = add_buffers(made, error);
     if (status == PMK_OK)
         *sampler = made;
     else
@@ -148,11 +169,13 @@ void pmk_sampler_close(pmk_sampler *sampler)
     if (!sampler)
         return;
     for (size_t i = 0; i < sampler->buffer_count && sampler->process == getpid(); i++)
-        munmap(sampler->buffers[i].page, sampler->page_size + (size_t)sampler->blank.size);
+        munmap((void *)sampler->buffers[i].page, sampler->page_size + (size_t)sampler->blank.size);
     pmk_counters_close(sampler->counters);
     free(sampler->buffers);
     free(sampler->polls);
     free(sampler->blank.chain);
+    free(sampler->blank.name);
+    pmk_processes_free(sampler->processes);
     free(sampler);
 }
 
@@ -161,35 +184,30 @@ pmk_counters *pmk_sampler_counters(pmk_sampler *sampler)
     return sampler ? sampler->counters : NULL;
 }
 
-/* The kernel writes records before it moves the head, and reuses their room once we move the
- * tail. Plain accesses with fences, because a 32-bit CPU may have no 64-bit atomics. */
-static bool take_from(struct buffer *buffer, pmk_record *record)
+/* The kernel reuses the room of the records once it sees the new tail. */
+static bool take_from(pmk_sampler *sampler, struct pmk_sample_buffer *buffer, pmk_record *record)
 {
-    volatile struct perf_event_mmap_page *page = buffer->page;
-    do
-        buffer->ring.head = page->data_head;
-    while (sizeof(long) < sizeof(uint64_t) && buffer->ring.head != page->data_head);
+    bool sound;
+    pmk_read_head(buffer);
+    do {
+        sound = pmk_ring_next(&buffer->ring, record);
+        if (sampler->processes)
+            pmk_note_process(sampler->processes, record);
+    } while (record->kind >= PMK_RECORD_MMAP && !(sampler->options.flags & PMK_SAMPLE_TASKS));
     __sync_synchronize();
-    bool sound = pmk_ring_next(&buffer->ring, record);
-    __sync_synchronize();
-    page->data_tail = buffer->ring.tail;
+    buffer->page->data_tail = buffer->ring.tail;
     return sound;
-}
-
-static pmk_status no_sampler(pmk_error *error)
-{
-    return pmk_fail(error, PMK_ERR_ARGUMENT, "the sampler or its result is null, or has no size");
 }
 
 pmk_status pmk_sampler_next(pmk_sampler *sampler, pmk_record *record, pmk_error *error)
 {
     pmk_record ours = {.kind = PMK_RECORD_NONE};
     if (!sampler || pmk_sized_write(record, &ours, sizeof ours) != PMK_OK)
-        return no_sampler(error);
+        return pmk_fail_no_sampler(error);
     /* Buffers take turns, so that a busy one cannot make the others overflow. */
     for (size_t i = 0; i < sampler->buffer_count && ours.kind == PMK_RECORD_NONE; i++) {
         sampler->turn = (sampler->turn + 1) % sampler->buffer_count;
-        if (!take_from(&sampler->buffers[sampler->turn], &ours))
+        if (!take_from(sampler, &sampler->buffers[sampler->turn], &ours))
             return pmk_fail(error, PMK_ERR_DATA, "a ring buffer is damaged; its records are lost");
     }
     sampler->lost += ours.lost;
@@ -199,7 +217,7 @@ pmk_status pmk_sampler_next(pmk_sampler *sampler, pmk_record *record, pmk_error 
 pmk_status pmk_sampler_lost(pmk_sampler *sampler, uint64_t *lost, pmk_error *error)
 {
     if (!sampler || !lost)
-        return no_sampler(error);
+        return pmk_fail_no_sampler(error);
     uint64_t by_kernel = 0, *words = sampler->counters->buffer;
     for (int n = 0, fd;
          sampler->counters->counts_lost && (fd = pmk_sampler_descriptor(sampler, n)) >= 0; n++) {
@@ -210,31 +228,6 @@ pmk_status pmk_sampler_lost(pmk_sampler *sampler, uint64_t *lost, pmk_error *err
         by_kernel += words[LOST];
     }
     *lost = by_kernel > sampler->lost ? by_kernel : sampler->lost;
-    return PMK_OK;
-}
-
-static bool has_ended(const pmk_sampler *sampler)
-{
-    for (size_t i = 0; i < sampler->poll_count; i++)
-        if (sampler->polls[i].fd >= 0)
-            return false;
-    return true;
-}
-
-pmk_status pmk_sampler_wait(pmk_sampler *sampler, int timeout_ms, pmk_wakeup *wakeup,
-                            pmk_error *error)
-{
-    if (!sampler || !wakeup)
-        return no_sampler(error);
-    int ready = has_ended(sampler) ? 0 : poll(sampler->polls, sampler->poll_count, timeout_ms);
-    if (ready < 0 && errno != EINTR)
-        return pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot wait for samples");
-    for (size_t i = 0; ready > 0 && i < sampler->poll_count; i++)
-        if (sampler->polls[i].revents & POLLHUP)
-            sampler->polls[i].fd = ~sampler->polls[i].fd;
-    *wakeup = has_ended(sampler) ? PMK_WAKEUP_ENDED
-              : ready > 0        ? PMK_WAKEUP_RECORDS
-                                 : PMK_WAKEUP_NONE;
     return PMK_OK;
 }
 

@@ -1,11 +1,14 @@
 #ifdef __linux__
-#include "count/ring.h"
+#include "sample/ring.h"
 
 #include <linux/perf_event.h>
 #include <string.h>
 
 /* Records are made of 8-byte words, so a word never straddles the buffer's end. */
 enum { WORD = 8 };
+
+/* With our sample type, sample_id_all adds three words: the task, the time and the CPU. */
+enum { SAMPLE_ID_SIZE = 3 * WORD };
 
 /* What is left of one record. */
 struct cursor {
@@ -40,6 +43,15 @@ static uint64_t take_number(struct cursor *cursor)
     return number;
 }
 
+/* Two numbers of 32 bits share a word, each in the machine's byte order. */
+static void take_pair(struct cursor *cursor, int32_t *first, int32_t *second)
+{
+    int32_t pair[2];
+    take(cursor, pair);
+    *first = pair[0];
+    *second = pair[1];
+}
+
 static uint32_t level_of(uint16_t misc)
 {
     switch (misc & PERF_RECORD_MISC_CPUMODE_MASK) {
@@ -58,29 +70,77 @@ static uint32_t level_of(uint16_t misc)
 
 static void take_chain(struct cursor *cursor, pmk_record *record)
 {
+    bool in_kernel = false;
     record->chain = cursor->ring->chain;
     for (uint64_t left = take_number(cursor); left && !cursor->overrun; left--) {
         uint64_t address = take_number(cursor);
         /* The highest numbers are not addresses, but mark where the privilege level changes. */
-        if (address < (uint64_t)PERF_CONTEXT_MAX)
-            cursor->ring->chain[record->depth++] = address;
+        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            in_kernel = address == (uint64_t)PERF_CONTEXT_KERNEL;
+            continue;
+        }
+        cursor->ring->chain[record->depth++] = address;
+        record->kernel_depth += in_kernel;
     }
 }
 
 static void take_sample(struct cursor *cursor, pmk_record *record)
 {
-    int32_t task[2], cpu[2];
+    int32_t reserved;
     record->ip = take_number(cursor);
-    take(cursor, task);
+    take_pair(cursor, &record->pid, &record->tid);
     record->time_ns = take_number(cursor);
     record->address = take_number(cursor);
-    take(cursor, cpu);
+    take_pair(cursor, &record->cpu, &reserved);
     record->period = cursor->ring->period ? cursor->ring->period : take_number(cursor);
-    record->pid = task[0];
-    record->tid = task[1];
-    record->cpu = cpu[0];
     if (cursor->ring->chain)
         take_chain(cursor, record);
+}
+
+/* The name fills the record up to the words that sample_id_all adds. */
+static void take_name(struct cursor *cursor, pmk_record *record)
+{
+    size_t length = 0;
+    for (; cursor->end - cursor->at > SAMPLE_ID_SIZE && length + WORD < PMK_RING_NAME_SIZE;
+         length += WORD)
+        take(cursor, cursor->ring->name + length);
+    cursor->ring->name[length] = '\0';
+    record->name = cursor->ring->name;
+}
+
+/* Its first word names the task that was running, which for a fork is not the record's subject. */
+static void take_sample_id(struct cursor *cursor, pmk_record *record)
+{
+    int32_t reserved;
+    if (cursor->end - cursor->at != SAMPLE_ID_SIZE)
+        cursor->overrun = true;
+    take_number(cursor);
+    record->time_ns = take_number(cursor);
+    take_pair(cursor, &record->cpu, &reserved);
+}
+
+static void take_task_record(struct cursor *cursor, struct perf_event_header header,
+                             pmk_record *record)
+{
+    if (header.type == PERF_RECORD_MMAP) {
+        record->kind = PMK_RECORD_MMAP;
+        take_pair(cursor, &record->pid, &record->tid);
+        record->address = take_number(cursor);
+        record->length = take_number(cursor);
+        record->offset = take_number(cursor);
+        take_name(cursor, record);
+    } else if (header.type == PERF_RECORD_COMM) {
+        record->kind = PMK_RECORD_COMM;
+        record->flags = header.misc & PERF_RECORD_MISC_COMM_EXEC ? PMK_RECORD_EXEC : 0;
+        take_pair(cursor, &record->pid, &record->tid);
+        take_name(cursor, record);
+    } else {
+        record->kind = header.type == PERF_RECORD_FORK ? PMK_RECORD_FORK : PMK_RECORD_EXIT;
+        take_pair(cursor, &record->pid, &record->parent_pid);
+        take_pair(cursor, &record->tid, &record->parent_tid);
+        take_number(cursor); /* the time, which follows again */
+    }
+    take_sample_id(cursor, record);
 }
 
 static void take_body(struct cursor *cursor, struct perf_event_header header, pmk_record *record)
@@ -89,6 +149,7 @@ static void take_body(struct cursor *cursor, struct perf_event_header header, pm
     case PERF_RECORD_SAMPLE:
         record->kind = PMK_RECORD_SAMPLE;
         record->level = level_of(header.misc);
+        record->flags = header.misc & PERF_RECORD_MISC_EXACT_IP ? PMK_RECORD_EXACT : 0;
         take_sample(cursor, record);
         break;
     case PERF_RECORD_LOST:
@@ -101,6 +162,13 @@ static void take_body(struct cursor *cursor, struct perf_event_header header, pm
     case PERF_RECORD_THROTTLE:
         record->kind = PMK_RECORD_THROTTLED;
         record->time_ns = take_number(cursor);
+        break;
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_COMM:
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        if (cursor->ring->name)
+            take_task_record(cursor, header, record);
         break;
     default:
         break;

@@ -45,6 +45,19 @@ static void count_shown_events(const pmk_context *context, int pmu, pfm_pmu_info
         number = shown_event(context, pmu, number + 1);
 }
 
+/* The events of `perf` that need a core PMU which this machine lacks. Its tracepoints come last,
+ * are slow to describe, and are all shown. They alone have unit masks and no PERF_COUNT name. */
+static int count_lacking_events(const pmk_context *context, int pmu)
+{
+    int lacking = 0;
+    pmk_event_info info = {.size = sizeof info};
+    for (int number = 0; !pmk_event_get(context, pmu, number, PMK_DIALECT_PFM4_RAW, &info) &&
+                         (!info.umask_count || strstr(info.name, "PERF_COUNT"));
+         number++)
+        lacking += !!(info.flags & PMK_EVENT_REFUSED);
+    return lacking;
+}
+
 static void describe_pmu(const pmk_context *context, int pmu, int id, pfm_pmu_info_t *out)
 {
     if (id == PFM_PMU_PERF_EVENT) /* whoever walks its events expects the tracepoints too */
@@ -71,6 +84,8 @@ static void describe_pmu(const pmk_context *context, int pmu, int id, pfm_pmu_in
     };
     if (present && info.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_GENERIC))
         count_shown_events(context, pmu, out);
+    if (id == PFM_PMU_PERF_EVENT)
+        out->nevents -= count_lacking_events(context, pmu);
     if (present && stands_for_core(context, id))
         out->type = PFM_PMU_TYPE_CORE;
     if (present && is_second_core(context, pmu, &info)) {

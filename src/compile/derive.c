@@ -61,6 +61,41 @@ static void fix_modifiers(struct pmk_draft_entry *umask)
     }
 }
 
+static void add_step(const struct pmk_draft *draft, struct pmk_draft_entry *entry,
+                     struct pmk_draft_entry *umask)
+{
+    struct pmk_draft_step *step = pmk_allocate(draft->source->arena, sizeof *step);
+    step->umask = umask;
+    pmk_list_add(draft->source->arena, &entry->steps, step);
+}
+
+static void add_substitute(const struct pmk_draft *draft, const struct pmk_draft_entry *event,
+                           struct pmk_draft_entry *umask, const struct pmk_term *term)
+{
+    struct pmk_draft_entry *other = pmk_map_get(&event->umask_names, term->value);
+    if (!other || other->alias_of || umask->alias_of || umask->steps.count)
+        pmk_fault(draft->source, umask->line,
+                  "%s= names one other unit mask of %s, and neither is an alias", term->key,
+                  event->name);
+    if (pmk_term_sets(term, "when_filtered") != !!(umask->record.flags & PMK_RULE_ENDS_GROUPS))
+        pmk_fault(draft->source, umask->line,
+                  "when_filtered= goes with ends_groups, and when_precise= does not");
+    add_step(draft, umask, other);
+}
+
+/* The terms that tie one unit mask to another. A fallback goes after all the defaults. */
+static void link_umask(const struct pmk_draft *draft, struct pmk_draft_entry *event,
+                       struct pmk_draft_entry *umask)
+{
+    const struct pmk_line *line = umask->line;
+    for (const struct pmk_term *term = line->terms + 2; term < line->terms + line->count; term++) {
+        if (pmk_term_is_flag(term, "fallback") && !(umask->record.flags & PMK_RULE_WHOLE))
+            add_step(draft, event, umask);
+        if (pmk_term_sets(term, "when_precise") || pmk_term_sets(term, "when_filtered"))
+            add_substitute(draft, event, umask, term);
+    }
+}
+
 /* Returns the registers that it can have. */
 static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_entry *event,
                              struct pmk_draft_entry *umask, unsigned *defaults)
@@ -79,16 +114,14 @@ static unsigned finish_umask(const struct pmk_draft *draft, struct pmk_draft_ent
     event->record.groups |= group;
     event->record.needed_groups |= record->flags & PMK_RULE_OPTIONAL ? 0 : group;
     if (record->flags & PMK_EVENT_DEFAULT) {
-        /* A default that later groups rule out may have a second to stand in for it. */
+        /* Packs of release 0.1 write a fallback as a second default. */
         const struct pmk_draft_step *last =
             event->steps.count ? event->steps.at[event->steps.count - 1] : NULL;
         if (*defaults & group && !(last && last->umask->record.flags & PMK_RULE_ENDS_GROUPS))
             pmk_fault(draft->source, umask->line, "its group already has a default");
         *defaults |= group;
         fix_modifiers(umask);
-        struct pmk_draft_step *step = pmk_allocate(draft->source->arena, sizeof *step);
-        step->umask = umask;
-        pmk_list_add(draft->source->arena, &event->steps, step);
+        add_step(draft, event, umask);
     }
     return registers;
 }
@@ -100,6 +133,8 @@ static unsigned finish_event(const struct pmk_draft *draft, struct pmk_draft_ent
     check_one_register_a_code(draft, event, registers);
     for (size_t i = 0; i < event->umasks.count; i++)
         registers |= finish_umask(draft, event, event->umasks.at[i], &defaults);
+    for (size_t i = 0; i < event->umasks.count; i++)
+        link_umask(draft, event, event->umasks.at[i]);
     /* An event with no bits of its own is only a heading for its unit masks. */
     if (!(record->flags & PMK_RULE_SETS_SELECT) && !record->groups) {
         if (!event->umasks.count)

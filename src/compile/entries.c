@@ -169,7 +169,9 @@ static bool read_umask_term(const struct pmk_draft *draft, const struct pmk_line
         record->fixes = read_modifier_set(draft, line, term->value, PMK_MAX_MODIFIERS);
     } else if (pmk_term_sets(term, "uses")) {
         record->uses = read_modifier_set(draft, line, term->value, PMK_MAX_MODIFIERS);
-    } else {
+    } else if (!pmk_term_sets(term, "when_precise") && !pmk_term_sets(term, "when_filtered") &&
+               !pmk_term_is_flag(term, "fallback")) {
+        /* derive.c reads those, once the vendor's names are merged. */
         return read_flag(umask_flags, term, umask);
     }
     return true;

@@ -70,6 +70,19 @@ static void read_name_line(const struct reader *reader, const struct pmk_line *l
             memcpy(pmk_allocate(draft->source->arena, sizeof entry), &entry, sizeof entry));
 }
 
+/* These go first, so that an alias is compared with the vendor's line once what it stands for has
+ * its final bits. */
+static void merge_curated_umasks(struct pmk_draft *draft, const struct pmk_list *names)
+{
+    struct pmk_list curated = {0};
+    for (size_t i = 0; i < names->count; i++)
+        if (pmk_mark_published(draft, names->at[i]))
+            pmk_list_add(draft->source->arena, &curated, names->at[i]);
+    for (size_t i = 0; i < curated.count; i++)
+        pmk_merge_name(draft, curated.at[i]);
+    pmk_expand_aliases(draft);
+}
+
 /* To overrule a curated name also moves its aliases, and the event whose default it is. Those may
  * be vendor names too, so the names are merged again until they all hold. */
 static void merge_blocks(const struct reader *reader, const struct pmk_list *blocks)
@@ -80,6 +93,7 @@ static void merge_blocks(const struct reader *reader, const struct pmk_list *blo
         for (size_t j = 0; j < lines->count; j++)
             read_name_line(reader, lines->at[j], &names);
     }
+    merge_curated_umasks(reader->draft, &names);
     for (int round = 1;; round++) {
         const struct pmk_draft_entry *overruling = NULL;
         for (size_t i = 0; i < names.count; i++)

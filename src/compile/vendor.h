@@ -5,6 +5,9 @@
 #include "compile/draft.h"
 
 /* vendor_merge.c */
+/* Before any name is merged: flags the curated unit mask of this name as the vendor's. True if
+ * there is one, and it is no alias. */
+bool pmk_mark_published(const struct pmk_draft *draft, const struct pmk_draft_entry *vendor);
 /* True if it overruled a curated name or made an alias: the aliases must be expanded anew. */
 bool pmk_merge_name(struct pmk_draft *draft, const struct pmk_draft_entry *vendor);
 /* The bits of an event with these unit masks and the defaults of its other groups. False if a

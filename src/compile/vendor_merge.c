@@ -161,7 +161,7 @@ static bool amend(const struct pmk_draft *draft, const struct pmk_draft_entry *e
     take_bits(umask, &own);
     umask->record.flags &= ~(uint32_t)PMK_RULE_SETS_SELECT;
     umask->record.flags |= now & ~before & ~umask->record.uses ? PMK_EVENT_ALONE : 0;
-    umask->record.fixes = (umask->record.fixes & ~before) | now;
+    umask->record.fixes = umask->record.fixes & (now | ~before);
     umask->record.uses &= now;
     return true;
 }
@@ -211,6 +211,31 @@ static struct pmk_draft_entry *new_alias(struct pmk_draft *draft, struct pmk_dra
     return alias;
 }
 
+static bool stands_for(const struct pmk_draft_entry *alias, const struct pmk_draft_entry *umask)
+{
+    for (size_t i = 0; alias->alias_of && i < alias->steps.count; i++)
+        if (((const struct pmk_draft_step *)alias->steps.at[i])->umask == umask)
+            return true;
+    return false;
+}
+
+/* The unit mask to give the vendor's bits for `umask`. Two names for one unit mask stay one value,
+ * unless the vendor has a value for the other name too. */
+static struct pmk_draft_entry *holder_of_bits(const struct pmk_draft_entry *event,
+                                              struct pmk_draft_entry *umask)
+{
+    const struct pmk_draft_step *step = umask->steps.count == 1 ? umask->steps.at[0] : NULL;
+    if (!step || !step->umask)
+        return umask;
+    for (size_t i = 0; i < event->umasks.count; i++) {
+        const struct pmk_draft_entry *other = event->umasks.at[i];
+        if (other != umask && other->record.flags & PMK_EVENT_VENDOR &&
+            (other == step->umask || stands_for(other, step->umask)))
+            return umask;
+    }
+    return step->umask;
+}
+
 static bool merge_umask(struct pmk_draft *draft, struct pmk_draft_entry *event, const char *name,
                         const struct pmk_draft_entry *vendor)
 {
@@ -224,7 +249,7 @@ static bool merge_umask(struct pmk_draft *draft, struct pmk_draft_entry *event, 
         /* The curated event may offer the filter as a further group of unit masks. */
         bool has_group = filters && (!complete || umask->record.flags & PMK_RULE_NEEDS_GROUP);
         changed = !(complete || has_group) || !has_vendors_bits(draft, &sum, &vendor->record);
-        if (changed && !amend(draft, event, umask, &vendor->record))
+        if (changed && !amend(draft, event, holder_of_bits(event, umask), &vendor->record))
             replace(draft, event, umask, &vendor->record);
         if (!(umask->record.flags & PMK_RULE_WHOLE))
             filters &= has_group ? 0 : ~modifiers_set_in(draft, &sum);
@@ -253,6 +278,26 @@ static void detach_umasks(const struct pmk_draft *draft, const struct pmk_draft_
     }
 }
 
+/* A bare name that has the bits of one curated unit mask makes that the default, and so the unit
+ * masks still combine. */
+static bool choose_default(const struct pmk_draft *draft, struct pmk_draft_entry *event,
+                           const struct pmk_full_entry *vendor)
+{
+    for (size_t i = 0; i < event->umasks.count; i++)
+        if (umask_at(&event->umasks, i)->flags & PMK_EVENT_DEFAULT)
+            return false;
+    for (size_t i = 0; i < event->umasks.count; i++) {
+        struct pmk_full_entry sum, *umask = umask_at(&event->umasks, i);
+        if (!(umask->flags & PMK_RULE_WHOLE) &&
+            pmk_sum_bits(draft, event, &(struct pmk_list){event->umasks.at + i, 1, 1}, &sum) &&
+            has_vendors_bits(draft, &sum, vendor)) {
+            umask->flags |= PMK_EVENT_DEFAULT;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *event,
                             const struct pmk_draft_entry *vendor)
 {
@@ -262,7 +307,9 @@ static bool merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *eve
     bool complete = real->alias_of || pmk_sum_bits(draft, real, &(struct pmk_list){0}, &sum);
     bool differs = !has_vendors_bits(draft, &sum, &vendor->record) ||
                    (!complete && (real != event || !(sum.flags & PMK_RULE_SETS_SELECT)));
-    if (differs) {
+    if (differs && choose_default(draft, event, &vendor->record)) {
+        complete = true;
+    } else if (differs) {
         detach_umasks(draft, event);
         take_bits(event, &vendor->record);
     }
@@ -272,6 +319,18 @@ static bool merge_bare_name(struct pmk_draft *draft, struct pmk_draft_entry *eve
     require(draft, event, &event->record, vendor->record.requires);
     annotate(event, vendor);
     return differs && !pmk_line_is(event->line, "name");
+}
+
+bool pmk_mark_published(const struct pmk_draft *draft, const struct pmk_draft_entry *vendor)
+{
+    const char *dot = strchr(vendor->name, '.');
+    const struct pmk_draft_entry *event =
+        dot ? pmk_map_find(&draft->event_names, vendor->name, (size_t)(dot - vendor->name)) : NULL;
+    event = event && event->target ? event->target : event;
+    struct pmk_draft_entry *umask = event ? pmk_map_get(&event->umask_names, dot + 1) : NULL;
+    if (umask)
+        umask->record.flags |= PMK_EVENT_VENDOR;
+    return umask && !umask->alias_of;
 }
 
 bool pmk_merge_name(struct pmk_draft *draft, const struct pmk_draft_entry *vendor)

@@ -1,5 +1,6 @@
 /* Turns a resolved request into a pmk_encoding. */
 #include "catalog/driver.h"
+#include "event/dialect.h"
 #include "event/event.h"
 
 void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_t *bits,
@@ -17,13 +18,18 @@ void pmk_move_to_perf(const struct pmk_model *model, bool as_pfm4, const uint64_
     }
 }
 
+/* The levels that get no exclude bit, though they were not asked for. */
+static uint32_t never_excluded_levels(const struct pmk_request *request)
+{
+    bool keeps = request->model->traits & PMK_TRAIT_PFM4_KEEPS_KERNEL &&
+                 pmk_answers_as_pfm4(request->dialect);
+    return keeps && !request->levels_named ? PMK_LEVEL_KERNEL : 0;
+}
+
 /* The kernel refuses every exclude bit on a PMU that filters nothing. */
 static uint32_t exclude_flags(const struct pmk_request *request)
 {
-    uint32_t excluded = request->model->levels & ~request->levels;
-    if (request->model->traits & PMK_TRAIT_PFM4_KEEPS_KERNEL && request->dialect &&
-        !request->levels_named)
-        excluded &= ~(uint32_t)PMK_LEVEL_KERNEL;
+    uint32_t excluded = request->model->levels & ~request->levels & ~never_excluded_levels(request);
     uint32_t flags = (excluded & PMK_LEVEL_USER ? PMK_PERF_EXCLUDE_USER : 0) |
                      (excluded & PMK_LEVEL_KERNEL ? PMK_PERF_EXCLUDE_KERNEL : 0) |
                      (excluded & PMK_LEVEL_HYPERVISOR ? PMK_PERF_EXCLUDE_HV : 0);
@@ -31,9 +37,13 @@ static uint32_t exclude_flags(const struct pmk_request *request)
         return 0;
     if (!PMK_RARELY(request->given & (1U << PMK_MOD_MG | 1U << PMK_MOD_MH)))
         return flags | PMK_PERF_EXCLUDE_GUEST;
-    /* As with the levels, naming one side switches the default off. */
-    return flags | (pmk_value_or_0(request, PMK_MOD_MG) ? 0 : PMK_PERF_EXCLUDE_GUEST) |
-           (pmk_value_or_0(request, PMK_MOD_MH) ? 0 : PMK_PERF_EXCLUDE_HOST);
+    /* A side that is not named is the opposite of the one that is, so mg=0 counts the host. */
+    bool guest = pmk_value_or_0(request, PMK_MOD_MG), host = pmk_value_or_0(request, PMK_MOD_MH);
+    if (!(request->given >> PMK_MOD_MG & 1))
+        guest = !host;
+    if (!(request->given >> PMK_MOD_MH & 1))
+        host = !guest;
+    return flags | (guest ? 0 : PMK_PERF_EXCLUDE_GUEST) | (host ? 0 : PMK_PERF_EXCLUDE_HOST);
 }
 
 uint32_t pmk_perf_flags(const struct pmk_request *request)
@@ -49,7 +59,7 @@ uint32_t pmk_perf_flags(const struct pmk_request *request)
 static void fill_perf(const struct pmk_request *request, int64_t perf_type, pmk_perf *perf)
 {
     uint64_t words[PMK_TO_COUNT];
-    pmk_move_to_perf(request->model, request->dialect != PMK_DIALECT_NATIVE, request->bits,
+    pmk_move_to_perf(request->model, pmk_answers_as_pfm4(request->dialect), request->bits,
                      request->registers, words);
     /* The kernel's generic events have one type each, which is among their fields. */
     bool typed = request->model->kind == PMK_KIND_OS;
@@ -134,6 +144,6 @@ void pmk_fill(const struct pmk_request *request, int64_t perf_type, pmk_encoding
     memcpy(&encoding->scale, &model->scale, sizeof encoding->scale);
     encoding->unit = pmk_at(model, model->unit);
     memset(encoding->reserved, 0, sizeof encoding->reserved);
-    if (request->dialect == PMK_DIALECT_NATIVE)
+    if (!pmk_answers_as_pfm4(request->dialect))
         fill_details(request, encoding);
 }

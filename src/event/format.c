@@ -3,6 +3,7 @@
  * Ours keeps the names that the user chose, and adds the default unit masks and the privilege
  * levels, so that it parses back to the same bits under any default. libpfm4's expands the aliases
  * and shows every modifier. */
+#include "event/dialect.h"
 #include "event/event.h"
 
 /* The length is checked before each name, and once before all of the modifiers. */
@@ -161,7 +162,7 @@ bool pmk_format(struct pmk_request *request, const char *pmu, char name[PMK_MAX_
 {
     char buffer[PMK_MAX_NAME + SLACK];
     struct writer writer = {request, buffer, buffer + PMK_MAX_NAME - 1};
-    bool native = request->dialect == PMK_DIALECT_NATIVE;
+    bool native = !pmk_answers_as_pfm4(request->dialect);
     add_bytes(&writer, pmu, strlen(pmu));
     add_bytes(&writer, ":", 1);
     if (request->model->traits & PMK_TRAIT_RAW_CODES) {

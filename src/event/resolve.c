@@ -1,10 +1,46 @@
 /* Completes a parsed request: default unit masks, what is still missing, and the registers. */
+#include "event/dialect.h"
 #include "event/event.h"
 
 /* What the event and its unit masks ask of the modifiers. */
 struct demands {
     uint32_t fixes, uses, requires;
 };
+
+/* The next four are all that depends on the dialect here. */
+
+/* The required modifiers whose absence is refused. libpfm4's programs expect every listed event to
+ * encode, even one with a filter that nothing can set. */
+static uint32_t enforced_modifiers(const struct pmk_request *request)
+{
+    return pmk_answers_as_pfm4(request->dialect) ? pmk_usage_of(request->event)->modifiers
+                                                 : UINT32_MAX;
+}
+
+/* The levels to count if the string names none. Where the kernel filters no level, the native
+ * registers do not seem to filter either. */
+static uint32_t unnamed_levels(const struct pmk_request *request, uint32_t callers)
+{
+    return pmk_answers_as_pfm4(request->dialect) || request->model->levels
+               ? callers
+               : PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
+}
+
+/* The levels that the registers show. In libpfm4's perf layers the string's own levels reach only
+ * the exclude bits. */
+static uint32_t levels_in_registers(const struct pmk_request *request, uint32_t callers)
+{
+    return pmk_answers_as_pfm4(request->dialect) && pmk_gives_perf_attr(request->dialect)
+               ? callers
+               : request->levels;
+}
+
+/* The bits of code 0 for each level. */
+static const uint64_t *bits_of_levels(const struct pmk_request *request)
+{
+    return pmk_answers_as_pfm4(request->dialect) ? request->model->pfm4_level_bits
+                                                 : request->model->level_bits;
+}
 
 static void note(struct pmk_request *request, enum pmk_problem_kind kind, int id,
                  const struct pmk_entry *umask)
@@ -27,32 +63,117 @@ static unsigned closed_by(const struct pmk_entry *event, const struct pmk_entry 
     return (umask->flags & PMK_RULE_ENDS_GROUPS ? ~0U : 1U) << pmk_usage_of(umask)->group;
 }
 
-PMK_NOINLINE void add_defaults(struct pmk_request *request)
+/* The modifiers that the string sets to other values than this unit mask fixes. */
+static uint32_t contradicted(const struct pmk_request *request, const struct pmk_entry *umask)
 {
+    const struct pmk_model *model = request->model;
+    uint32_t found = 0;
+    for (uint32_t rest = pmk_usage_of(umask)->fixes & request->given & ~model->conditional; rest;
+         rest &= rest - 1) {
+        const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
+        uint64_t wanted = pmk_field_put(it->mask, request->values[pmk_lowest_bit(rest)]);
+        found |= (pmk_entry_bits(model, umask)[it->code] & it->mask) != wanted ? rest & -rest : 0;
+    }
+    return found;
+}
+
+/* The first of these defaults that is for `group`, or NULL. */
+static const struct pmk_entry *default_of(const struct pmk_model *model,
+                                          const struct pmk_step *step, const struct pmk_step *end,
+                                          int group)
+{
+    for (; step < end; step++)
+        if (pmk_usage_of(pmk_entry(model, step->id))->group == group)
+            return pmk_entry(model, step->id);
+    return NULL;
+}
+
+static bool has_all_bits_of(const struct pmk_request *request, const struct pmk_entry *umask)
+{
+    uint64_t lacking = 0;
+    for (int code = 0; code < PMK_WORDS; code++) {
+        uint64_t bits = pmk_entry_bits(request->model, umask)[code];
+        for (size_t i = 0; i < request->count; i++)
+            bits &= ~pmk_entry_bits(request->model, request->umasks[i].umask)[code];
+        lacking |= bits;
+    }
+    return !lacking;
+}
+
+/* Whether the string asks for less than the default in one of `groups`. SNP_HITM does, and SNP_ANY
+ * does not. */
+static bool narrows(const struct pmk_request *request, unsigned groups)
+{
+    const struct pmk_step *steps = pmk_entry_steps(request->model, request->event);
+    const struct pmk_step *end = steps + pmk_usage_of(request->event)->step_count;
+    for (; groups; groups &= groups - 1) {
+        const struct pmk_entry *all =
+            default_of(request->model, steps, end, pmk_lowest_bit(groups));
+        if (!all || !has_all_bits_of(request, all))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the modifiers that the defaults fix, but that the string overrides. */
+PMK_NOINLINE uint32_t add_defaults(struct pmk_request *request)
+{
+    const struct pmk_model *model = request->model;
     const struct pmk_entry *event = request->event;
-    unsigned open = pmk_usage_of(event)->groups;
+    const struct pmk_usage *usage = pmk_usage_of(event);
+    unsigned open = usage->groups;
+    uint32_t overridden = 0;
     for (size_t i = 0; i < request->count; i++)
         open &= ~closed_by(event, request->umasks[i].umask);
-    const struct pmk_step *step = pmk_entry_steps(request->model, event);
-    for (const struct pmk_step *end = step + pmk_usage_of(event)->step_count; step < end; step++) {
-        const struct pmk_entry *umask = pmk_entry(request->model, step->id);
-        if (!(open >> pmk_usage_of(umask)->group & 1) ||
-            (request->preset && pmk_preset_touches(request->preset, umask)))
+    const struct pmk_step *step = pmk_entry_steps(model, event);
+    for (const struct pmk_step *end = step + usage->step_count; step < end; step++) {
+        const struct pmk_entry *umask = pmk_entry(model, step->id);
+        int group = pmk_usage_of(umask)->group;
+        if (!(open >> group & 1) || (request->preset && pmk_preset_touches(request->preset, umask)))
             continue;
-        /* ANY_RESPONSE would override a snoop that was asked for: the group stays empty. */
-        if (umask->flags & PMK_RULE_ENDS_GROUPS && request->groups >> pmk_usage_of(umask)->group) {
-            open &= ~((unsigned)!!(umask->flags & PMK_RULE_OPTIONAL) << pmk_usage_of(umask)->group);
+        /* A default such as ANY_RESPONSE makes the hardware ignore the later groups. */
+        unsigned ignored = umask->flags & PMK_RULE_ENDS_GROUPS ? request->groups & ~0U << group : 0;
+        if (ignored && umask->flags & PMK_RULE_OPTIONAL) {
+            open &= ~(1U << group);
             continue;
         }
+        uint32_t disputed = contradicted(request, umask);
+        if (narrows(request, ignored) || (disputed && default_of(model, step + 1, end, group)))
+            continue;
         open &= ~closed_by(event, umask);
-        request->umasks[request->count++] = (struct pmk_choice){umask, umask, request->span};
+        overridden |= disputed;
+        /* Our qualified string must parse, so it leaves out a default that could not be typed. */
+        request->umasks[request->count++] =
+            (struct pmk_choice){umask, ignored || disputed ? NULL : umask, request->span};
         request->umask_flags |= umask->flags;
     }
     if (request->preset)
         open &= ~pmk_preset_groups(request);
-    if (open & pmk_usage_of(event)->needed_groups)
-        note(request, PMK_PROBLEM_NEEDS_UMASK,
-             pmk_lowest_bit(open & pmk_usage_of(event)->needed_groups), NULL);
+    if (open & usage->needed_groups)
+        note(request, PMK_PROBLEM_NEEDS_UMASK, pmk_lowest_bit(open & usage->needed_groups), NULL);
+    return overridden;
+}
+
+/* A unit mask that is no alias may have one step: the unit mask that takes its place. For one that
+ * ends the groups, that is when a later group is given; for any other, when the event is precise.
+ */
+PMK_NOINLINE void take_substitutes(struct pmk_request *request)
+{
+    bool precise =
+        pmk_value_or_0(request, PMK_MOD_PRECISE) || pmk_value_or_0(request, PMK_MOD_HW_SMPL);
+    for (size_t i = 0; i < request->count; i++) {
+        struct pmk_choice *choice = &request->umasks[i];
+        const struct pmk_usage *usage = pmk_usage_of(choice->umask);
+        bool applies = choice->umask->flags & PMK_RULE_ENDS_GROUPS
+                           ? request->groups >> usage->group > 1
+                           : precise;
+        if (!applies || !usage->step_count || choice->umask->flags & PMK_RULE_ALIAS)
+            continue;
+        choice->umask =
+            pmk_entry(request->model, pmk_entry_steps(request->model, choice->umask)->id);
+        choice->typed = choice->typed ? choice->umask : NULL;
+        request->umask_flags |= choice->umask->flags;
+    }
 }
 
 static void check_umasks(struct pmk_request *request)
@@ -146,42 +267,37 @@ PMK_NOINLINE void set_modifiers(struct pmk_request *request, struct demands dema
     }
     uint32_t settled = own | (request->preset ? pmk_preset_modifiers(request) : 0);
     set_fallbacks(request, demands.uses & ~settled);
-    uint32_t missing = demands.requires & ~settled;
-    /* libpfm4's programs expect a listed event to encode, even if nothing can set its filter. */
-    if (request->dialect != PMK_DIALECT_NATIVE)
-        missing &= pmk_usage_of(request->event)->modifiers;
+    uint32_t missing = demands.requires & ~settled & enforced_modifiers(request);
     if (missing)
         note(request, PMK_PROBLEM_NEEDS_MODIFIER, pmk_lowest_bit(missing), NULL);
 }
 
-static void check_edge(struct pmk_request *request)
+/* An edge bit that the event brings with no counter mask is one that works so. */
+static void check_edge(struct pmk_request *request, uint64_t own_bits)
 {
     const struct pmk_model *model = request->model;
     int edge = pmk_lowest_bit(request->typed & model->edge);
     const struct pmk_modifier *cmask = pmk_modifier(model, pmk_lowest_bit(model->cmask));
-    if (request->values[edge] && !(request->bits[cmask->code] & cmask->mask))
+    uint64_t edge_bit = pmk_modifier(model, edge)->mask;
+    if (request->values[edge] && !(request->bits[cmask->code] & cmask->mask) &&
+        (own_bits & (edge_bit | cmask->mask)) != edge_bit)
         note(request, PMK_PROBLEM_EDGE_NEEDS_CMASK, edge, NULL);
 }
 
 static void set_levels(struct pmk_request *request, uint32_t fallback)
 {
     const struct pmk_model *model = request->model;
-    bool native = request->dialect == PMK_DIALECT_NATIVE;
     uint32_t named = 0, levels = 0;
     for (uint32_t rest = request->given; rest; rest &= rest - 1) {
         int id = pmk_lowest_bit(rest);
         named |= pmk_modifier(model, id)->level;
         levels |= request->values[id] ? pmk_modifier(model, id)->level : 0;
     }
-    /* Where the kernel filters no level, the registers should not seem to either. */
-    if (native && !model->levels)
-        fallback = PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
     request->levels_named = named;
-    request->levels = named ? levels : fallback;
-    request->register_levels =
-        request->dialect >= PMK_DIALECT_PFM4_PERF ? fallback : request->levels;
-    const uint64_t *level_bits = native ? model->level_bits : model->pfm4_level_bits;
-    uint64_t bits = model->inverted[!native];
+    request->levels = named ? levels : unnamed_levels(request, fallback);
+    request->register_levels = levels_in_registers(request, fallback);
+    const uint64_t *level_bits = bits_of_levels(request);
+    uint64_t bits = model->inverted[pmk_answers_as_pfm4(request->dialect)];
     for (uint32_t rest = request->register_levels & (uint32_t)pmk_low_bits(PMK_LEVEL_COUNT); rest;
          rest &= rest - 1)
         bits ^= level_bits[pmk_lowest_bit(rest)];
@@ -221,17 +337,23 @@ bool pmk_resolve(struct pmk_request *request, uint32_t levels)
     const uint32_t period_and_freq = 1U << PMK_MOD_PERIOD | 1U << PMK_MOD_FREQ;
     if (PMK_RARELY(request->umask_flags & (PMK_RULE_NEEDS_GROUP | PMK_EVENT_REFUSED)))
         check_umasks(request);
-    if (PMK_RARELY(request->groups != pmk_usage_of(request->event)->groups) && !request->has_number)
-        add_defaults(request);
     if (request->event->flags & PMK_RULE_NOT_BARE && !request->count && !request->has_number)
         note(request, PMK_PROBLEM_NEEDS_UMASK, 0, NULL);
+    uint32_t overridden = 0;
+    if (PMK_RARELY(request->groups != pmk_usage_of(request->event)->groups) && !request->has_number)
+        overridden = add_defaults(request);
+    if (PMK_RARELY(request->given >> PMK_MOD_PRECISE ||
+                   request->umask_flags & PMK_RULE_ENDS_GROUPS))
+        take_substitutes(request);
     struct demands demands = sum_umasks(request);
+    uint64_t own_bits = request->bits[0];
+    demands.fixes &= ~overridden;
     if (PMK_RARELY((request->given & pmk_low_bits(PMK_MAX_MODIFIERS)) | demands.uses |
                    demands.requires))
         set_modifiers(request, demands);
     if (PMK_RARELY(request->typed & model->edge) && model->cmask &&
         model->traits & PMK_TRAIT_EDGE_NEEDS_CMASK)
-        check_edge(request);
+        check_edge(request, own_bits);
     if ((request->given & period_and_freq) == period_and_freq)
         note(request, PMK_PROBLEM_PERIOD_AND_FREQ, PMK_MOD_FREQ, NULL);
     set_levels(request, levels);

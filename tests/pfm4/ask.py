@@ -1,4 +1,4 @@
-"""Prints what libpfm.so.4 answers for an event, as words: ask.py LIBRARY [perf] EVENT"""
+"""Prints what libpfm.so.4 answers for each event, as words: ask.py LIBRARY [perf] EVENT..."""
 
 import ctypes
 import os
@@ -37,4 +37,6 @@ if __name__ == "__main__":
     loaded = ctypes.CDLL(sys.argv[1])
     if loaded.pfm_initialize():
         sys.exit("pfm_initialize failed")
-    print(*ask(loaded, sys.argv[-1], sys.argv[2] == "perf"))
+    on_perf_layer = sys.argv[2] == "perf"
+    for question in sys.argv[2 + on_perf_layer :]:
+        print(*ask(loaded, question, on_perf_layer))

@@ -34,7 +34,7 @@ def facts(name):
 
 def test_every_name_encodes_given_what_it_requires(pmus):
     stuck = {name: code for pmu in pmus.values() for name, code in pmu.stuck.items()}
-    unknown_bits = r"netburst.*::replay_event:|amd64_fam16h::MAB_|spr_unc_imc0::UNC_M_RDB_FULL:"
+    unknown_bits = r"amd64_fam16h::MAB_|spr_unc_imc0::UNC_M_RDB_FULL:"
     assert all(re.match(unknown_bits, name) for name in stuck if stuck[name] == PFM_ERR_NOTSUPP)
     rest = [name for name in stuck if stuck[name] != PFM_ERR_NOTSUPP]
     assert [name for name in rest if name != "snb::MEM_LOAD_UOPS_LLC_MISS_RETIRED"] == []

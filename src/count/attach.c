@@ -3,10 +3,11 @@
 #ifdef __linux__
 #include "count/group.h"
 
-/* If a child inherits all of its parent's events, the kernel may swap the two sets rather than
- * switch them. The child's exec then uses up the original's enable_on_exec, and later children are
- * never counted. One event that is not inherited prevents that. Before Linux 6.2 a task has one
- * set for hardware events and one for software events, and each needs its own. */
+/* When a child has inherited all of its parent's events, the kernel may save time at a switch
+ * between the two by swapping their sets of events. The child's exec then uses up the original's
+ * enable_on_exec, and later children are never counted. One event that is not inherited makes the
+ * sets differ, and so prevents that. Before Linux 6.2 a task has one set for hardware events and
+ * one for software events, and each needs such an event. */
 static pmk_status prevent_swapping(struct pmk_attaching *attaching)
 {
     struct pmk_opening *opening = attaching->opening;

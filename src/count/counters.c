@@ -153,6 +153,7 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
     free(opening->dropped);
     free(opening->cpu_lists);
     pmk_targets_close(&opening->targets);
+    status = pmk_check_exhaustion(&opening->machine, 0, status, opening->error);
     return pmk_check_exhaustion(host, mark, status, opening->error);
 }
 

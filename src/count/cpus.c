@@ -3,16 +3,18 @@
 #include "count/group.h"
 #include "host/sharing.h"
 
-static void find_sharing(int cpu, enum pmk_sharing part, struct pmk_cpu_set *cpus)
+static void find_sharing(struct pmk_opening *opening, int cpu, enum pmk_sharing part,
+                         struct pmk_cpu_set *cpus)
 {
-    if (pmk_host_cpus_sharing(PMK_THIS_MACHINE, cpu, part, cpus))
+    if (pmk_host_cpus_sharing(&opening->machine, cpu, part, cpus))
         return;
     *cpus = (struct pmk_cpu_set){0};
     pmk_cpus_add(cpus, cpu);
 }
 
 /* The CPUs through which a PMU that counts for the whole machine is read. */
-static void find_readers(const struct pmk_planned_group *planned, struct pmk_cpu_set *readers)
+static void find_readers(struct pmk_opening *opening, const struct pmk_planned_group *planned,
+                         struct pmk_cpu_set *readers)
 {
     struct pmk_cpu_set all = {0}, seen = {0}, package;
     if (!planned->cpus || !pmk_cpus_add_list(&all, planned->cpus))
@@ -25,7 +27,7 @@ static void find_readers(const struct pmk_planned_group *planned, struct pmk_cpu
         if (pmk_cpu_set_has(&seen, cpu))
             continue;
         pmk_cpus_add(readers, cpu);
-        find_sharing(cpu, PMK_SHARING_PACKAGE, &package);
+        find_sharing(opening, cpu, PMK_SHARING_PACKAGE, &package);
         pmk_cpus_join(&seen, &package);
     }
 }
@@ -41,7 +43,7 @@ static int cpu_served(struct pmk_opening *opening, const struct pmk_cpu_set *rea
     bool known = false;
     for (enum pmk_sharing part = PMK_SHARING_PACKAGE; part <= PMK_SHARING_CORE; part++) {
         struct pmk_cpu_set cpus, inside = *readers;
-        if (!pmk_host_cpus_sharing(PMK_THIS_MACHINE, reader, part, &cpus))
+        if (!pmk_host_cpus_sharing(&opening->machine, reader, part, &cpus))
             continue;
         known = true;
         pmk_cpus_keep(&inside, &cpus);
@@ -57,7 +59,7 @@ static bool choose_readers(struct pmk_opening *opening, const struct pmk_planned
 {
     struct pmk_cpu_set readers;
     bool whole = true;
-    find_readers(planned, &readers);
+    find_readers(opening, planned, &readers);
     PMK_EACH_CPU(reader, &readers)
     {
         if (cpu_served(opening, &readers, reader) < 0) {
@@ -71,12 +73,12 @@ static bool choose_readers(struct pmk_opening *opening, const struct pmk_planned
     return whole;
 }
 
-static void add_siblings(struct pmk_cpu_set *cpus)
+static void add_siblings(struct pmk_opening *opening, struct pmk_cpu_set *cpus)
 {
     struct pmk_cpu_set chosen = *cpus, core;
     PMK_EACH_CPU(cpu, &chosen)
     {
-        find_sharing(cpu, PMK_SHARING_CORE, &core);
+        find_sharing(opening, cpu, PMK_SHARING_CORE, &core);
         pmk_cpus_join(cpus, &core);
     }
 }
@@ -94,7 +96,7 @@ bool pmk_choose_cpus(struct pmk_opening *opening, const struct pmk_planned_group
     if (!planned->machine)
         pmk_cpus_keep(cpus, pmk_targets_cpus(&opening->targets));
     if (planned->per_core && opening->options.cpus)
-        add_siblings(cpus);
+        add_siblings(opening, cpus);
     return true;
 }
 
@@ -103,7 +105,7 @@ int pmk_part_cpu(struct pmk_opening *opening, const struct pmk_planned_group *pl
 {
     struct pmk_cpu_set cpus;
     if (planned->machine && planned->cpu < 0 && opening->options.cpus) {
-        find_readers(planned, &cpus);
+        find_readers(opening, planned, &cpus);
         return cpu_served(opening, &cpus, cpu);
     }
     if (!planned->per_core)
@@ -111,7 +113,7 @@ int pmk_part_cpu(struct pmk_opening *opening, const struct pmk_planned_group *pl
     const struct pmk_cpu_set *wanted = pmk_targets_cpus(&opening->targets);
     if (!(member->encoding->flags & PMK_ENCODING_PER_CORE))
         return pmk_cpu_set_has(wanted, cpu) ? cpu : -1;
-    find_sharing(cpu, PMK_SHARING_CORE, &cpus);
+    find_sharing(opening, cpu, PMK_SHARING_CORE, &cpus);
     pmk_cpus_keep(&cpus, wanted);
     return pmk_cpu_set_next(&cpus, 0);
 }

@@ -72,7 +72,7 @@ static bool opens_alone(struct pmk_opening *opening, struct pmk_member member,
     return pmk_kernel_try(opening, member, &args) == 0;
 }
 
-/* Leaves an event that does not fit for a later pass, unless its own group is what is too big. */
+/* Leaves an event that does not fit for a later pass, unless the caller's own group is too big. */
 static pmk_status defer(struct pmk_attaching *attaching, int event)
 {
     struct pmk_opening *opening = attaching->opening;

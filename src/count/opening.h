@@ -106,6 +106,7 @@ struct pmk_opening {
     pmk_count_options options;
     struct pmk_sampling *sampling; /* or NULL */
     struct pmk_targets targets;
+    struct pmk_host machine; /* the running one, which notes if its topology could not be read */
     pmk_counters *counters;
     size_t group_capacity, slot_capacity;
     struct pmk_pending_event *pending;

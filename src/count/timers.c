@@ -17,7 +17,8 @@
 struct timer {
     int tool;
     uint64_t last_ns;
-    bool lost; /* it could not be read once, as after its process was reaped */
+    bool has_last;
+    bool lost; /* its task or cgroup could not be read once, as after the process was reaped */
 };
 
 struct pmk_timers {
@@ -76,19 +77,22 @@ static void advance(struct pmk_timers *timers, struct timer *timer, struct pmk_s
                     uint64_t now_ns, bool counts)
 {
     uint64_t value_ns = now_ns, passed_ns = now_ns - timers->last_ns;
+    bool known = true;
     if (timer->tool != PMK_TOOL_DURATION) {
         struct pmk_cpu_time time = time_of(timers, slot);
         value_ns = timer->tool == PMK_TOOL_USER ? time.user_ns : time.system_ns;
-        /* A CPU that has gone offline keeps what it had. */
-        timer->lost |= !time.known && slot->cpu < 0;
+        known = time.known;
     }
+    /* A CPU that has gone offline keeps what it had. */
+    timer->lost |= !known && slot->cpu < 0;
     if (timer->lost) {
         slot->now = slot->base;
-    } else if (counts) {
+    } else if (counts && known && timer->has_last) {
         slot->now.raw += pmk_gain(value_ns, timer->last_ns);
         slot->now.enabled_ns += passed_ns;
         slot->now.running_ns += passed_ns;
     }
+    timer->has_last = known;
     timer->last_ns = value_ns > timer->last_ns ? value_ns : timer->last_ns;
 }
 

@@ -2,7 +2,6 @@
 #ifdef __linux__
 #include "base/text.h"
 #include "count/opening.h"
-#include "count/ring.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -80,15 +79,8 @@ static int open_once(const struct pmk_opening *opening, pmk_perf perf,
     attr->enable_on_exec = leader && (args->on_exec || args->check_leader);
     if (args->inherit && !set_inheritance(attr, &opening->options))
         return -EINVAL;
-    if (opening->sampling && perf.period && opening->sampling->set_attr) {
+    if (opening->sampling && perf.period)
         opening->sampling->set_attr(opening->sampling->sampler, attr);
-    } else if (opening->sampling && perf.period) {
-        attr->sample_type =
-            pmk_ring_sample_type(opening->sampling->is_frequency, opening->sampling->chain);
-        /* Newer kernels refuse an ordinary user's call chains without this. */
-        attr->exclude_callchain_kernel = attr->exclude_kernel;
-        attr->wakeup_events = opening->sampling->wakeup;
-    }
     unsigned long flags = PERF_FLAG_FD_CLOEXEC | (args->cgroup ? PERF_FLAG_PID_CGROUP : 0);
     long fd = syscall(SYS_perf_event_open, attr, args->pid, args->cpu, args->group_fd, flags);
     return fd < 0 ? -errno : (int)fd;

@@ -26,8 +26,6 @@
 struct pmk_sampling {
     uint64_t period; /* 0 for the event string's, which is then stored here */
     bool is_frequency;
-    bool chain;
-    uint32_t wakeup;
     /* Says what the records hold. `sampler` is passed on to it. */
     void (*set_attr)(const void *sampler, struct perf_event_attr *attr);
     const void *sampler;

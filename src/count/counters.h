@@ -34,6 +34,7 @@ struct pmk_slot {
     int part;
     int cpu_list;   /* while opening: the list to which it is limited, or -1 if it misses no CPU */
     uint32_t flags; /* PMK_VALUE_USER_READ, if that is how `now` was read */
+    bool evicted;   /* it is pinned, and has lost its counter and with that its count */
     bool drives_clock;
     struct pmk_clock *clock;           /* the one that it drives or that times it, or NULL */
     struct perf_event_mmap_page *page; /* for reads in user space, or NULL */

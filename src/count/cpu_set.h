@@ -43,7 +43,9 @@ static inline void pmk_cpus_keep(struct pmk_cpu_set *cpus, const struct pmk_cpu_
         cpus->words[i] &= allowed->words[i];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare */
 #define PMK_EACH_CPU(cpu, set) \
     for (int cpu = pmk_cpu_set_next(set, 0); cpu >= 0; cpu = pmk_cpu_set_next(set, cpu + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -107,12 +107,23 @@ static size_t slots_in_share(const struct pmk_slot *const *slots, size_t count)
     return taken;
 }
 
+static bool any_evicted(const struct pmk_slot *const *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (slots[i]->evicted)
+            return true;
+    return false;
+}
+
 void pmk_estimate(pmk_value *value, const struct pmk_slot *const *slots, size_t count,
                   pmk_value *parts, size_t stride)
 {
     const pmk_value blank = *value;
+    /* An evicted slot has no times either, so nothing can stand in for it, and the sum has no
+     * value. */
+    bool evicted = any_evicted(slots, count);
     uint64_t seen = 0, seen_ns = 0;
-    for (size_t at = 0, taken; at < count; at += taken) {
+    for (size_t at = 0, taken; at < count && !evicted; at += taken) {
         taken = slots_in_share(slots + at, count - at);
         struct share share = share_of(slots + at, taken, blank.flags);
         seen += share.count;
@@ -121,6 +132,8 @@ void pmk_estimate(pmk_value *value, const struct pmk_slot *const *slots, size_t 
     for (size_t at = 0, taken; at < count; at += taken) {
         taken = slots_in_share(slots + at, count - at);
         struct share share = share_of(slots + at, taken, blank.flags);
+        if (evicted)
+            share = (struct share){.gain.enabled_ns = share.gain.enabled_ns};
         uint64_t assumed = seen_ns ? pmk_scaled(seen, share.blind_ns, seen_ns) : 0;
         pmk_value one = blank;
         one.count = share.count + assumed;

@@ -102,8 +102,10 @@ __attribute__((cold)) static int fetch_again(const pmk_counters *counters,
         return 0;
     }
     /* A pinned group that lost its counters reads as empty: what it had is no longer known. */
-    for (size_t i = 0; i < group->count; i++)
+    for (size_t i = 0; i < group->count; i++) {
         slots[i].now = slots[i].base;
+        slots[i].evicted = true;
+    }
     return 0;
 }
 

@@ -70,7 +70,7 @@ static struct pmk_cpu_time time_of(const struct pmk_timers *timers, const struct
 {
     if (slot->cgroup >= 0)
         return pmk_cgroup_time(timers->cgroup_fds[slot->cgroup]);
-    return slot->cpu >= 0 ? timers->cpu_times[slot->cpu] : task_time(timers);
+    return timers->cpu_times ? timers->cpu_times[slot->cpu] : task_time(timers);
 }
 
 static void advance(struct pmk_timers *timers, struct timer *timer, struct pmk_slot *slot,

@@ -9,17 +9,14 @@
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static sem_t go, done;
 
-static void *run(void *number)
+static void *run(void *step)
 {
-    char step[] = "hits=0";
-    step[5] = (char)('1' + (uintptr_t)number % 8);
     while (sem_wait(&go))
         continue;
     work_do(step);
@@ -27,14 +24,15 @@ static void *run(void *number)
     return NULL;
 }
 
-static long make_thread(uintptr_t number)
+static long make_thread(unsigned long number)
 {
+    static char steps[][8] = {"hits=1", "hits=2", "hits=3", "hits=4", "hits=5", "hits=6", "hits=7", "hits=8"};
     pthread_t thread;
     pthread_attr_t how;
     pthread_attr_init(&how);
     pthread_attr_setstacksize(&how, 1 << 17);
     pthread_attr_setdetachstate(&how, PTHREAD_CREATE_DETACHED);
-    if (pthread_create(&thread, &how, run, (void *)number))
+    if (pthread_create(&thread, &how, run, steps[number % 8]))
         errx(1, "no thread");
     pthread_attr_destroy(&how);
     return (long)(number % 8 + 1);

@@ -78,13 +78,19 @@ def test_twelve_events_on_six_counters_are_scaled(guest):
         assert value["count"] == pytest.approx(200_000_000, rel=0.01)
 
 
-def test_what_the_kernel_turns_away_goes_to_a_later_pass(guest):
+def test_what_the_kernel_refuses_to_add_goes_to_a_later_pass(guest):
     # On this core a 64-bit event takes two counters.
     events = ["armv8_pmuv3/inst_retired,long=1/u"] * 4
     [read] = guest.reads(" ".join(events), f"start loop={LONG} stop read")
     assert sorted(value["pass"] for value in read) == [0, 0, 0, 1]
     counts = guest.stat_counts("--exact", "-e", ",".join(events), "workload", f"loop={LONG}")
     assert len(set(counts)) == 1 and counts[0] == pytest.approx(2 * LONG, rel=0.01)
+
+
+@pytest.mark.parametrize("options", [{}, {"target": CPUS}])
+def test_the_driver_checks_a_group_whose_leader_is_stopped(guest, options):
+    events = "armv8_pmuv3/inst_retired,long=1/u " * 4
+    assert guest.probe(events, flags=ONE_PASS, **options)["status"] == "no-fit"
 
 
 def beside_a_holder(guest, held, *arguments):

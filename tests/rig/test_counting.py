@@ -8,6 +8,7 @@ from counting import (
     COUNTED,
     CPUS,
     MACHINE,
+    NOT_COUNTED,
     NOT_SUPPORTED,
     ONE_PASS,
     PARTIAL,
@@ -125,6 +126,14 @@ def test_an_event_whose_counter_is_held_does_not_starve_the_others(guest):
     assert counts == [None, 3 * rate("cpu", 0x1C4), 3 * rate("cpu", 0x2C4)]
 
 
+def test_a_pinned_event_that_one_cpu_has_no_room_for_has_no_sum(guest):
+    spr = guest("spr")
+    spr.hold("ref-cycles:D,INST_RETIRED.PREC_DIST:D", "-C", "1")
+    steps = "start cpu=0 tick=3 cpu=1 tick=10 stop read"
+    [[lost, other]] = spr.reads("INST_RETIRED.PREC_DIST:D page-faults", steps, target=CPUS)
+    assert (lost["state"], other["state"]) == (NOT_COUNTED, COUNTED)
+
+
 def test_held_uncore_counters(guest):
     skx = guest("skx")
     skx.hold("uncore_imc_0/event=0x10/D")
@@ -159,6 +168,15 @@ def test_an_event_with_no_counter_is_not_supported(guest):
         assert all(it["state"] == NOT_SUPPORTED and "SLOTS" in it["error"] for it in slots)
     answer = spr.probe(events)
     assert (answer["status"], answer["at_fault"]) == ("no-fit", 1)
+
+
+def test_an_event_whose_bit_linux_would_drop_is_refused(guest):
+    skx = guest("skx", set="rtm=0")
+    events = "CPU_CLK_UNHALTED.THREAD_P:intx cycles"
+    [[in_tx, cycles]] = skx.reads(events, "start tick=3 stop read", flags=PARTIAL)
+    assert (in_tx["state"], cycles["count"]) == (NOT_SUPPORTED, 3 * rate("cpu", 0x3C))
+    assert "THREAD_P:intx" in in_tx["error"]
+    assert skx.probe(events, period=1000)["status"] == "unsupported"
 
 
 def test_a_refused_precision_is_named(guest):
@@ -240,6 +258,17 @@ def test_groups_of_several_pmus(guest, flags, groups):
         assert retiring["count"] / slots["count"] == pytest.approx(102 / 255, rel=0.01)
         assert cycles["running_ns"] == first["running_ns"] and wall["count"] >= 300e6
         assert imc["count"] == pytest.approx(300_000 * rate("imc", 5), rel=0.03)
+
+
+@pytest.mark.parametrize("options", [{}, {"target": CPUS}])
+def test_top_down_groups_take_turns_on_a_big_core(steady_adl, options):
+    group = ["cpu_core/topdown-retiring/", "cpu_core/TOPDOWN.SLOTS/", "cpu_atom/topdown-retiring/"]
+    words = " ".join(["--group=1", *group, "--group=2", *group])
+    [read] = steady_adl.reads(words, BOTH_TYPES, **options)
+    for retiring, slots, small in (read[:3], read[3:]):
+        assert retiring["count"] / slots["count"] == pytest.approx(102 / 255, rel=0.01)
+        assert slots["count"] == pytest.approx(100_000 * rate("cpu", 0x400), rel=0.05)
+        assert (slots["flags"], small["flags"]) == (SCALED | SOME_CORES, SOME_CORES)
 
 
 def test_thousands_of_events(guest):

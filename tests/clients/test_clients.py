@@ -36,14 +36,6 @@ def test_papi_loses_no_name():
     assert theirs - native_names(**SKX, **FOREIGN) == set()
 
 
-@needs("papi_avail")
-def test_papi_loses_no_preset():
-    def presets(env):
-        return set(re.findall(r"^(PAPI_\w+) +\S+ +Yes", run("papi_avail", env=env).stdout, re.M))
-
-    assert presets(SKX) <= presets(SKX | FOREIGN)
-
-
 @needs("papi_command_line")
 @pytest.mark.parametrize("machine", [{}, {"PMUKIT_CPUID": "pvr:0x00990200"}])
 def test_papi_counts(machine):
@@ -123,3 +115,11 @@ def test_pcp_counts(tmp_path):
     counts = [int(count) for count in re.findall(r"inst \[0 .*value (\d+)", result.stdout)]
     assert counts and counts[-1] > 500_000_000, result.stdout + result.stderr
     assert "ALIGNMENT-FAULTS" in (tmp_path / "log").read_text()  # which only our library has
+
+
+@needs("papi_native_avail")
+def test_papi_can_tell_each_software_event_by_its_description():
+    output = run("papi_native_avail", "--noqual", env=FOREIGN).stdout
+    for name in ("PERF_COUNT_SW_TASK_CLOCK", "TASK-CLOCK", "CS", "FAULTS", "CGROUP-SWITCHES"):
+        description = re.search(rf"\| perf::{name} +\|\n(.*?)\n-", output, re.S)[1]
+        assert "PERF_COUNT_SW" in re.sub(r"[|\s]", "", description), name

@@ -23,7 +23,8 @@ static bool encode(const char *event)
         !STEP(blamed(pfm_get_event_info(index, PFM_OS_NONE, &info))) ||
         !STEP(blamed(pfm_get_os_event_encoding(event, PFM_PLM3, PFM_OS_NONE, &raw))))
         return false;
-    printf("%s %s %u %llx %" PRIx64 "\n", name, info.name, attr.type, attr.config, raw.codes[0]);
+    printf("%s %s %u %" PRIx64 " %" PRIx64 "\n", name, info.name, attr.type, attr.config,
+           raw.codes[0]);
     free(raw.codes);
     free(name);
     return true;

@@ -103,7 +103,8 @@ static uint64_t try_counters(const struct pfm3_pmu *pmu, const pfmlib_event_t *e
             break;
         for (int i = 0; !pmk_placement_get(plan, i, &placement); i++)
             if (placement.event == 0 && placement.counter >= 0)
-                found |= pfm3_counter_numbers((uint64_t)1 << placement.counter);
+                found |=
+                    pfm3_counter_numbers(pfm3_current->model, (uint64_t)1 << placement.counter);
         pmk_plan_free(plan);
     }
     return found;

@@ -3,22 +3,6 @@
 
 #include <stdlib.h>
 
-uint64_t pfm3_unavailable(const struct pfm3_dispatch *dispatch)
-{
-    uint64_t numbers = 0;
-    for (unsigned n = 0; n < PFM3_REGISTERS; n++)
-        numbers |= (uint64_t)pfm_regmask_isset(&dispatch->in->pfp_unavail_pmcs, n) << n;
-    return numbers;
-}
-
-int pfm3_add_pmc(const struct pfm3_dispatch *dispatch, pfmlib_reg_t pmc)
-{
-    if (pfm_regmask_isset(&dispatch->in->pfp_unavail_pmcs, pmc.reg_num))
-        return PFMLIB_ERR_NOASSIGN;
-    dispatch->out->pfp_pmcs[dispatch->out->pfp_pmc_count++] = pmc;
-    return PFMLIB_SUCCESS;
-}
-
 static int check_input(const pfmlib_input_param_t *in)
 {
     if (!in->pfp_dfl_plm || in->pfp_event_count >= PFMLIB_MAX_PMCS)

@@ -164,15 +164,17 @@ static int find_any(const char *const *names, size_t count, pfmlib_event_t *even
 
 pfm_err_t pfm_get_cycle_event(pfmlib_event_t *event)
 {
-    static const char *const names[] = {"UNHALTED_CORE_CYCLES",      "CYCLES_NOT_IN_HALT",
-                                        "CPU_CLK_UNHALTED:THREAD_P", "CPU_CLK_UNHALTED",
-                                        "CPU_OP_CYCLES_ALL",         "CPU_CYCLES"};
+    static const char *const names[] = {"UNHALTED_CORE_CYCLES",       "CYCLES_NOT_IN_HALT",
+                                        "CPU_CLK_UNHALTED:THREAD_P",  "CPU_CLK_UNHALTED",
+                                        "CPU_OP_CYCLES_ALL",          "CPU_CYCLES",
+                                        "global_power_events:RUNNING"};
     return find_any(names, PMK_COUNT_OF(names), event);
 }
 
 pfm_err_t pfm_get_inst_retired_event(pfmlib_event_t *event)
 {
-    static const char *const names[] = {"INSTRUCTION_RETIRED", "RETIRED_INSTRUCTIONS",
-                                        "INST_RETIRED:ANY_P", "INST_RETIRED", "IA64_INST_RETIRED"};
+    static const char *const names[] = {
+        "INSTRUCTION_RETIRED", "RETIRED_INSTRUCTIONS", "INST_RETIRED:ANY_P",
+        "INST_RETIRED",        "IA64_INST_RETIRED",    "instr_retired:NBOGUSNTAG:NBOGUSTAG"};
     return find_any(names, PMK_COUNT_OF(names), event);
 }

@@ -2,7 +2,7 @@
 #ifndef PFM3_PFM3_H
 #define PFM3_PFM3_H
 
-#include "catalog/catalog.h"
+#include "api/compat.h"
 
 #include <pmukit/plan.h>
 
@@ -17,7 +17,7 @@
 #pragma GCC visibility pop
 
 /* Register numbers. On x86, fixed counters and then shared registers follow the general counters.
- */
+ * The Pentium 4 has 18 general counters and no fixed one, and its other registers start at 18. */
 enum { PFM3_FIRST_FIXED = 16, PFM3_FIRST_SHARED = 32, PFM3_REGISTERS = 64 };
 enum { PFM3_MAX_COUNTERS = PFM3_FIRST_SHARED };
 
@@ -32,6 +32,8 @@ struct pfm3_type {
     const char *native;      /* the model that the catalog detects in its place, or NULL */
     const char *pmcs, *pmds; /* as lists; NULL if the schedule tells */
     int (*dispatch)(struct pfm3_dispatch *dispatch);
+    /* For a type whose events are pmukit's: its model, or the start of the name of this CPU's. */
+    const char *family;
 };
 
 struct pfm3_mask {
@@ -64,8 +66,7 @@ struct pfm3_pmu {
     unsigned event_count;
 };
 
-/* select.c. NULL until a PMU is selected. */
-extern const struct pfm3_pmu *pfm3_current;
+/* select.c */
 const struct pfm3_type *pfm3_type_of(int number);
 const struct pfm3_type *pfm3_type_at(size_t index);
 
@@ -74,7 +75,9 @@ void pfm3_read_trace_variables(void);
 void pfm3_trace_refusal(const pmk_error *error);
 void pfm3_trace_registers(const pfmlib_output_param_t *out);
 
-/* table.c. Descriptors span `revisions`: models of one CPU, oldest first, the PMU's among them. */
+/* table.c. NULL until a PMU is selected. */
+extern const struct pfm3_pmu *pfm3_current;
+/* Descriptors span `revisions`: models of one CPU, oldest first, the PMU's among them. */
 int pfm3_build_table(struct pfm3_pmu *pmu, const char *const *revisions, size_t count);
 void pfm3_free_table(struct pfm3_pmu *pmu);
 /* Checks the descriptor and the masks. */
@@ -99,19 +102,17 @@ int pfm3_encode(const struct pfm3_pmu *pmu, const pfmlib_event_t *event, unsigne
 int pfm3_plan(const struct pfm3_pmu *pmu, const pmk_encoding *encodings, unsigned count,
               uint64_t unavailable, pmk_plan **plan);
 /* Turns the planner's set of counters into register numbers. */
-uint64_t pfm3_counter_numbers(uint64_t counters);
-/* The counters that the planner has for a model. */
-uint64_t pfm3_model_counters(const struct pmk_model *model);
-
-/* dispatch.c */
+uint64_t pfm3_counter_numbers(const struct pmk_model *model, uint64_t counters);
+/* The PMCs that the caller has ruled out. */
 uint64_t pfm3_unavailable(const struct pfm3_dispatch *dispatch);
 /* Appends a PMC, or gives NOASSIGN if it is unavailable. */
 int pfm3_add_pmc(const struct pfm3_dispatch *dispatch, pfmlib_reg_t pmc);
 
-/* x86.c and ia64.c */
+/* x86.c and ia64/ */
 void pfm3_number_x86_registers(struct pfm3_pmu *pmu);
 int pfm3_dispatch_p6(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_x86_64(struct pfm3_dispatch *dispatch);
+int pfm3_dispatch_events_alone(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_gen_ia64(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_itanium(struct pfm3_dispatch *dispatch);
 int pfm3_dispatch_itanium2(struct pfm3_dispatch *dispatch);

@@ -2,7 +2,6 @@
 #include "pfm3.h"
 
 #include "base/text.h"
-#include "plan/demand.h"
 
 static int refusal(const pmk_error *error)
 {
@@ -67,36 +66,46 @@ int pfm3_encode(const struct pfm3_pmu *pmu, const pfmlib_event_t *given, unsigne
     return status;
 }
 
-enum { GENERAL = (1 << PFM3_FIRST_FIXED) - 1, FIXED_SHIFT = PMK_FIRST_FIXED - PFM3_FIRST_FIXED };
+/* The planner numbers the fixed counters from 32. */
+enum { GENERAL = (1 << PFM3_FIRST_FIXED) - 1, FIXED_SHIFT = 32 - PFM3_FIRST_FIXED };
 
-uint64_t pfm3_counter_numbers(uint64_t counters)
+uint64_t pfm3_counter_numbers(const struct pmk_model *model, uint64_t counters)
 {
+    if (model->counters > PFM3_FIRST_FIXED)
+        return counters & UINT32_MAX;
     return (counters & GENERAL) | (counters >> FIXED_SHIFT & (uint64_t)GENERAL << PFM3_FIRST_FIXED);
 }
 
-uint64_t pfm3_model_counters(const struct pmk_model *model)
+uint64_t pfm3_unavailable(const struct pfm3_dispatch *dispatch)
 {
-    struct pmk_site site = {
-        .model = model, .schedule = pmk_schedule_of(model), .state = PMK_STATE_SMT};
-    pmk_site_prepare(&site, 0);
-    if (pmk_has_rules(site.schedule, PMK_ON_COUNTERS))
-        return site.counters;
-    return site.counters & pmk_low_bits(PMK_FIRST_FIXED + model->fixed_counters);
+    uint64_t numbers = 0;
+    for (unsigned n = 0; n < PFM3_REGISTERS; n++)
+        numbers |= (uint64_t)pfm_regmask_isset(&dispatch->in->pfp_unavail_pmcs, n) << n;
+    return numbers;
+}
+
+int pfm3_add_pmc(const struct pfm3_dispatch *dispatch, pfmlib_reg_t pmc)
+{
+    if (pfm_regmask_isset(&dispatch->in->pfp_unavail_pmcs, pmc.reg_num))
+        return PFMLIB_ERR_NOASSIGN;
+    dispatch->out->pfp_pmcs[dispatch->out->pfp_pmc_count++] = pmc;
+    return PFMLIB_SUCCESS;
 }
 
 int pfm3_plan(const struct pfm3_pmu *pmu, const pmk_encoding *encodings, unsigned count,
               uint64_t unavailable, pmk_plan **plan)
 {
     uint64_t free = pmu->counters & ~unavailable;
+    uint64_t fixed = pmu->model->counters > PFM3_FIRST_FIXED ? 0 : ~(uint64_t)GENERAL;
     int64_t addresses[PFM3_REGISTERS];
     size_t address_count = 0;
     /* Only x86 has a choice of shared registers, and only there does the schedule number them. */
-    uint64_t shared = pmu->type->pmcs ? 0 : pmu->pmcs & ~pmk_low_bits(PFM3_FIRST_SHARED);
+    uint64_t shared = pmu->type->pmcs ? 0 : pmu->pmcs & ~pmu->counters;
     for (uint64_t left = shared & unavailable; left; left &= left - 1)
         addresses[address_count++] = pmu->addresses[pmk_lowest_bit(left)];
     pmk_plan_options options = {
         .size = sizeof options,
-        .unavailable = ~((free & GENERAL) | (free & ~(uint64_t)GENERAL) << FIXED_SHIFT),
+        .unavailable = ~((free & ~fixed) | (free & fixed) << FIXED_SHIFT),
         .flags = PMK_PLAN_ONE_PASS | PMK_PLAN_BARE | PMK_PLAN_LOWEST,
         .unavailable_registers = addresses,
         .unavailable_register_count = address_count,

@@ -1,9 +1,9 @@
 /* Gives the catalog's events and unit masks their descriptors. */
 #include "pfm3.h"
 
-#include "context/context.h"
-
 #include <stdlib.h>
+
+const struct pfm3_pmu *pfm3_current;
 
 /* One event, as one revision of the CPU has it. */
 struct version {
@@ -20,15 +20,16 @@ static struct version version_at(const pmk_context *context, int pmu, int event)
 }
 
 /* Has no name if the revision lacks the event. */
-static struct version find_version(const pmk_context *context, const char *model, const char *name)
+static struct version find_version(const pmk_context *context, const char *revision,
+                                   const char *name)
 {
-    struct pmk_unit unit = pmk_unit_named_string(context, model);
+    int pmu = pmk_pmu_of_name(context, revision);
+    const struct pmk_model *model = pmk_model_of_pmu(context, pmu);
     struct pmk_input input = {name, strlen(name)};
     const struct pmk_entry *entry =
-        unit.model ? pmk_find_event(unit.model, input, pmk_whole_word(input)) : NULL;
-    if (!entry)
-        return (struct version){0};
-    return version_at(context, unit.first_pmu, (int)pmk_entry_number(unit.model, entry));
+        model ? pmk_find_event(model, input, pmk_whole_word(input)) : NULL;
+    return entry ? version_at(context, pmu, (int)pmk_entry_number(model, entry))
+                 : (struct version){0};
 }
 
 static unsigned find_mask(const struct pfm3_event *event, const pmk_umask_info *info)
@@ -72,7 +73,7 @@ static int merge_masks(struct pfm3_event *event, const struct version *version, 
 /* An event that is only a heading has the code of its first unit mask. */
 static int select_code(const struct version *version)
 {
-    const struct pmk_model *model = pmk_unit_of_pmu(version->context, version->pmu).model;
+    const struct pmk_model *model = pmk_model_of_pmu(version->context, version->pmu);
     const struct pmk_entry *entry =
         pmk_real_event(model, pmk_entry(model, (uint32_t)version->event));
     if (!(entry->flags & PMK_RULE_SETS_SELECT) && entry->umask_count)
@@ -107,13 +108,14 @@ static int add_event(struct pfm3_pmu *pmu, const struct version *newest,
 
 int pfm3_build_table(struct pfm3_pmu *pmu, const char *const *revisions, size_t count)
 {
-    struct pmk_unit newest = pmk_unit_named_string(pmu->context, revisions[count - 1]);
-    if (!newest.model || !newest.model->event_count)
+    int newest = pmk_pmu_of_name(pmu->context, revisions[count - 1]);
+    const struct pmk_model *model = pmk_model_of_pmu(pmu->context, newest);
+    if (!model || !model->event_count)
         return PFMLIB_ERR_NOTSUPP;
-    pmu->events = calloc(newest.model->event_count, sizeof *pmu->events);
+    pmu->events = calloc(model->event_count, sizeof *pmu->events);
     int status = pmu->events ? PFMLIB_SUCCESS : PFMLIB_ERR_NOMEM;
-    for (int i = 0; i < (int)newest.model->event_count && !status; i++) {
-        struct version version = version_at(pmu->context, newest.first_pmu, i);
+    for (int i = 0; i < (int)model->event_count && !status; i++) {
+        struct version version = version_at(pmu->context, newest, i);
         status = add_event(pmu, &version, revisions, count);
     }
     return status;

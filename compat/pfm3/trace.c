@@ -1,8 +1,6 @@
 /* Tracing, which is the only printing, and only on request. */
 #include "pfm3.h"
 
-#include "host/host.h"
-
 static struct {
     _Atomic bool debug, verbose, to_stdout;
     _Atomic bool from_environment;
@@ -10,7 +8,7 @@ static struct {
 
 static void read_switch(const char *name, _Atomic bool *on)
 {
-    const char *value = pmk_host_getenv(name);
+    const char *value = pmk_trusted_variable(name);
     if (!value || value[0] < '0' || value[0] > '9')
         return;
     *on = value[0] != '0';
@@ -21,7 +19,7 @@ void pfm3_read_trace_variables(void)
 {
     read_switch("LIBPFM_VERBOSE", &trace.verbose);
     read_switch("LIBPFM_DEBUG", &trace.debug);
-    trace.to_stdout = pmk_host_getenv("LIBPFM_DEBUG_STDOUT") != NULL;
+    trace.to_stdout = pmk_trusted_variable("LIBPFM_DEBUG_STDOUT") != NULL;
 }
 
 pfm_err_t pfm_set_options(pfmlib_options_t *options)

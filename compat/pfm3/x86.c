@@ -1,8 +1,7 @@
-/* Dispatch on x86: the P6 family, K8, and the CPUs that came after libpfm 3. */
+/* Dispatch on x86: the P6 family, K8, and the CPUs that have pmukit's own events. */
 #include "pfm3.h"
 
 #include "base/text.h"
-#include "catalog/schedule.h"
 
 enum { RDPMC_FIXED = 1 << 30, K8_MAX_CNT_MASK = 3, MAX_CNT_MASK = 0xff };
 
@@ -25,23 +24,23 @@ static void add_number(struct pfm3_pmu *pmu, int number, int64_t address)
  * counters all have the same one. Other registers are numbered in the schedule's order. */
 void pfm3_number_x86_registers(struct pfm3_pmu *pmu)
 {
-    const struct pmk_schedule *schedule = pmk_schedule_of(pmu->model);
-    const struct pmk_rule *first = pmk_rules(schedule, PMK_ON_REGISTER);
-    const struct pmk_rule *end = pmk_rules(schedule, PMK_ON_REGISTER + 1);
+    struct pmk_register_row row;
     pmu->pmds = pmu->counters;
-    for (const struct pmk_rule *rule = first; rule < end; rule++) {
-        for (uint64_t left = rule->test_count ? 0 : rule->on; left; left &= left - 1) {
-            uint64_t number = pfm3_counter_numbers(left & -left) & pmu->counters & ~pmu->pmcs;
-            int distance = pmk_lowest_bit(left) - pmk_lowest_bit(rule->on);
+    for (int n = 0; pmk_register_row(pmu->model, n, &row); n++) {
+        for (uint64_t left = row.by_all ? row.counters : 0; left; left &= left - 1) {
+            uint64_t number =
+                pfm3_counter_numbers(pmu->model, left & -left) & pmu->counters & ~pmu->pmcs;
+            int distance = pmk_lowest_bit(left) - pmk_lowest_bit(row.counters);
             if (number)
-                add_number(pmu, pmk_lowest_bit(number),
-                           rule->address + (int64_t)distance * rule->step);
+                add_number(pmu, pmk_lowest_bit(number), row.address + (int64_t)distance * row.step);
         }
     }
-    int next = PFM3_FIRST_SHARED;
-    for (const struct pmk_rule *rule = first; rule < end && next < PFM3_REGISTERS; rule++)
-        if (pfm3_counter_numbers(rule->on) & pmu->counters && pmc_at(pmu, rule->address) < 0)
-            add_number(pmu, next++, rule->address);
+    int general = pmu->model->counters;
+    int next = general > PFM3_FIRST_FIXED ? general : PFM3_FIRST_SHARED;
+    for (int n = 0; next < PFM3_REGISTERS && pmk_register_row(pmu->model, n, &row); n++)
+        if (pfm3_counter_numbers(pmu->model, row.counters) & pmu->counters &&
+            pmc_at(pmu, row.address) < 0)
+            add_number(pmu, next++, row.address);
 }
 
 static pfmlib_reg_t make_pmc(int number, const pmk_register_info *info)
@@ -57,21 +56,26 @@ static int write_counter(const struct pfm3_dispatch *dispatch, const pmk_plan *p
                          const pmk_placement *placement)
 {
     pfmlib_output_param_t *out = dispatch->out;
-    pmk_register_info info = {.size = sizeof info};
-    if (placement->counter < 0 || pmk_register_get(plan, index, 0, &info) ||
-        info.address == PMK_ADDRESS_UNKNOWN)
+    if (placement->counter < 0)
+        return PFMLIB_ERR_NOTSUPP;
+    int number = pmk_lowest_bit(
+        pfm3_counter_numbers(dispatch->pmu->model, (uint64_t)1 << placement->counter));
+    pmk_register_info info = {.size = sizeof info, .address = PMK_ADDRESS_UNKNOWN};
+    for (int n = 0; info.address != dispatch->pmu->addresses[number]; n++)
+        if (pmk_register_get(plan, index, n, &info))
+            return PFMLIB_ERR_NOTSUPP;
+    if (info.address == PMK_ADDRESS_UNKNOWN)
         return PFMLIB_ERR_NOTSUPP;
     unsigned at = (unsigned)placement->event;
     if (placement->event < 0) {
         at = out->pfp_pmc_count++;
         out->pfp_pmd_count++;
     }
-    int number = pmk_lowest_bit(pfm3_counter_numbers((uint64_t)1 << placement->counter));
     out->pfp_pmcs[at] = make_pmc(number, &info);
     out->pfp_pmds[at] = (pfmlib_reg_t){
         .reg_addr = (uint64_t)placement->counter_address,
         .reg_num = (unsigned)number,
-        .reg_alt_addr = number < PFM3_FIRST_FIXED
+        .reg_alt_addr = placement->counter == number
                             ? (unsigned long)number
                             : RDPMC_FIXED | (unsigned long)(number - PFM3_FIRST_FIXED),
     };
@@ -91,7 +95,7 @@ static int add_other_registers(const struct pfm3_dispatch *dispatch, const pmk_p
 {
     pmk_register_info info = {.size = sizeof info};
     int status = PFMLIB_SUCCESS;
-    for (int n = 1; !status && !pmk_register_get(plan, index, n, &info); n++) {
+    for (int n = 0; !status && !pmk_register_get(plan, index, n, &info); n++) {
         int number = pmc_at(dispatch->pmu, info.address);
         if (number < 0 || info.address == PMK_ADDRESS_UNKNOWN)
             return PFMLIB_ERR_NOTSUPP;
@@ -222,4 +226,11 @@ int pfm3_dispatch_x86_64(struct pfm3_dispatch *dispatch)
     if (!dispatch->model_out)
         return PFMLIB_ERR_INVAL;
     return dispatch->pmu->classic ? PFMLIB_ERR_BADHOST : PFMLIB_ERR_NOTSUPP;
+}
+
+/* libpfm 3 has structs of parameters for these types that we lack, and to read one as another would
+ * set the wrong bits. */
+int pfm3_dispatch_events_alone(struct pfm3_dispatch *dispatch)
+{
+    return dispatch->model_in ? PFMLIB_ERR_NOTSUPP : pfm3_dispatch_x86_64(dispatch);
 }

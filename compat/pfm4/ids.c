@@ -4,7 +4,8 @@
  * programs do not walk to, borrows one. An id is handed out when it is first needed, and stays. */
 #include "pfm4.h"
 
-#include "context/host.h"
+#include "api/compat.h"
+#include "base/library_lock.h"
 
 #include <string.h>
 
@@ -18,7 +19,6 @@ static const uint16_t spare_ids[] = {PFM4_SPARE_IDS};
 static _Atomic uint16_t id_of[MAX_PMUS];     /* of the PMUs in use; 0 until then */
 static _Atomic uint16_t pmu_at[PFM_PMU_MAX]; /* plus 1 */
 static atomic_bool from_sysfs[PFM_PMU_MAX];
-static atomic_bool complete; /* pmu_at has every PMU that owns an id */
 
 /* A model takes the id of the one that libpfm4 knows it as, and a pack's that of the one it hides.
  */
@@ -38,7 +38,7 @@ int pmk_pfm4_own_id(const pmk_context *context, const pmk_pmu_info *info)
     return 0;
 }
 
-static void list_owners(const pmk_context *context)
+void pmk_pfm4_list_owners(const pmk_context *context)
 {
     for (int pmu = 0; pmu < pmk_pmu_count(context) && pmu < MAX_PMUS; pmu++) {
         int id = pmk_pfm4_info(context, pmu).pfm4_id;
@@ -47,7 +47,7 @@ static void list_owners(const pmk_context *context)
     }
 }
 
-static bool is_taken(int id)
+bool pmk_pfm4_is_taken(int id)
 {
     return pmu_at[id] && id_of[pmu_at[id] - 1] == id;
 }
@@ -58,11 +58,11 @@ static int borrow_id(const pmk_context *context)
     for (size_t i = 0; i < sizeof spare_ids / sizeof *spare_ids; i++)
         if (!pmu_at[spare_ids[i]])
             return spare_ids[i];
-    list_owners(context);
+    pmk_pfm4_list_owners(context);
     const char *arch = pmk_pfm4_info(context, pmk_pmu_present(context, 0)).arch;
     int absent = 0;
     for (int id = 1; id < PFM_PMU_MAX; id++) {
-        if (!pmu_at[id] || is_taken(id))
+        if (!pmu_at[id] || pmk_pfm4_is_taken(id))
             continue;
         pmk_pmu_info owner = pmk_pfm4_info(context, pmu_at[id] - 1);
         if (owner.flags & PMK_PMU_PRESENT)
@@ -82,7 +82,7 @@ static void assign(const pmk_context *context, int pmu)
     bool present = info.flags & PMK_PMU_PRESENT;
     int id = present ? pmk_pfm4_own_id(context, &info) : info.pfm4_id;
     if (id <= 0 || id >= (present && info.kind == PMK_KIND_CORE ? OLD_PMU_MAX : PFM_PMU_MAX) ||
-        is_taken(id))
+        pmk_pfm4_is_taken(id))
         id = borrow_id(context);
     if (id) {
         from_sysfs[id] = info.flags & PMK_PMU_FROM_KERNEL;
@@ -111,17 +111,15 @@ static void assign_cores(const pmk_context *context)
 
 __attribute__((noinline)) static int first_id(const pmk_context *context, int pmu)
 {
-    const struct pmk_host *host = pmk_host_of(context);
-    pmk_pfm4_lock();
-    uint32_t mark = pmk_exhaustion_mark(host);
+    pmk_lock_library();
+    uint32_t mark = pmk_failure_mark(context);
     pmk_pmu_info info = pmk_pfm4_info(context, pmu);
     if (!info.pfm4_id || info.kind != PMK_KIND_OS)
         assign_cores(context);
-    if (!pmk_exhaustion_since(host, mark))
+    if (!pmk_failure_since(context, mark))
         assign(context, pmu);
-    pmk_pfm4_unlock();
-    return id_of[pmu] ? id_of[pmu]
-                      : pmk_pfm4_error(pmk_check_exhaustion(host, mark, PMK_ERR_LIMIT, NULL), "");
+    pmk_unlock_library();
+    return id_of[pmu] ? id_of[pmu] : pmk_pfm4_failure_since(context, mark, PFM_ERR_TOOMANY);
 }
 
 int pmk_pfm4_index(const pmk_context *context, int pmu, int event)
@@ -134,17 +132,8 @@ int pmk_pfm4_index(const pmk_context *context, int pmu, int event)
     return id << PMK_PFM4_EVENT_BITS | (event > 0 ? event : 0);
 }
 
-int pmk_pfm4_pmu(const pmk_context *context, int id)
+int pmk_pfm4_holder(int id)
 {
-    if (!complete && !is_taken(id)) {
-        pmk_pfm4_lock();
-        uint32_t mark = pmk_exhaustion_mark(pmk_host_of(context));
-        if (!complete)
-            pmk_pfm4_list_present(context);
-        list_owners(context);
-        complete = complete || !pmk_exhaustion_since(pmk_host_of(context), mark);
-        pmk_pfm4_unlock();
-    }
     return pmu_at[id] - 1;
 }
 
@@ -166,5 +155,4 @@ void pmk_pfm4_forget_ids(const pmk_context *context)
         pmu_at[id] = 0;
         from_sysfs[id] = false;
     }
-    complete = false;
 }

@@ -1,7 +1,7 @@
 /* Walking PMUs, events and attributes. */
 #include "pfm4.h"
 
-#include "context/host.h"
+#include "api/compat.h"
 
 #include <pmukit/host.h>
 #include <string.h>
@@ -102,14 +102,11 @@ pfm_err_t pfm_get_pmu_info(pfm_pmu_t id, pfm_pmu_info_t *info)
         return PFM_ERR_NOINIT;
     if ((unsigned)id >= PFM_PMU_MAX || !info || !pmk_pfm4_size_fits(info, info->size, sizeof *info))
         return PFM_ERR_INVAL;
-    const struct pmk_host *host = pmk_host_of(state->context);
-    uint32_t mark = pmk_exhaustion_mark(host);
+    uint32_t mark = pmk_failure_mark(state->context);
     int pmu = pmk_pfm4_pmu(state->context, (int)id);
     if (pmu >= 0)
         describe_pmu(state->context, pmu, (int)id, info);
-    pmk_status status =
-        pmk_check_exhaustion(host, mark, pmu < 0 ? PMK_ERR_UNSUPPORTED : PMK_OK, NULL);
-    return status ? pmk_pfm4_error(status, "") : PFM_SUCCESS;
+    return pmk_pfm4_failure_since(state->context, mark, pmu < 0 ? PFM_ERR_NOTSUPP : PFM_SUCCESS);
 }
 
 /* The build has checked the tables already. */

@@ -1,26 +1,15 @@
-/* Starting and stopping the library, and its error codes. */
+/* Starting and stopping the library. */
 #include "pfm4.h"
 
+#include "api/compat.h"
 #include "base/library_lock.h"
 #include "base/unload.h"
-#include "host/host.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 _Atomic(const struct pmk_pfm4 *) pmk_pfm4_state;
 static struct pmk_pfm4 state;
-
-/* Held only while starting and while handing out ids, so waiting is rare. */
-void pmk_pfm4_lock(void)
-{
-    pmk_lock_library();
-}
-
-void pmk_pfm4_unlock(void)
-{
-    pmk_unlock_library();
-}
 
 static bool is_on(const char *variable)
 {
@@ -46,7 +35,7 @@ static pfm_err_t start(void)
         .size = sizeof options,
         .pmu = getenv("LIBPFM_FORCE_PMU"),
         .disabled_pmus = getenv("LIBPFM_DISABLED_PMUS"),
-        .cpuinfo = pmk_host_getenv("LIBPFM_PROC_CPUINFO"),
+        .cpuinfo = pmk_trusted_variable("LIBPFM_PROC_CPUINFO"),
         .flags = PMK_CONTEXT_ONLY_PMU,
     };
     if (options.pmu) {
@@ -72,20 +61,21 @@ static pfm_err_t start(void)
 
 pfm_err_t pfm_initialize(void)
 {
-    pmk_pfm4_lock();
+    pmk_lock_library();
     pfm_err_t result = pmk_pfm4_get() ? PFM_SUCCESS : start();
-    pmk_pfm4_unlock();
+    pmk_unlock_library();
     return result;
 }
 
 static void stop(void)
 {
-    pmk_pfm4_lock();
+    pmk_lock_library();
     if (atomic_exchange(&pmk_pfm4_state, NULL)) {
         pmk_pfm4_forget_ids(state.context);
+        pmk_pfm4_forget_listing();
         pmk_context_free(state.context);
     }
-    pmk_pfm4_unlock();
+    pmk_unlock_library();
 }
 
 void pfm_terminate(void)
@@ -103,66 +93,4 @@ __attribute__((destructor)) static void free_if_unloaded(void)
 int pfm_get_version(void)
 {
     return LIBPFM_VERSION;
-}
-
-/* Programs and scripts match these texts, so they are part of the interface. */
-const char *pfm_strerror(int code)
-{
-    static const char texts[][48] = {
-        "success",
-        "not supported",
-        "invalid parameters",
-        "pfmlib not initialized",
-        "event not found",
-        "invalid combination of model specific features",
-        "invalid or missing unit mask",
-        "out of memory",
-        "invalid event attribute",
-        "invalid event attribute value",
-        "attribute value already set",
-        "too many parameters",
-        "parameter is too small",
-    };
-    return code <= 0 && code >= PFM_ERR_TOOSMALL ? texts[-code] : "unknown error code";
-}
-
-/* libpfm4 splits a string at its first "::", wherever that is, and takes the left for a PMU. */
-static bool has_late_prefix(const char *event)
-{
-    const char *split = strstr(event, "::");
-    return split && strcspn(event, ":.") < (size_t)(split - event);
-}
-
-pfm_err_t pmk_pfm4_error(pmk_status status, const char *event)
-{
-    if (strpbrk(event, ", \t\n"))
-        return PFM_ERR_INVAL;
-    if (has_late_prefix(event))
-        return PFM_ERR_NOTFOUND;
-    switch (status) {
-    case PMK_ERR_ARGUMENT:
-        return PFM_ERR_INVAL;
-    case PMK_ERR_NO_MEMORY:
-        return PFM_ERR_NOMEM;
-    case PMK_ERR_LIMIT:
-        return PFM_ERR_TOOMANY;
-    case PMK_ERR_TOO_SMALL:
-        return PFM_ERR_TOOSMALL;
-    case PMK_ERR_UNSUPPORTED:
-    case PMK_ERR_SYSTEM:
-        return PFM_ERR_NOTSUPP;
-    case PMK_ERR_UNKNOWN_ATTRIBUTE:
-    case PMK_ERR_NEEDS_MODIFIER:
-        return PFM_ERR_ATTR;
-    case PMK_ERR_NEEDS_UMASK:
-        return PFM_ERR_UMASK;
-    case PMK_ERR_CONFLICT:
-        return PFM_ERR_FEATCOMB;
-    case PMK_ERR_VALUE:
-        return PFM_ERR_ATTR_VAL;
-    case PMK_ERR_ALREADY_SET:
-        return PFM_ERR_ATTR_SET;
-    default:
-        return PFM_ERR_NOTFOUND;
-    }
 }

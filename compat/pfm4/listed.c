@@ -5,9 +5,8 @@
  * only while they stay within both. */
 #include "pfm4.h"
 
-#include "context/host.h"
-#include "host/facts.h"
-#include "host/sysfs.h"
+#include "api/compat.h"
+#include "base/library_lock.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -95,21 +94,6 @@ static void list_models(const pmk_context *context, struct load *load)
         list_boxes(context, &optional[i], load);
 }
 
-static bool count_file(void *count, const char *name)
-{
-    (void)name;
-    return ++*(int *)count <= FEW_EVENT_FILES;
-}
-
-static bool has_few_events(const pmk_context *context, const char *name)
-{
-    char path[sizeof PMK_PMU_FOLDER + PMK_KERNEL_NAME_SIZE + sizeof "/events"];
-    int count = 0;
-    snprintf(path, sizeof path, PMK_PMU_FOLDER "/%s/events", name);
-    pmk_host_list(pmk_host_of(context), path, count_file, &count);
-    return count && count <= FEW_EVENT_FILES;
-}
-
 static bool has_model(const pmk_context *context, const char *name)
 {
     for (int n = 0, pmu; (pmu = pmk_pmu_present(context, n)) >= 0; n++) {
@@ -120,32 +104,51 @@ static bool has_model(const pmk_context *context, const char *name)
     return false;
 }
 
-/* Those that only the kernel describes, such as `msr`, unless they are numbered boxes. */
-static void list_sysfs(const pmk_context *context, struct load load)
+struct listing {
+    const pmk_context *context;
+    struct load load;
+};
+
+/* One that only the kernel describes, such as `msr`, unless it is a numbered box. */
+static void list_kernel_pmu(void *state, const char *name)
 {
-    struct pmk_names names;
-    pmk_host_list_names(pmk_host_of(context), PMK_PMU_FOLDER, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        int pmu;
-        if (isdigit((unsigned char)name[strlen(name) - 1]) || pmk_is_disabled(context, name) ||
-            !has_few_events(context, name) || has_model(context, name) ||
-            pmk_pmu_find(context, name, &pmu, NULL))
-            continue;
-        pmk_pmu_info info = pmk_pfm4_info(context, pmu);
-        if (!(info.flags & PMK_PMU_FROM_KERNEL) || info.kind == PMK_KIND_CORE)
-            continue;
-        load = sum(load, load_of(&info));
-        if (info.kind != PMK_KIND_UNCORE || fits(load))
-            pmk_pfm4_assign_present(context, pmu);
-    }
-    pmk_names_free(&names);
+    struct listing *it = state;
+    int pmu;
+    if (isdigit((unsigned char)name[strlen(name) - 1]) || has_model(it->context, name) ||
+        pmk_pmu_find(it->context, name, &pmu, NULL))
+        return;
+    pmk_pmu_info info = pmk_pfm4_info(it->context, pmu);
+    if (!(info.flags & PMK_PMU_FROM_KERNEL) || info.kind == PMK_KIND_CORE)
+        return;
+    it->load = sum(it->load, load_of(&info));
+    if (info.kind != PMK_KIND_UNCORE || fits(it->load))
+        pmk_pfm4_assign_present(it->context, pmu);
 }
 
-void pmk_pfm4_list_present(const pmk_context *context)
+static atomic_bool complete; /* every PMU that a walk should find has its id */
+
+static void list_all(const pmk_context *context)
 {
-    struct load load = {0};
-    list_models(context, &load);
-    if (!pmk_host_is_imagined(pmk_host_of(context)))
-        list_sysfs(context, load);
+    struct listing listing = {.context = context};
+    uint32_t mark = pmk_failure_mark(context);
+    list_models(context, &listing.load);
+    pmk_visit_small_kernel_pmus(context, FEW_EVENT_FILES, list_kernel_pmu, &listing);
+    pmk_pfm4_list_owners(context);
+    complete = !pmk_failure_since(context, mark);
+}
+
+int pmk_pfm4_pmu(const pmk_context *context, int id)
+{
+    if (!complete && !pmk_pfm4_is_taken(id)) {
+        pmk_lock_library();
+        if (!complete)
+            list_all(context);
+        pmk_unlock_library();
+    }
+    return pmk_pfm4_holder(id);
+}
+
+void pmk_pfm4_forget_listing(void)
+{
+    complete = false;
 }

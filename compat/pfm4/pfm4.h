@@ -24,11 +24,11 @@ static inline const struct pmk_pfm4 *pmk_pfm4_get(void)
     return atomic_load_explicit(&pmk_pfm4_state, memory_order_acquire);
 }
 
-void pmk_pfm4_lock(void);
-void pmk_pfm4_unlock(void);
-
-/* libpfm4's code for a refusal of `event`. */
+/* errors.c. libpfm4's code for a refusal of `event`. */
 __attribute__((cold)) pfm_err_t pmk_pfm4_error(pmk_status status, const char *event);
+
+/* The code for a want of memory or descriptors since `mark`, if there was one. */
+pfm_err_t pmk_pfm4_failure_since(const pmk_context *context, uint32_t mark, pfm_err_t otherwise);
 
 /* Whether the `size` that a caller's struct claims is one that we can serve: 0, ours, or larger
  * with nothing but zeros past ours. */
@@ -58,8 +58,9 @@ enum { PMK_PFM4_EVENT_BITS = 21 };
 /* The event's index, or PFM_ERR_TOOMANY if no id is left for its PMU. */
 int pmk_pfm4_index(const pmk_context *context, int pmu, int event);
 
-/* The PMU that is shown under `id`, or -1. */
-int pmk_pfm4_pmu(const pmk_context *context, int id);
+/* The PMU that has `id` so far, or -1; and whether a PMU in use has it, which then keeps it. */
+int pmk_pfm4_holder(int id);
+bool pmk_pfm4_is_taken(int id);
 
 /* Whether `id` is the one under which the PMU is present. */
 bool pmk_pfm4_is_shown_at(int pmu, int id);
@@ -70,12 +71,14 @@ bool pmk_pfm4_is_from_sysfs(int id);
 /* The id under which libpfm4 has this PMU, or 0. */
 int pmk_pfm4_own_id(const pmk_context *context, const pmk_pmu_info *info);
 
-/* The caller of these holds the lock. */
+/* The caller of these holds the library's lock. */
+void pmk_pfm4_list_owners(const pmk_context *context);
 void pmk_pfm4_assign_present(const pmk_context *context, int pmu);
 void pmk_pfm4_forget_ids(const pmk_context *context);
 
-/* listed.c. Gives an id to each PMU that a walk should find. The caller holds the lock. */
-void pmk_pfm4_list_present(const pmk_context *context);
+/* listed.c. The PMU that is shown under `id`, or -1. */
+int pmk_pfm4_pmu(const pmk_context *context, int id);
+void pmk_pfm4_forget_listing(void);
 
 /* verbose.c */
 void pmk_pfm4_log_start(const struct pmk_pfm4 *state);

@@ -1,8 +1,8 @@
 /* One of pmc(3)'s counters, on the counting API. */
 #include "internal.h"
 
+#include "api/compat.h"
 #include "base/text.h"
-#include "host/exhaustion.h"
 
 #include <errno.h>
 
@@ -20,7 +20,7 @@ static int to_errno(const pmk_error *error)
     }
     if (error->system_error == EBUSY || error->system_error == ENOSPC)
         return EBUSY;
-    return pmk_is_exhaustion(error->system_error) ? error->system_error : ENODEV;
+    return pmk_is_want_of_resources(error->system_error) ? error->system_error : ENODEV;
 }
 
 static int open_set(const pmk_context *context, const char *event, uint32_t flags,

@@ -1,8 +1,8 @@
 /* The names of the machine's class, and the event string that each stands for. */
 #include "internal.h"
 
+#include "api/compat.h"
 #include "base/text.h"
-#include "context/host.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -87,11 +87,10 @@ int pmk_pmc_choose(const struct pmk_pmc_machine *machine, const char *name,
                    struct pmk_pmc_choice *choice)
 {
     *choice = (struct pmk_pmc_choice){0};
-    const struct pmk_host *host = pmk_host_of(machine->context);
-    uint32_t mark = pmk_exhaustion_mark(host);
+    uint32_t mark = pmk_failure_mark(machine->context);
     int failure = machine->class->model ? choose_in_class(machine, name, choice)
                                         : choose_generic(machine, name, choice);
-    int exhaustion = pmk_exhaustion_since(host, mark);
+    int exhaustion = pmk_failure_since(machine->context, mark);
     return exhaustion ? exhaustion : failure;
 }
 
@@ -164,14 +163,13 @@ static void add_all(struct listing *listing)
 
 struct pmc_event *pmk_pmc_list_events(const struct pmk_pmc_machine *machine)
 {
-    const struct pmk_host *host = pmk_host_of(machine->context);
-    uint32_t mark = pmk_exhaustion_mark(host);
+    uint32_t mark = pmk_failure_mark(machine->context);
     struct listing size = {.machine = machine};
     add_all(&size);
     struct pmc_event *events = calloc(1, (size.count + 1) * sizeof *events + size.name_bytes);
     if (events)
         add_all(&(struct listing){machine, events, (char *)(events + size.count + 1), 0, 0, &size});
-    if (!pmk_exhaustion_since(host, mark))
+    if (!pmk_failure_since(machine->context, mark))
         return events;
     free(events);
     return NULL;

@@ -159,3 +159,42 @@ def test_the_command_encodes_itanium_events():
 )
 def test_the_command_plans_itanium_events(model, events, passes):
     assert len(pmukit_json("plan", "--pmu", model, *events.split())["passes"]) == passes
+
+
+@pytest.mark.parametrize(
+    ("number", "event", "select", "counters"),
+    [
+        (34, "LAST_LEVEL_CACHE_MISSES", 0x51412E, 2),
+        (36, "L1D_REPL", 0x510F45, 5),
+        (39, "ICACHE:MISSES", 0x510280, 5),
+        (40, "L2_RQSTS:MISS", 0x51AA24, 7),
+        (41, "L2_RQSTS:MISS", 0x51AA24, 7),
+        (63, "LLC_MISSES", 0x51412E, None),
+    ],
+)
+def test_a_forced_intel_type_has_that_cpus_events(number, event, select, counters):
+    assert pfm.initialize(LIBPFM_FORCE_PMU=str(number)) == 0
+    assert pfm.get("pfm_get_pmu_type") == number
+    assert counters in (None, pfm.get("pfm_get_num_counters"))
+    assert addresses(pfm.dispatch([event]))[0] == (0x186, select)
+    assert pfm.dispatch([event], "amd64", {"flags": 0})["rc"] == pfm.NOTSUPP
+
+
+def test_a_forced_family_takes_this_cpus_variant():
+    event = "OFFCORE_RESPONSE_0:DMND_RFO:REMOTE_DRAM"
+    for cpuid, response in (("GenuineIntel-6-2C-2", 0x2002), (SKYLAKE, 0x4002)):
+        assert pfm.initialize(LIBPFM_FORCE_PMU="41", PMUKIT_CPUID=cpuid) == 0
+        assert dict(addresses(pfm.dispatch([event])))[0x1A6] == response
+
+
+def test_a_pentium_4_event_gets_a_cccr_and_an_escr():
+    assert pfm.initialize(LIBPFM_FORCE_PMU="33") == 0
+    assert pfm.numbers("pfm_get_impl_counters") == list(range(18))
+    answer = pfm.dispatch(["instr_retired:NBOGUSNTAG"], unavail=range(12, 16))
+    assert addresses(answer) == [(0x370, 0x39000), (0x3B8, 0x4000205)]
+    assert answer["pmds"] == [[16, 0x310, 16]]
+    first_escr = answer["pmcs"][1][0]
+    moved = pfm.dispatch(["instr_retired:NBOGUSNTAG"], unavail=[first_escr])
+    assert [address for address, _ in addresses(moved)] == [0x36E, 0x3B9]
+    replays = dict(addresses(pfm.dispatch(["replay_event:L2_LD_MISS"])))
+    assert (replays[0x3F1], replays[0x3F2]) == (0x1000002, 1)

@@ -56,6 +56,7 @@ def test_model_facts(model, number, name, width, counts, cycles):
         ("GenuineIntel-6-5-1", 38),
         ("GenuineIntel-6-8-1", 32),
         ("GenuineIntel-6-D-1", 35),
+        ("GenuineIntel-15-4-1", 33),
     ],
 )
 def test_detection(cpuid, number):
@@ -65,8 +66,8 @@ def test_detection(cpuid, number):
 
 @pytest.mark.parametrize(
     "variables",
-    [{"LIBPFM_FORCE_PMU": it} for it in ("0", "33", "-1", "skl", "3,1", "16,", "9" * 30)]
-    + [{"PMUKIT_CPUID": it} for it in ("GenuineIntel-15-4-1", "0x410fd490", "nonsense")],
+    [{"LIBPFM_FORCE_PMU": it} for it in ("0", "42", "-1", "skl", "3,1", "16,", "9" * 30)]
+    + [{"PMUKIT_CPUID": it} for it in ("0x410fd490", "nonsense")],
 )
 def test_a_failed_selection_keeps_the_old_pmu(variables):
     pfm.select("itanium")
@@ -74,7 +75,7 @@ def test_a_failed_selection_keeps_the_old_pmu(variables):
     assert pfm.text("pfm_get_pmu_name") == "itanium"
 
 
-@pytest.mark.parametrize("number", [1, 2, 3, 4, 16, 32, 35, 37, 38])
+@pytest.mark.parametrize("number", [1, 2, 3, 4, 16, *range(32, 42), 63])
 def test_a_forced_pmu_can_dispatch(number):
     assert lib.pfm_force_pmu(number) == lib.pfm_is_pmu_supported(number) == 0
     assert pfm.dispatch([pfm.get("pfm_get_cycle_event", kind=pfm.Event)])["rc"] == 0

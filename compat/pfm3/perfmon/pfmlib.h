@@ -55,7 +55,8 @@ extern "C" {
 #define PFMLIB_INTEL_PII_PMU 38
 /* pmukit's own: an Intel CPU after the P6 family. It takes the parameters of pfmlib_amd64.h. */
 #define PFMLIB_INTEL_X86_64_PMU 62
-/* These types are never selected: their CPUs are PFMLIB_INTEL_X86_64_PMU, but for the Pentium 4. */
+/* These types take no parameters of their own. All but the Pentium 4 are selected only by force:
+ * their CPUs are detected as PFMLIB_INTEL_X86_64_PMU, which takes parameters. */
 #define PFMLIB_PENTIUM4_PMU 33
 #define PFMLIB_COREDUO_PMU 34
 #define PFMLIB_CORE_PMU 36

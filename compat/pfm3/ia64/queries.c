@@ -1,45 +1,5 @@
-/* What the data says of an Itanium event, and the calls that pass it on. */
+/* The calls that ask about an Itanium event, whichever PMU is current. */
 #include "ia64.h"
-
-#include "event/event.h"
-#include "plan/rules.h"
-
-int pfm3_unit_register(const struct pmk_model *model, enum pfm3_unit unit)
-{
-    static const char fields[][12] = {"iear_plm", "dear_plm", "btb_plm"};
-    const struct pmk_field *field = pfm3_field(model, fields[unit]);
-    return field ? field->owner : -1;
-}
-
-bool pfm3_turns_on(const struct pmk_model *model, const struct pmk_entry *event,
-                   enum pfm3_unit unit)
-{
-    int number = pfm3_unit_register(model, unit);
-    return number >= 0 && event->registers >> number & 1;
-}
-
-unsigned pfm3_ear_mode(const struct pmk_model *model, const struct pmk_entry *event)
-{
-    if (pfm3_turns_on(model, event, PFM3_DEAR))
-        return pfm3_take(model, event, "dear_mode");
-    return pfm3_field(model, "iear_cache") ? !pfm3_take(model, event, "iear_cache")
-                                           : pfm3_take(model, event, "iear_tlb");
-}
-
-int pfm3_claim(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
-{
-    uint64_t perf[PMK_TO_COUNT];
-    const uint64_t *bits = pmk_entry_bits(model, event);
-    pmk_move_to_perf(model, false, bits, event->registers, perf);
-    struct pmk_words words = {{0}};
-    memcpy(words.at, bits, PMK_WORDS * sizeof *bits);
-    memcpy(words.at + PMK_WORD_CONFIG, perf, PMK_TO_TYPE * sizeof *perf);
-    const struct pmk_schedule *schedule = pmk_schedule_of(model);
-    PMK_EACH_RULE(rule, schedule, PMK_ON_SHARE, &words)
-    if (!strncmp(pmk_at(schedule, rule->name), name, strlen(name)))
-        return (int)pmk_rule_value(schedule, rule, &words);
-    return -1;
-}
 
 /* A descriptor of one model, whichever is current. `event` is NULL for a bad one. */
 struct query {
@@ -87,16 +47,16 @@ static unsigned umask_of(struct query it)
 
 static int group_of(struct query it)
 {
-    if (pfm3_claim(it.model, it.event, PFM3_L1_SET) >= 0)
+    if (pmk_shared_value(it.model, it.event, PFM3_L1_SET) >= 0)
         return PFMLIB_ITA2_EVT_L1_CACHE_GRP;
-    return pfm3_claim(it.model, it.event, PFM3_L2_SET) >= 0 ? PFMLIB_ITA2_EVT_L2_CACHE_GRP
-                                                            : PFMLIB_ITA2_EVT_NO_GRP;
+    return pmk_shared_value(it.model, it.event, PFM3_L2_SET) >= 0 ? PFMLIB_ITA2_EVT_L2_CACHE_GRP
+                                                                  : PFMLIB_ITA2_EVT_NO_GRP;
 }
 
 static int set_of(struct query it)
 {
-    int set = pfm3_claim(it.model, it.event, PFM3_L1_SET);
-    return set >= 0 ? set : pfm3_claim(it.model, it.event, PFM3_L2_SET);
+    int set = pmk_shared_value(it.model, it.event, PFM3_L1_SET);
+    return set >= 0 ? set : pmk_shared_value(it.model, it.event, PFM3_L2_SET);
 }
 
 /* Each model has the same calls under its own prefix. `answer` may use the query `it`. */

@@ -21,7 +21,7 @@ static int check_qualifiers(const struct pfm3_ia64 *ia64)
 
 static int claim(const struct pfm3_ia64 *ia64, unsigned i, const char *name)
 {
-    return pfm3_claim(ia64->model, pfm3_listed(ia64, i), name);
+    return pmk_shared_value(ia64->model, pfm3_listed(ia64, i), name);
 }
 
 static bool differ(int a, int b)

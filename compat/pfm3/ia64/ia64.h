@@ -59,8 +59,6 @@ bool pfm3_turns_on(const struct pmk_model *model, const struct pmk_entry *event,
                    enum pfm3_unit unit);
 /* The mode of an EAR event. */
 unsigned pfm3_ear_mode(const struct pmk_model *model, const struct pmk_entry *event);
-/* The value of the event's first `share` rule whose name starts with `name`, or -1. */
-int pfm3_claim(const struct pmk_model *model, const struct pmk_entry *event, const char *name);
 
 #define PFM3_L1_SET "the L1 event set"
 #define PFM3_L2_SET "the L2 event set"

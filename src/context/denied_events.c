@@ -2,6 +2,8 @@
 #include "catalog/driver.h"
 #include "context/devices.h"
 
+#include <stdlib.h>
+
 /* Whether `event` is the event `plain` of CPUID's list, or has a unit mask with the same bits. */
 static bool is_named_by(const struct pmk_model *model, const struct pmk_entry *event,
                         const struct pmk_entry *plain)
@@ -71,9 +73,30 @@ static bool is_unlisted(const pmk_context *context, int pmu, const struct pmk_mo
     return false;
 }
 
+/* A named event of `perf` that has a raw code is one that only some core PMUs have. Another core
+ * may list the same name with another event select. */
+static bool core_lacks(const pmk_context *context, const struct pmk_model *model,
+                       const struct pmk_entry *event)
+{
+    uint64_t words[PMK_TO_COUNT];
+    pmk_move_to_perf(model, false, pmk_entry_bits(model, event), model->always_registers, words);
+    if (words[PMK_TO_TYPE] != PMK_TYPE_RAW || model->traits & PMK_TRAIT_RAW_CODES)
+        return false;
+    char file[sizeof "events/" + PMK_MAX_NAME_LENGTH], terms[128];
+    struct pmk_text text = pmk_text_start(file, sizeof file);
+    pmk_text_addf(&text, "events/%s", pmk_entry_name(model, event));
+    if (pmk_host_read_pmu(&context->host, "cpu", file, terms, sizeof terms) &&
+        pmk_host_read_pmu(&context->host, "cpu_core", file, terms, sizeof terms))
+        return true;
+    const char *select = strstr(terms, "event=");
+    return select && strtoull(select + strlen("event="), NULL, 0) != (words[PMK_TO_CONFIG] & 0xff);
+}
+
 bool pmk_event_is_denied(const pmk_context *context, int pmu, const struct pmk_model *model,
                          const struct pmk_entry *event)
 {
+    if (model->kind == PMK_KIND_OS)
+        return core_lacks(context, model, event);
     if (model->traits & PMK_TRAIT_LISTED_EVENTS)
         return is_unlisted(context, pmu, model, event);
     return model->traits & PMK_TRAIT_CPUID_EVENTS && is_denied_by_cpuid(context, pmu, model, event);

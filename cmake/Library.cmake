@@ -35,6 +35,19 @@ function(pmukit_limit_exports target map)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map})
 endfunction()
 
+# See Archive.cmake. A toolchain that has its own command for archives keeps what that makes.
+function(pmukit_name_members_apart target objects)
+  if(CMAKE_C_CREATE_STATIC_LIBRARY)
+    return()
+  endif()
+  set(list ${CMAKE_CURRENT_BINARY_DIR}/${target}-$<CONFIG>.objects)
+  file(GENERATE OUTPUT ${list} CONTENT "${objects}")
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -D AR=${CMAKE_AR} -D RANLIB=${CMAKE_RANLIB}
+                             -D ARCHIVE=$<TARGET_FILE:${target}> -D OBJECTS=${list}
+                             -P ${PROJECT_SOURCE_DIR}/cmake/Archive.cmake)
+endfunction()
+
 # pmukit_add_library(NAME SOVERSION N MAP FILE INCLUDES DIR... OBJECTS TARGET...
 #                    DESCRIPTION TEXT [VERSION N.N.N] [INCLUDE_SUBDIR /NAME])
 #
@@ -55,6 +68,7 @@ function(pmukit_add_library name)
     target_include_directories(${target} INTERFACE ${includes})
   endforeach()
   pmukit_limit_exports(${name} ${arg_MAP})
+  pmukit_name_members_apart(${name}_static "${objects}")
 
   install(TARGETS ${name} ${name}_static EXPORT ${name}
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}${arg_INCLUDE_SUBDIR})

@@ -1,6 +1,6 @@
-# Compiles data/ into the table that the libraries embed. Sets PMUKIT_TABLE to its path.
+# Compiles data/ into the tables that the libraries embed.
 set(PMUKIT_BUILD_CC cc CACHE STRING "In a cross build, the C compiler for the build machine")
-set(PMUKIT_TABLE ${PROJECT_BINARY_DIR}/table.bin)
+set(PMUKIT_ARCHITECTURES "" CACHE STRING "Keep only the models of these, such as x86,arm (default: all)")
 
 file(GLOB data_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/data/*/*.pmu ${PROJECT_SOURCE_DIR}/data/*/*/*.pmu)
@@ -31,8 +31,24 @@ else()
 endif()
 
 # The list is a dependency too, so that removing a file recompiles the rest.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/data-files.txt CONTENT "${data_files}")
-add_custom_command(
-  OUTPUT ${PMUKIT_TABLE} DEPENDS ${tablec} ${data_paths} ${PROJECT_BINARY_DIR}/data-files.txt
-  COMMAND ${tablec} ${byte_order} ${PMUKIT_TABLE} ${data_files}
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Compiling the event data" VERBATIM)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/data-files.txt CONTENT "${PMUKIT_ARCHITECTURES};${data_files}")
+
+# pmukit_add_table(NAME FILE [OPTION...]) makes the object library NAME, which embeds a table.
+function(pmukit_add_table name file)
+  set(table ${PROJECT_BINARY_DIR}/${file})
+  if(PMUKIT_ARCHITECTURES)
+    string(REGEX REPLACE "[; ]+" "," only "--only=${PMUKIT_ARCHITECTURES}")
+  endif()
+  add_custom_command(
+    OUTPUT ${table} DEPENDS ${tablec} ${data_paths} ${PROJECT_BINARY_DIR}/data-files.txt
+    COMMAND ${tablec} ${ARGN} ${only} ${byte_order} ${table} ${data_files}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Compiling the data into ${file}" VERBATIM)
+  # Each table gets its own copy of the source, since a source's dependencies hold for all targets.
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+  configure_file(context/builtin.c ${source} COPYONLY)
+  add_library(${name} OBJECT ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${name} PRIVATE ${PMUKIT_LIBRARY_OPTIONS} -fno-lto)
+  target_compile_definitions(${name} PRIVATE "PMK_TABLE_PATH=\"${table}\"")
+  set_property(SOURCE ${source} PROPERTY OBJECT_DEPENDS ${table})
+endfunction()

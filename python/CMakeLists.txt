@@ -4,7 +4,7 @@ set(PMUKIT_PYTHON_DIR "" CACHE STRING
     "Where to install the Python packages, such as lib/python3/dist-packages (default: nowhere)")
 
 set(packages pmukit)
-set(objects pmukit_count ${PMUKIT_ENGINE})
+set(objects ${PMUKIT_NATIVE})
 if(TARGET pfm4_objects)
   list(APPEND packages perfmon)
   list(APPEND objects pfm4_objects)

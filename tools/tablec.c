@@ -1,7 +1,8 @@
 /* The build's table compiler, which is also the linter of data/:
  *
- *     pmukit-tablec little|big OUTPUT FILE...
- */
+ *     pmukit-tablec [--compact] [--only=ARCH,...] little|big OUTPUT FILE...
+ *
+ * compile/compile.h explains the options. */
 #include "compile/compile.h"
 
 #include <errno.h>
@@ -41,12 +42,12 @@ static int write_file(const char *path, const struct pmk_compiled *compiled)
     return 1;
 }
 
-static int compile(const struct pmk_source_file *files, size_t count, bool big_endian,
-                   const char *output)
+static int compile(const struct pmk_source_file *files, size_t count,
+                   const struct pmk_compile_options *options, const char *output)
 {
     struct pmk_compiled compiled;
     pmk_error error;
-    if (pmk_compile(files, count, big_endian, &compiled, &error)) {
+    if (pmk_compile_with(files, count, options, &compiled, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
     }
@@ -57,19 +58,30 @@ static int compile(const struct pmk_source_file *files, size_t count, bool big_e
 
 int main(int argc, char **argv)
 {
+    struct pmk_compile_options options = {.complete = true};
+    for (; argc > 1; argc--, argv++) {
+        if (!strcmp(argv[1], "--compact"))
+            options.compact = true;
+        else if (!strncmp(argv[1], "--only=", strlen("--only=")))
+            options.architectures = argv[1] + strlen("--only=");
+        else
+            break;
+    }
     if (argc < 4 || (strcmp(argv[1], "little") != 0 && strcmp(argv[1], "big") != 0)) {
-        fputs("usage: pmukit-tablec little|big OUTPUT FILE...\n", stderr);
+        fputs("usage: pmukit-tablec [--compact] [--only=ARCH,...] little|big OUTPUT FILE...\n",
+              stderr);
         return 2;
     }
+    options.big_endian = argv[1][0] == 'b';
     size_t count = (size_t)argc - 3;
     struct pmk_source_file *files = calloc(count, sizeof *files);
     if (!files)
-        return report(argv[0]);
+        return report("pmukit-tablec");
     int status = 0;
     for (size_t i = 0; i < count && !status; i++)
         status = read_file(argv[3 + i], &files[i]);
     if (!status)
-        status = compile(files, count, argv[1][0] == 'b', argv[2]);
+        status = compile(files, count, &options, argv[2]);
     for (size_t i = 0; i < count; i++)
         free((void *)files[i].text);
     free(files);

@@ -39,7 +39,9 @@ typedef enum pmk_status {
     PMK_ERR_VALUE = 17,             /* a value is malformed or out of range */
     PMK_ERR_ALREADY_SET = 18,       /* a modifier was given two values */
     PMK_ERR_NEEDS_MODIFIER = 19,    /* a filter or another modifier is missing */
-    PMK_ERR_NO_FIT = 20             /* the events do not fit on the counters */
+    PMK_ERR_NO_FIT = 20,            /* the events do not fit on the counters */
+    PMK_ERR_UNKNOWN_METRIC = 21,    /* no metric, group or constant has this name here */
+    PMK_ERR_NO_VALUE = 22           /* a metric lacks a count or a constant, or divides by zero */
 } pmk_status;
 
 /* Why a call failed. Every call that takes one also accepts NULL, and then builds no message

@@ -14,6 +14,7 @@ extern "C" {
 
 #define PMK_MAX_FORMULA 65536     /* bytes in a formula, or in a list of metrics */
 #define PMK_MAX_FORMULA_DEPTH 100 /* nested brackets, or metrics that name one another */
+#define PMK_MAX_CONSTANTS 1000    /* that a caller gives */
 #define PMK_MAX_METRICS 10000     /* in a set */
 
 /* How much of the machine some counts cover. */
@@ -99,10 +100,10 @@ typedef struct pmk_metrics_options {
  *   - any of these after `PMU::`, for one core type of a hybrid CPU;
  *   - `NAME = FORMULA`, which later items may name in turn.
  *
- * A line that starts with "# " is a comment. A metric that is named twice is kept once. An unknown
- * name or a bad formula fails the call, and the error's span lies in `list`. A metric that cannot
- * be had on this machine, or in this scope, stays in the set, with the reason. `options` may be
- * NULL. */
+ * A comment runs from "# " to the end of its line. A metric that is named twice is kept once. An
+ * unknown name or a bad formula fails the call, and the error's span lies in `list`. A metric that
+ * cannot be had on this machine, or in this scope, stays in the set, with the reason. `options` may
+ * be NULL. */
 PMK_API pmk_status pmk_metrics_new(const pmk_context *context, const char *list,
                                    const pmk_metrics_options *options, pmk_metrics **metrics,
                                    pmk_error *error);
@@ -118,6 +119,9 @@ typedef struct pmk_metrics_info {
     /* The constants that formulas can use, the unknown ones too. Keep them with saved counts. */
     int constant_count;
     const pmk_constant *constants;
+    const pmk_context *context; /* this and the following are as they were given */
+    pmk_scope scope;
+    uint32_t levels;
 } pmk_metrics_info;
 
 PMK_API pmk_status pmk_metrics_get(const pmk_metrics *metrics, pmk_metrics_info *info);
@@ -190,6 +194,12 @@ PMK_API pmk_status pmk_metrics_explain(const pmk_metrics *metrics, int metric,
  * and close them as any counters. The set's scope must be no wider than the target. */
 PMK_API pmk_status pmk_metrics_open(const pmk_metrics *metrics, const pmk_count_options *options,
                                     pmk_counters **counters, pmk_error *error);
+
+/* Evaluates the set on a reading of such counters, or on a part or a difference of readings.
+ * `count` is the number of its events that are to be counted; these come first in a set. */
+PMK_API pmk_status pmk_metrics_evaluate_counts(pmk_metrics *metrics, const pmk_value *counts,
+                                               size_t count, pmk_metric_value *values,
+                                               size_t capacity, pmk_error *error);
 
 /* Reads counters that pmk_metrics_open() made for this set, and evaluates it. */
 PMK_API pmk_status pmk_metrics_read(pmk_metrics *metrics, pmk_counters *counters,

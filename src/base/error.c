@@ -81,6 +81,8 @@ const char *pmk_status_name(pmk_status status)
         [PMK_ERR_ALREADY_SET] = "already-set",
         [PMK_ERR_NEEDS_MODIFIER] = "needs-modifier",
         [PMK_ERR_NO_FIT] = "no-fit",
+        [PMK_ERR_UNKNOWN_METRIC] = "unknown-metric",
+        [PMK_ERR_NO_VALUE] = "no-value",
     };
     return (size_t)status < PMK_COUNT_OF(names) ? names[status] : "unknown";
 }

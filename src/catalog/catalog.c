@@ -7,9 +7,12 @@ struct pmk_boxes pmk_find_boxes(const struct pmk_table *table, struct pmk_input 
 {
     const uint16_t *slots = pmk_at(table, table->slots);
     uint64_t key = pmk_index_key(word.hash, 0);
+    uint32_t tag = pmk_slot_tag(key, pmk_tag_mask(2 * (size_t)table->box_count));
     for (uint32_t at = pmk_key_position(key), slot; (slot = slots[at & table->slot_mask]); at++) {
-        uint32_t number = (slot - 1) / 2;
-        bool whole = (slot - 1) % 2;
+        uint32_t number = ((slot ^ tag) - 1) / 2;
+        bool whole = ((slot ^ tag) - 1) % 2;
+        if (number >= table->box_count)
+            continue;
         const struct pmk_box *box = pmk_box(table, number);
         const struct pmk_model *model = pmk_at(table, box->model);
         const char *name = whole ? pmk_at(model, model->name) : pmk_at(table, box->name);

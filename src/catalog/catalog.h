@@ -133,6 +133,12 @@ static inline const struct pmk_modifier *pmk_modifier(const struct pmk_model *mo
 const char *pmk_modifier_description(const struct pmk_model *model, int id);
 const char *pmk_modifier_with_range(const struct pmk_model *model, int id);
 
+/* The bits of a slot that hold a tag, in an index whose numbers are below `count`. */
+static inline uint16_t pmk_tag_mask(size_t count)
+{
+    return count ? (uint16_t)(UINT64_MAX << (64 - __builtin_clzll(count))) : UINT16_MAX;
+}
+
 static inline uint32_t pmk_slot_tag(uint64_t key, uint16_t tag_mask)
 {
     return (uint32_t)(key >> 48) & tag_mask;

@@ -29,11 +29,11 @@ enum {
 };
 
 struct pmk_table {
-    uint32_t version;
-    uint32_t size; /* without the metrics, which follow in a pack: see metrics.h */
+    uint32_t version, size;
     uint32_t box_count, boxes;
     uint32_t cpu_count, cpus;
-    uint32_t slot_mask, slots; /* the index of box and model names */
+    uint32_t slot_mask, slots;                /* the index of box and model names */
+    uint32_t metric_list_count, metric_lists; /* see metrics.h */
 };
 
 /* One PMU. The boxes of a model are adjacent. */

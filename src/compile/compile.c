@@ -1,5 +1,5 @@
-#include "compile/draft.h"
 #include "compile/driver.h"
+#include "compile/metrics.h"
 
 #include <stdlib.h>
 
@@ -26,7 +26,8 @@ static void check_expansion(const struct pmk_source *source)
     }
 }
 
-static void run_stages(struct pmk_source *source, struct pmk_output *output)
+static void run_stages(struct pmk_source *source, const struct pmk_compile_options *options,
+                       struct pmk_output *output)
 {
     struct pmk_list drafts = {0};
     struct pmk_map by_name = {0};
@@ -49,33 +50,50 @@ static void run_stages(struct pmk_source *source, struct pmk_output *output)
     pmk_describe(source, &drafts);
     pmk_read_drivers(source, &drafts);
     struct pmk_list cpus = pmk_read_cpus(source, &by_name);
-    pmk_emit(source, &drafts, &cpus, output);
+    struct pmk_list metrics = {0};
+    if (options->compact)
+        pmk_shorten_descriptions(&drafts);
+    else
+        metrics = pmk_read_metrics(source, &drafts, options->complete);
+    if (options->architectures)
+        pmk_keep_architectures(source, options->architectures, &drafts, &cpus, &metrics);
+    pmk_emit(source, &drafts, &cpus, &metrics, output);
 }
 
 /* Apart from pmk_compile(), since a jump leaves the locals of setjmp's caller unspecified. */
 __attribute__((noinline)) static pmk_status try_compile(const struct pmk_source_file *files,
-                                                        size_t count, struct pmk_output *output)
+                                                        size_t count,
+                                                        const struct pmk_compile_options *options,
+                                                        struct pmk_output *output)
 {
     if (setjmp(output->arena->failed))
         return output->arena->status;
     struct pmk_source source = {.arena = output->arena};
     for (size_t i = 0; i < count; i++)
         pmk_read_source(&source, &files[i]);
-    run_stages(&source, output);
+    run_stages(&source, options, output);
     return PMK_OK;
 }
 
-pmk_status pmk_compile(const struct pmk_source_file *files, size_t count, bool big_endian,
-                       struct pmk_compiled *result, pmk_error *error)
+pmk_status pmk_compile_with(const struct pmk_source_file *files, size_t count,
+                            const struct pmk_compile_options *options, struct pmk_compiled *result,
+                            pmk_error *error)
 {
     struct pmk_arena arena = {.error = error};
     struct pmk_output output = {.arena = &arena};
-    output.swap = big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    pmk_status status = try_compile(files, count, &output);
+    output.swap = options->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+    pmk_status status = try_compile(files, count, options, &output);
     pmk_arena_free(&arena);
     if (status)
         free(output.bytes);
     else
         *result = (struct pmk_compiled){output.bytes, output.size};
     return status;
+}
+
+pmk_status pmk_compile(const struct pmk_source_file *files, size_t count, bool big_endian,
+                       struct pmk_compiled *result, pmk_error *error)
+{
+    struct pmk_compile_options options = {.big_endian = big_endian};
+    return pmk_compile_with(files, count, &options, result, error);
 }

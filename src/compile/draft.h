@@ -146,12 +146,19 @@ struct pmk_draft_cpu {
 };
 struct pmk_list pmk_read_cpus(const struct pmk_source *source, const struct pmk_map *by_name);
 
+/* trim.c: what a build may leave out. */
+void pmk_shorten_descriptions(const struct pmk_list *drafts);
+void pmk_keep_architectures(const struct pmk_source *source, const char *architectures,
+                            struct pmk_list *drafts, struct pmk_list *cpus,
+                            struct pmk_list *metrics);
+
 /* emit_model.c: makes room for the model's record, and writes its layout. */
 void pmk_emit_model(struct pmk_draft *draft, struct pmk_output *output);
 /* emit_entries.c: writes the entries of all the models, and each model's index. */
 void pmk_emit_entries(const struct pmk_list *drafts, struct pmk_output *output);
 /* emit.c */
 void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
-              const struct pmk_list *cpus, struct pmk_output *output);
+              const struct pmk_list *cpus, const struct pmk_list *metrics,
+              struct pmk_output *output);
 
 #endif

@@ -1,5 +1,6 @@
 /* Writes the table: the header, what detection reads, the boxes, the models, their entries, and the
  * descriptions. */
+#include "compile/metrics.h"
 #include "compile/schedule.h"
 
 struct writer {
@@ -43,6 +44,7 @@ static void put_name_index(struct writer *writer)
     struct pmk_map names = {0}, ids = {.exact = true};
     struct pmk_index index =
         pmk_new_index(writer->output->arena, writer->table.box_count + writer->drafts->count);
+    index.tag_mask = pmk_tag_mask(2 * (size_t)writer->table.box_count);
     for (size_t i = 0; i < writer->drafts->count; i++) {
         const struct pmk_draft *draft = writer->drafts->at[i];
         uint32_t first = draft->record.first_box;
@@ -110,7 +112,8 @@ static void put_cpu_models(const struct writer *writer)
 }
 
 void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
-              const struct pmk_list *cpus, struct pmk_output *output)
+              const struct pmk_list *cpus, const struct pmk_list *metrics,
+              struct pmk_output *output)
 {
     struct writer writer = {source, drafts, cpus, output, {.version = PMK_TABLE_VERSION}};
     pmk_reserve(output, sizeof writer.table);
@@ -128,6 +131,7 @@ void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
     }
     pmk_put_schedules(source, drafts, output);
     pmk_put_prose(output);
+    pmk_emit_metrics(metrics, output, &writer.table);
     pmk_reserve(output, 8);
     writer.table.size = (uint32_t)output->size;
     pmk_write_record(output, 0, &writer.table, pmk_table_shape);

@@ -93,10 +93,7 @@ static uint16_t spare_bits(const struct pmk_list *events)
     size_t most = events->count;
     for (size_t i = 0; i < events->count; i++)
         most |= ((const struct pmk_draft_entry *)events->at[i])->umasks.count;
-    uint16_t spare = UINT16_MAX;
-    for (; most; most >>= 1)
-        spare = (uint16_t)(spare << 1);
-    return spare;
+    return pmk_tag_mask(most);
 }
 
 static void put_index(const struct writer *writer, const struct model *model)

@@ -73,7 +73,8 @@ static uint32_t share(struct pmk_output *output, struct pmk_map *known, uint32_t
     size_t size = output->size - offset;
     known->exact = true;
     uint32_t *place = pmk_map_find(known, output->bytes + offset, size);
-    if (place) {
+    /* Equal bytes may be those of a record that needs less alignment. */
+    if (place && (known == &output->strings || *place % 8 <= offset % 8)) {
         output->size = offset;
         return *place;
     }

@@ -2,7 +2,7 @@
 #ifndef PMK_COMPILE_OUTPUT_H
 #define PMK_COMPILE_OUTPUT_H
 
-#include "compile/arena.h"
+#include "base/arena.h"
 #include "compile/shapes.h"
 
 struct pmk_output {

@@ -33,22 +33,6 @@ static void collect(struct binder *binder)
     }
 }
 
-/* How closely the block's `keyword` lines fit `name`: the length of the best pattern, or 0. */
-static size_t closeness(const struct pmk_block *block, const char *keyword, const char *name)
-{
-    size_t best = 0;
-    for (size_t i = 0; i < block->lines.count; i++) {
-        const struct pmk_line *line = block->lines.at[i];
-        for (size_t j = 1; j < line->count && pmk_line_is(line, keyword); j++) {
-            const char *pattern = line->terms[j].key;
-            size_t length = strchr(pattern, '*') ? strlen(pattern) : SIZE_MAX;
-            if (length > best && pmk_matches(pattern, name))
-                best = length;
-        }
-    }
-    return best;
-}
-
 static const struct pmk_block *closest(const struct binder *binder, const char *keyword,
                                        const char *name)
 {
@@ -56,7 +40,7 @@ static const struct pmk_block *closest(const struct binder *binder, const char *
     size_t best = 0;
     for (size_t i = 0; i < binder->blocks.count; i++) {
         const struct pmk_block *block = binder->blocks.at[i];
-        size_t length = closeness(block, keyword, name);
+        size_t length = pmk_closeness(block, keyword, name);
         if (length && length >= best) {
             rival = length == best ? found : NULL;
             found = block;

@@ -1,6 +1,7 @@
 /* The shapes of the records in src/catalog. */
 #include "compile/shapes.h"
 
+#include "catalog/metrics.h"
 #include "catalog/schedule.h"
 
 #define M PMK_MEMBER
@@ -9,7 +10,7 @@
 #define RECORD struct pmk_table
 const struct pmk_shape pmk_table_shape[] = {
     M(version), M(size), M(box_count), M(boxes), M(cpu_count), M(cpus), M(slot_mask), M(slots),
-    PMK_SHAPE_END};
+    M(metric_list_count), M(metric_lists), PMK_SHAPE_END};
 #undef RECORD
 
 #define RECORD struct pmk_box
@@ -102,5 +103,15 @@ const struct pmk_shape pmk_test_shape[] = {
 #define RECORD struct pmk_transfer
 const struct pmk_shape pmk_transfer_shape[] = {
     M(mask), M(constant), M(to), M(from), M(rotation), M(is_constant), PMK_SHAPE_END};
+#undef RECORD
+
+#define RECORD struct pmk_metric_list
+const struct pmk_shape pmk_metric_list_shape[] = {
+    M(model), M(count), M(in_order), M(by_name), PMK_SHAPE_END};
+#undef RECORD
+
+#define RECORD struct pmk_metric
+const struct pmk_shape pmk_metric_shape[] = {
+    M(scale), M(texts), M(flags), M(level), M(scope), PMK_SHAPE_END};
 #undef RECORD
 /* clang-format on */

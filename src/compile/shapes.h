@@ -29,5 +29,6 @@ extern const struct pmk_shape pmk_table_shape[], pmk_box_shape[], pmk_cpu_shape[
     pmk_usage_shape[], pmk_step_shape[];
 extern const struct pmk_shape pmk_schedule_shape[], pmk_rule_shape[], pmk_test_shape[],
     pmk_transfer_shape[];
+extern const struct pmk_shape pmk_metric_list_shape[], pmk_metric_shape[];
 
 #endif

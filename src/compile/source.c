@@ -129,3 +129,18 @@ struct pmk_list pmk_lineage(const struct pmk_source *source, const struct pmk_ma
         pmk_list_add(source->arena, &lineage, chain[--depth]);
     return lineage;
 }
+
+size_t pmk_closeness(const struct pmk_block *block, const char *keyword, const char *name)
+{
+    size_t best = 0;
+    for (size_t i = 0; i < block->lines.count; i++) {
+        const struct pmk_line *line = block->lines.at[i];
+        for (size_t j = 1; j < line->count && pmk_line_is(line, keyword); j++) {
+            const char *pattern = line->terms[j].key;
+            size_t length = strchr(pattern, '*') ? strlen(pattern) : SIZE_MAX;
+            if (length > best && pmk_matches(pattern, name))
+                best = length;
+        }
+    }
+    return best;
+}

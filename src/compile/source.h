@@ -2,7 +2,7 @@
 #ifndef PMK_COMPILE_SOURCE_H
 #define PMK_COMPILE_SOURCE_H
 
-#include "compile/arena.h"
+#include "base/arena.h"
 #include "compile/compile.h"
 
 enum { PMK_MAX_DEPTH = 32 }; /* of inheritance, and of aliases */
@@ -112,5 +112,9 @@ struct pmk_list pmk_split(struct pmk_arena *arena, const char *text, char separa
  * its parents are found. */
 struct pmk_list pmk_lineage(const struct pmk_source *source, const struct pmk_map *family,
                             const struct pmk_block *block);
+
+/* How closely the block's `keyword` lines fit `name`: SIZE_MAX for the name itself, else the length
+ * of the longest pattern that it matches, or 0. */
+size_t pmk_closeness(const struct pmk_block *block, const char *keyword, const char *name);
 
 #endif

@@ -7,19 +7,16 @@
 
 enum { TAIL = 8 }; /* the zeros that end a table, and with it every string */
 
-/* No slot may be above `most`, and one must be empty, to end a search. */
-static bool is_index(struct room room, uint32_t offset, uint32_t mask, uint32_t most)
+/* One slot must be empty, to end a search. */
+static bool is_index(struct room room, uint32_t offset, uint32_t mask)
 {
     if (mask & (mask + 1) || !HOLDS(room, offset, mask + (uint64_t)1, uint16_t))
         return false;
     const uint16_t *slots = pmk_at(room.base, offset);
-    bool has_empty = false;
-    for (uint64_t i = 0; i <= mask; i++) {
-        has_empty |= !slots[i];
-        if (slots[i] > most)
-            return false;
-    }
-    return has_empty;
+    for (uint64_t i = 0; i <= mask; i++)
+        if (!slots[i])
+            return true;
+    return false;
 }
 
 static bool are_moves(struct room room, uint32_t offset)
@@ -188,7 +185,7 @@ static bool is_model(struct room table, uint32_t offset)
            model->max_codes <= PMK_WORDS && !(model->levels >> PMK_LEVEL_COUNT) &&
            model->box_patterns < room.size && are_driver_rules(room, model->driver_rules) &&
            is_layout(room, model) && are_modifiers(room, model) && are_entries(room, model) &&
-           is_index(room, model->slots, model->slot_mask, UINT16_MAX) &&
+           is_index(room, model->slots, model->slot_mask) &&
            (!model->schedule || pmk_schedule_is_sound(room, model->schedule));
 }
 
@@ -257,9 +254,8 @@ bool pmk_table_is_sound(const void *bytes, size_t size)
         memcmp((const char *)bytes + size - TAIL, (char[TAIL]){0}, TAIL) != 0)
         return false;
     struct room room = {bytes, size - TAIL};
-    bool sound = are_boxes(room, table) &&
-                 is_index(room, table->slots, table->slot_mask, 2 * table->box_count) &&
-                 are_models_indexed(table) &&
+    bool sound = are_boxes(room, table) && is_index(room, table->slots, table->slot_mask) &&
+                 pmk_metrics_are_sound(room, table) && are_models_indexed(table) &&
                  HOLDS(room, table->cpus, table->cpu_count, struct pmk_cpu);
     for (uint32_t i = 0; sound && i < table->cpu_count; i++)
         sound = is_cpu(room, table, (const struct pmk_cpu *)pmk_at(table, table->cpus) + i);

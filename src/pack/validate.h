@@ -24,5 +24,6 @@ static inline bool is_string(struct room room, uint32_t offset)
 }
 
 bool pmk_schedule_is_sound(struct room model, uint32_t offset);
+bool pmk_metrics_are_sound(struct room room, const struct pmk_table *table);
 
 #endif

@@ -12,8 +12,8 @@ static const char text[] =
     "    field umask 8-47 \"unit mask\"\n"
     "model one\n"
     "  title \"One\"\n  arch any\n  kind core\n  layout plain\n  counters 2\n"
-    "  event LOADS event=0x11 \"Loads\"\n"
-    "    umask HIT umask=0x0102030405 \"Hits\"\n"
+    "  event LOADS event=0x11 text=Loads\n"
+    "    umask HIT umask=0x0102030405 text=Hits\n"
     "model two from one\n"
     "  title \"Two\"\n";
 

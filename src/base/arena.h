@@ -1,6 +1,6 @@
-/* The compiler's memory. All of it is freed at once, so a fault can simply jump out. */
-#ifndef PMK_COMPILE_ARENA_H
-#define PMK_COMPILE_ARENA_H
+/* Memory that is all freed at once, so that its user can simply jump out at a failure. */
+#ifndef PMK_BASE_ARENA_H
+#define PMK_BASE_ARENA_H
 
 #include "base/error.h"
 

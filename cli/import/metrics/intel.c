@@ -181,6 +181,17 @@ static void read_entries(struct import_metric_set *set, const json_t *entries)
     json_decref(reader.by_legacy_name);
 }
 
+/* If no formula asks whether SMT is on, the core has none, and one thread is a whole core. */
+static void narrow_scopes(const struct import_metric_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i]->formula && strstr(set->items[i]->formula, "#smt_on"))
+            return;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->items[i]->scope == PMK_SCOPE_CORE)
+            set->items[i]->scope = PMK_SCOPE_THREAD;
+}
+
 /* Beside graniterapids_metrics.json is graniterapids_retire_latency.json. */
 static int read_latencies(const char *metrics_path, struct import_metric_set *set)
 {
@@ -214,6 +225,7 @@ int import_read_intel_metrics(const char *path, struct import_metric_set *set)
     set->source = import_format("Intel's %s, version %.20s%s%.20s", import_base_name(path),
                                 import_json_text(header, "Version"), *tma ? ", TMA " : "", tma);
     read_entries(set, json_object_get(document, "Metrics"));
+    narrow_scopes(set);
     json_decref(document);
     return read_latencies(path, set);
 }

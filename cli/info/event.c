@@ -137,6 +137,8 @@ void info_print_event(const struct info_event *event)
     cli_put(stdout, CLI_BOLD, name);
     fputs("\n  ", stdout);
     cli_put_wrapped(event->info.description, 2, 2);
+    if (event->info.flags & PMK_EVENT_SPELLED_OUT)
+        puts("  (That is only the name spelled out: see the vendor's manual.)");
     print_summary(event);
     if (event->info.umask_count)
         print_umasks(event);

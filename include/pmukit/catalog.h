@@ -83,8 +83,10 @@ enum {
     PMK_EVENT_VENDOR = 1 << 11,       /* the vendor publishes this name */
     PMK_EVENT_TRACEPOINT = 1 << 12,   /* a subsystem of tracepoints, or one of them */
     PMK_EVENT_NO_MODIFIERS = 1 << 13, /* a unit mask that takes none of the PMU's own */
-    PMK_EVENT_REFUSED = 1 << 14, /* a unit mask of unknown bits; an event that the CPU denies */
-    PMK_EVENT_OPTIONAL = 1 << 15 /* a unit mask of a group that a string may leave empty */
+    PMK_EVENT_REFUSED = 1 << 14,  /* a unit mask of unknown bits; an event that the CPU denies */
+    PMK_EVENT_OPTIONAL = 1 << 15, /* a unit mask of a group that a string may leave empty */
+    /* Its description is only its name with the abbreviations spelled out. No encoding has this. */
+    PMK_EVENT_SPELLED_OUT = 1 << 28
 };
 
 typedef struct pmk_event_info {

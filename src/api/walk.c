@@ -123,7 +123,7 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
         .description = pmk_entry_description(it.model, it.named),
         .alias_of = pmk_entry_alias_of(it.model, it.named),
         .code = pmk_detail(it.model, it.named)->code,
-        .flags = (it.named->flags & PMK_PUBLIC_FLAGS) |
+        .flags = (it.named->flags & (PMK_PUBLIC_FLAGS | PMK_EVENT_SPELLED_OUT)) |
                  (pmk_event_is_denied(context, pmu, it.model, it.named) ? PMK_EVENT_REFUSED : 0),
         .umask_count = umask_count(&it),
         .modifier_count = pmk_bit_count(pmk_accepted_modifiers(it.model, it.real, dialect)),
@@ -146,7 +146,7 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
         .description = pmk_entry_description(it.model, entry),
         .alias_of = pmk_entry_alias_of(it.model, entry),
         .code = pmk_detail(it.model, entry)->code,
-        .flags = pmk_umask_flags(it.named, entry) & PMK_PUBLIC_FLAGS,
+        .flags = pmk_umask_flags(it.named, entry) & (PMK_PUBLIC_FLAGS | PMK_EVENT_SPELLED_OUT),
         .group = entry->flags & PMK_RULE_WHOLE ? -1 : pmk_usage_of(entry)->group,
     };
     if (ours.group >= 0 && !ours.alias_of &&

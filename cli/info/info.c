@@ -1,6 +1,8 @@
 /* pmukit info: all that is known of an event or a PMU. */
 #include "info/info.h"
 
+#include "info/metric.h"
+
 #include <inttypes.h>
 
 struct report {
@@ -91,7 +93,26 @@ static void show_pmu(struct report *report, int number)
     }
 }
 
-/* A name is an event's before it is a PMU's. With a null `report`, only checks that it is one. */
+/* Gives whether the name is a metric's or a group's. */
+static bool show_metrics(const pmk_context *context, const char *name, struct report *report)
+{
+    pmk_metrics *metrics = info_find_metrics(context, name);
+    pmk_metrics_info set = {.size = sizeof set};
+    bool found = pmk_metrics_get(metrics, &set) == PMK_OK;
+    for (int i = 0; report && i < set.metric_count; i++) {
+        if (report->cli->json) {
+            cli_json_array_add(&report->array, info_json_metric(metrics, i));
+        } else {
+            separate(report);
+            info_print_metric(metrics, i);
+        }
+    }
+    pmk_metrics_free(metrics);
+    return found;
+}
+
+/* A name is an event's, else a PMU's, else a metric's. With a null `report`, only checks that it is
+ * one of them. */
 static int show(const pmk_context *context, const struct cli_event *name, struct report *report)
 {
     pmk_error error;
@@ -107,7 +128,7 @@ static int show(const pmk_context *context, const struct cli_event *name, struct
         return CLI_OK;
     }
     if (pmk_pmu_find(context, name->text, &pmu, NULL) != PMK_OK)
-        return cli_report_event(&error, name);
+        return show_metrics(context, name->text, report) ? CLI_OK : cli_report_event(&error, name);
     if (report)
         show_pmu(report, pmu);
     return CLI_OK;
@@ -143,13 +164,14 @@ static int run(struct cli *cli)
 
 const struct cli_command cli_info = {
     .name = "info",
-    .summary = "describe an event with its unit masks and modifiers, or a PMU",
-    .arguments = "EVENT|PMU...",
+    .summary = "describe an event, a metric or a PMU",
+    .arguments = "EVENT|METRIC|PMU...",
     .help = "An event needs no unit mask here; with one, that one is shown. An argument may also\n"
             "be a list with commas, @FILE, or - for standard input.\n"
             "\n"
             "  pmukit info task-clock\n"
             "  pmukit info --pmu slm OFFCORE_RESPONSE_0\n"
+            "  pmukit info --pmu skl Frontend_Bound\n"
             "  pmukit info skx_unc_cha\n",
     .flags = CLI_TAKES_PLM,
     .run = run,

@@ -2,6 +2,7 @@
 #include "list/list.h"
 
 #include "common/text_file.h"
+#include "list/metrics.h"
 
 #include <stdlib.h>
 
@@ -164,6 +165,8 @@ static int run(struct cli *cli)
 {
     if (cli_open_context(cli) != CLI_OK)
         return CLI_FAILED;
+    if (cli_option(cli, "metrics"))
+        return list_metrics(cli);
     ask_kernel(cli);
     const char *start = cli_option(cli, "complete");
     if (start) {
@@ -175,6 +178,7 @@ static int run(struct cli *cli)
 
 static const struct cli_option options[] = {
     {"pmus", 0, NULL, "list PMUs, not events"},
+    {"metrics", 'M', NULL, "list metrics, not events"},
     {"names", 'n', NULL, "print the names alone"},
     {"synonyms", 0, NULL, "add the second names of events"},
     {"experimental", 0, NULL, "add the events that the vendor has not validated"},
@@ -187,7 +191,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cli_list = {
     .name = "list",
-    .summary = "show and search the events, or the PMUs",
+    .summary = "show and search the events, the metrics or the PMUs",
     .arguments = "[PATTERN]...",
     .help = "An event is shown if any PATTERN matches. Each word of a pattern must be a part of\n"
             "the name or the description, in any letter case; a word with * or ? must fit the\n"
@@ -195,6 +199,7 @@ const struct cli_command cli_list = {
             "\n"
             "  pmukit list 'l2 miss'\n"
             "  pmukit list --pmu skl 'BR_*'\n"
+            "  pmukit list --metrics --pmu skl memory\n"
             "  pmukit list --pmus --all arm\n",
     .options = options,
     .run = run,

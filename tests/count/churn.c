@@ -26,7 +26,8 @@ static void *run(void *step)
 
 static long make_thread(unsigned long number)
 {
-    static char steps[][8] = {"hits=1", "hits=2", "hits=3", "hits=4", "hits=5", "hits=6", "hits=7", "hits=8"};
+    static char steps[][8] = {"hits=1", "hits=2", "hits=3", "hits=4",
+                              "hits=5", "hits=6", "hits=7", "hits=8"};
     pthread_t thread;
     pthread_attr_t how;
     pthread_attr_init(&how);

@@ -13,6 +13,7 @@ _Thread_local struct pmk_region_thread *pmk_region_self;
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
+static bool is_unloading;
 
 /* In a forked child, the records of its ancestors' threads. Another thread may have been changing
  * one at the fork, so they are never walked or freed. */
@@ -26,6 +27,7 @@ static void end_thread(void *record)
     pthread_mutex_lock(&pmk_regions.lock);
     pmk_counters *counters = thread->counters;
     thread->counters = NULL;
+    thread->exited = true;
     pthread_mutex_unlock(&pmk_regions.lock);
     pmk_counters_close(counters);
     pmk_region_self = NULL;
@@ -195,6 +197,10 @@ struct pmk_region_thread *pmk_start_region_thread(pmk_status *status)
 static void free_process(void)
 {
     pthread_key_delete(exit_key);
+    /* A thread that is still alive could be in the middle of a call. */
+    for (struct pmk_region_thread *thread = pmk_regions.threads; thread; thread = thread->next)
+        if (thread != pmk_region_self && !thread->exited)
+            return;
     for (struct pmk_region_thread *thread = pmk_regions.threads, *next; thread; thread = next) {
         next = thread->next;
         free_thread(thread);
@@ -218,6 +224,12 @@ static void note_running_threads(void)
             "left out");
 }
 
+/* Only an ordinary destructor runs early enough to tell dlclose() from exit(). */
+__attribute__((destructor)) static void note_unloading(void)
+{
+    is_unloading = pmk_is_being_unloaded();
+}
+
 /* As late as a destructor can be, so that the program's own may still use regions. */
 __attribute__((destructor(101))) static void end_process(void)
 {
@@ -228,7 +240,7 @@ __attribute__((destructor(101))) static void end_process(void)
     note_running_threads();
     pmk_write_region_file(NULL);
     pmk_regions.mode = PMK_REGIONS_OFF;
-    if (pmk_is_being_unloaded())
+    if (is_unloading)
         free_process();
 }
 #endif

@@ -55,6 +55,7 @@ struct pmk_region_thread {
     size_t event_count;                    /* 0 if there never were any */
     pmk_value *values;                     /* room for one reading */
     const struct pmk_region_note **errors; /* for each event: why it is not counted, or NULL */
+    bool exited;
     int id;
     char name[16];
 };

@@ -93,7 +93,7 @@ static bool do_call(const char *step)
     else if (strcmp(step, "chdir") == 0)
         return chdir("/") == 0;
     else if (strcmp(step, "locale") == 0)
-        return setlocale(LC_ALL, "") != NULL;
+        return setlocale(LC_NUMERIC, "") != NULL;
     else if (strcmp(step, "fork") == 0)
         return fork() == 0 || wait(NULL) > 0;
     else if (strcmp(step, "close") == 0)

@@ -3,11 +3,12 @@
 import json
 import pathlib
 import shutil
+import sys
 import tempfile
 
 import pytest
 from counting import WATCH
-from support import ASAN_RUNTIME, BUILD, ROOT, run
+from support import ASAN_RUNTIME, BUILD, FOREIGN, ROOT, run
 
 # The first use of any code may fault.
 WARM = "faults=1 hits=1"
@@ -138,6 +139,34 @@ def test_writing_before_an_abrupt_exit(me, folder):
 def test_counters_that_the_program_closed(me, folder):
     failures, [file] = mark(me, folder, "+a -a +b hits=1 close -b")
     assert (failures, hits(file)) == (["system"], {"a": (1, 0), "b": (1, None)})
+
+
+UNLOAD = """
+import _ctypes, ctypes, os, sys
+before = os.listdir("/proc/self/fd")
+library = ctypes.CDLL(sys.argv[1])
+assert library.pmk_region_begin(b"a") == library.pmk_region_end(b"a") == 0
+_ctypes.dlclose(library._handle)
+assert os.listdir("/proc/self/fd") == before
+os._exit(0)
+"""
+
+
+def test_unloading_the_library_writes_the_file_and_closes_the_counters(me, folder):
+    env = {**FOREIGN, "PMUKIT_EVENTS": EVENTS}
+    result = run(sys.executable, "-c", UNLOAD, BUILD / "lib/libpmukit.so.0", env=env, cwd=folder)
+    assert result.returncode == 0, result.stderr
+    assert [hits(file) for file in files_in(folder)] == [{"a": (1, 0)}]
+
+
+def test_a_locale_with_a_decimal_comma(me, folder):
+    (folder / "source").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    run("localedef", "--force", "-i", folder / "source", folder / "comma")
+    if not (folder / "comma/LC_NUMERIC").exists():
+        pytest.skip("needs localedef and its character maps")
+    env = {"LOCPATH": folder, "LC_ALL": "", "LC_NUMERIC": "comma", "PMUKIT_METRICS": "x = 2.5"}
+    assert me.run(folder / "marked", "locale", "+a", "-a", env=env, cwd=folder).returncode == 0
+    assert files_in(folder)[0]["regions"][0]["metrics"][0]["value"] == 2.5
 
 
 def test_names_stay_text(me, folder):

@@ -160,7 +160,9 @@ def test_unloading_the_library_writes_the_file_and_closes_the_counters(me, folde
 
 
 def test_a_locale_with_a_decimal_comma(me, folder):
-    (folder / "source").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    (folder / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+    )
     run("localedef", "--force", "-i", folder / "source", folder / "comma")
     if not (folder / "comma/LC_NUMERIC").exists():
         pytest.skip("needs localedef and its character maps")

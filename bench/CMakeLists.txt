@@ -1,7 +1,7 @@
 # Each NAME.c becomes bench/NAME, the target bench_NAME. They time things, so no test runs them.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  list(FILTER sources EXCLUDE REGEX "/(group_read|stat_true)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/(group_read|regions|stat_true)\\.c$")
 endif()
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT TARGET pfm)
   list(FILTER sources EXCLUDE REGEX "/pfm4\\.c$")
@@ -18,4 +18,9 @@ endforeach()
 if(TARGET bench_pfm4)
   target_include_directories(bench_pfm4 PRIVATE $<TARGET_PROPERTY:pfm,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(bench_pfm4 PRIVATE ${CMAKE_DL_LIBS} -pthread)
+endif()
+
+# It loads PAPI, if that is installed.
+if(TARGET bench_regions)
+  target_link_libraries(bench_regions PRIVATE ${CMAKE_DL_LIBS} -pthread)
 endif()

@@ -13,6 +13,7 @@
 #include <pmukit/metric.h>
 #include <pmukit/pack.h>
 #include <pmukit/plan.h>
+#include <pmukit/region.h>
 #include <pmukit/sample.h>
 
 #endif

@@ -18,6 +18,7 @@ MAY_INCLUDE = {
     "perf": "base catalog event host context lookup",
     "api": "base catalog event plan host context lookup perf",
     "count": "base host context",
+    "region": "base host",
 }
 CALLS = r"f?open(at|dir)?|read|write|f?stat|getenv|syscall|ioctl|f?printf|f?puts|_?exit"
 SYSTEM = rf"(__)?({CALLS})(64|_chk|_2)?"

@@ -12,6 +12,8 @@ enum {
     KNOWN_FLAGS = PMK_COUNT_CHILDREN | PMK_COUNT_PARTIAL | PMK_COUNT_ONE_PASS |
                   PMK_COUNT_NO_USER_READS | PMK_COUNT_NO_INHERIT,
     ATTACH_TRIES = 5,
+    /* A process that makes more threads than this during one try will make some during each. */
+    FEW_NEW_THREADS = 4,
     QUICK_READ_TRIES = 20
 };
 
@@ -90,7 +92,8 @@ static pmk_status check_readable(struct pmk_opening *opening, bool *raced)
     if (options->target != PMK_TARGET_PROCESS && !options->pid)
         return PMK_OK;
     int failure = pmk_counters_fetch(opening->counters, QUICK_READ_TRIES);
-    *raced = failure == ECHILD || opening->counters->missed_threads;
+    int missed = opening->counters->missed_threads;
+    *raced = failure == ECHILD || (missed && missed <= FEW_NEW_THREADS);
     if (failure == ECHILD)
         return pmk_fail_too_many_forks(opening->error);
     if (failure)

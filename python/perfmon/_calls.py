@@ -14,6 +14,7 @@ from ._structs import perf_event_attr, pfm_event_attr_info_t, pfm_event_info_t, 
 
 SIGNATURES = {
     "pfm_initialize": "i:",
+    "pfm_terminate": "v:",
     "pfm_get_version": "i:",
     "pfm_strerror": "s:i",
     "pfm_get_pmu_info": "i:ip",
@@ -27,8 +28,11 @@ SIGNATURES = {
 _c.declare(SIGNATURES)
 
 
-class Error(Exception):
+class libpfmError(Exception):
     """A call failed. `args` holds its PFM_ERR_* status and that status's text."""
+
+
+Error = libpfmError
 
 
 def _checked(status: int, event: str | None = None) -> int:
@@ -40,7 +44,7 @@ def _checked(status: int, event: str | None = None) -> int:
             pmukit.encode(event)
     except pmukit.Error as error:
         cause = error  # it says which part is wrong, which a status cannot
-    raise Error(status, pfm_strerror(status)) from cause
+    raise libpfmError(status, pfm_strerror(status)) from cause
 
 
 def _int(value: int) -> int:
@@ -50,6 +54,11 @@ def _int(value: int) -> int:
 def pfm_initialize() -> int:
     """Importing the module has already called this."""
     return _checked(lib.pfm_initialize())
+
+
+def pfm_terminate() -> None:
+    """Other calls fail from now on, until the next `pfm_initialize()`."""
+    lib.pfm_terminate()
 
 
 def pfm_get_version() -> int:

@@ -1,4 +1,4 @@
-"""The constants of <perfmon/pfmlib.h>, and Linux's commonest. A test compares them with C's."""
+"""The constants of <perfmon/pfmlib.h>. A test compares them with C's."""
 
 from pathlib import Path as _Path
 
@@ -24,12 +24,6 @@ PFM_DTYPE_FIXED, PFM_DTYPE_RATIO, PFM_DTYPE_CHAR8, PFM_DTYPE_MAX = 4, 5, 6, 7
 PFM_OS_NONE, PFM_OS_PERF_EVENT, PFM_OS_PERF_EVENT_EXT, PFM_OS_MAX = 0, 1, 2, 3
 
 PFM_EVENT_INFO_SPEC_NA, PFM_EVENT_INFO_SPEC_TRUE, PFM_EVENT_INFO_SPEC_FALSE = 0, 1, 2
-
-PERF_TYPE_HARDWARE, PERF_TYPE_SOFTWARE, PERF_TYPE_TRACEPOINT = 0, 1, 2
-PERF_TYPE_HW_CACHE, PERF_TYPE_RAW, PERF_TYPE_BREAKPOINT = 3, 4, 5
-PERF_FORMAT_TOTAL_TIME_ENABLED, PERF_FORMAT_TOTAL_TIME_RUNNING = 1, 2
-PERF_FORMAT_ID, PERF_FORMAT_GROUP = 4, 8
-PERF_FLAG_PID_CGROUP, PERF_FLAG_FD_CLOEXEC = 4, 8
 
 # PFM_PMU_*, from the file that the C enum is written from.
 PFM_PMU_MAX: int

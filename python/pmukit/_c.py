@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import operator
 import os
+from collections.abc import Sequence
 from ctypes import c_char, c_char_p, c_double, c_int, c_size_t, c_void_p
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
@@ -14,6 +15,7 @@ from typing import Any
 
 PMK_ERR_ARGUMENT, PMK_ERR_TOO_SMALL, PMK_ERR_UNSUPPORTED, PMK_ERR_PERMISSION = 1, 5, 6, 7
 PMK_ERR_SYNTAX, PMK_ERR_ABSENT_PMU, PMK_ERR_NEEDS_MODIFIER, PMK_ERR_NO_FIT = 9, 11, 19, 20
+PMK_ERR_UNKNOWN_METRIC = 21
 PMK_CONTEXT_NO_ENVIRONMENT, PMK_CONTEXT_NO_PACKS = 1, 2
 PMK_DIALECT_NATIVE = 0
 PMK_MODIFIER_BOOLEAN, PMK_MODIFIER_PERF = 1, 2
@@ -27,6 +29,11 @@ PMK_PLACED_LEADER, PMK_PLACED_FIXED, PMK_PLACED_REWRITTEN = 1, 2, 4
 PMK_TARGET_THREAD, PMK_TARGET_PROCESS, PMK_TARGET_COMMAND = 0, 1, 2
 PMK_TARGET_CPUS, PMK_TARGET_CGROUP = 3, 4
 PMK_COUNT_CHILDREN, PMK_COUNT_PARTIAL, PMK_COUNT_ONE_PASS = 1, 2, 4
+PMK_SAMPLE_CALL_CHAIN, PMK_SAMPLE_TASKS, PMK_SAMPLE_MONOTONIC = 1, 2, 4
+PMK_RECORD_NONE, PMK_RECORD_EXEC, PMK_RECORD_EXACT = 0, 1, 2
+PMK_METRICS_NO_PLAN, PMK_METRICS_NO_THRESHOLDS, PMK_METRICS_NO_HOST_CONSTANTS = 1, 2, 8
+PMK_METRIC_NO_COUNT, PMK_METRIC_VALUE_DEFAULT_LATENCY = 1, 1
+PMK_MAX_REGION_NAME = 4096
 PMK_HOST_UNKNOWN = -(2**31)
 
 
@@ -158,6 +165,9 @@ class pmk_count_options(Sized):
         (c_char_p, "cpus cgroup"),
         (ctypes.POINTER(c_int), "groups at_fault"),
         (u32, "levels flags"),
+        (ctypes.POINTER(c_char_p), "cgroups"),
+        (c_size_t, "cgroup_count"),
+        (ctypes.POINTER(c_char_p), "filters"),
     )
 
 
@@ -175,6 +185,87 @@ class pmk_counter_info(Sized):
     _fields_ = sized((c_char_p, "name"), (ctypes.POINTER(pmk_error), "error"), (c_int, "pass"))
 
 
+class pmk_counters_info(Sized):
+    _fields_ = sized((c_int, "event_count pass_count part_count missed_threads"))
+
+
+class pmk_part_info(Sized):
+    _fields_ = sized((i32, "cpu thread"), (c_char_p, "thread_name cgroup"))
+
+
+class pmk_event_list_item(Sized):
+    _fields_ = sized((c_char_p, "event label file"), (c_int, "line group"))
+
+
+class pmk_sample_options(Sized):
+    _fields_ = sized(
+        (u64, "period frequency buffer_size"), (u32, "wakeup"), (i32, "signal"), (u64, "flags")
+    )
+
+
+class pmk_record(Sized):
+    _fields_ = sized(
+        (u32, "kind level"),
+        (u64, "ip address time_ns period lost"),
+        (i32, "pid tid cpu"),
+        (u32, "depth"),
+        (ctypes.POINTER(u64), "chain"),
+        (c_char_p, "name"),
+        (u64, "length offset"),
+        (i32, "parent_pid parent_tid"),
+        (u32, "flags kernel_depth"),
+    )
+
+
+class pmk_metric_info(Sized):
+    _fields_ = sized(
+        (c_char_p, "name"),
+        (c_int, "pmu level"),
+        (u32, "scope flags"),
+        (c_double, "scale"),
+        (c_char_p, "formula unit description groups parent threshold sample source note advice"),
+    )
+
+
+class pmk_constant(ctypes.Structure):
+    _fields_ = fields((c_char_p, "name"), (c_double, "value"))
+
+
+class pmk_metrics_options(Sized):
+    _fields_ = sized(
+        (ctypes.POINTER(pmk_constant), "constants"),
+        (c_size_t, "constant_count"),
+        (u32, "scope flags levels reserved"),
+        (ctypes.POINTER(pmk_plan_options), "plan"),
+    )
+
+
+class pmk_metrics_info(Sized):
+    _fields_ = sized(
+        (c_int, "metric_count event_count pass_count constant_count"),
+        (ctypes.POINTER(pmk_constant), "constants"),
+        (c_void_p, "context"),
+        (u32, "scope levels"),
+    )
+
+
+class pmk_metric_event(Sized):
+    _fields_ = sized((c_char_p, "name unit"), (c_int, "pass group"))
+
+
+class pmk_metric_value(ctypes.Structure):
+    _fields_ = fields(
+        (c_double, "value counted_percent"),
+        (c_int, "state cause flagged"),
+        (u32, "flags"),
+        (u64 * 2, "reserved"),
+    )
+
+
+class pmk_cpu_info(Sized):
+    _fields_ = sized((i32, "cpu core die package node first_thread"))
+
+
 class pmk_host_info(Sized):
     _fields_ = sized(
         (i32, "flags paranoid smt nmi_watchdog cpu_count counters fixed_counters reserved"),
@@ -188,7 +279,8 @@ class pmk_obstacle(Sized):
     _fields_ = sized((c_char * 32, "name"), (c_char * 256, "message hint"))
 
 
-# The result, then the arguments: i int, u uint32_t, z size_t, s string, p other pointer, v void.
+# The result, then the arguments: i int, u uint32_t, q uint64_t, z size_t, s string,
+# p other pointer, v void, and V a pmk_value itself.
 SIGNATURES = {
     "pmk_version": "s:",
     "pmk_status_name": "s:i",
@@ -224,6 +316,36 @@ SIGNATURES = {
     "pmk_counters_read": "i:ppzp",
     "pmk_counters_lap": "i:ppzp",
     "pmk_counter_get": "i:pip",
+    "pmk_counters_get": "i:pp",
+    "pmk_part_get": "i:pip",
+    "pmk_counters_split": "i:ppzp",
+    "pmk_value_margin": "q:p",
+    "pmk_value_difference": "V:pp",
+    "pmk_value_add": "v:pp",
+    "pmk_event_list_new": "i:pp",
+    "pmk_event_list_free": "v:p",
+    "pmk_event_list_add": "i:psp",
+    "pmk_event_list_get": "i:pzp",
+    "pmk_sampler_open": "i:pspppp",
+    "pmk_sampler_close": "v:p",
+    "pmk_sampler_counters": "p:p",
+    "pmk_sampler_next": "i:ppp",
+    "pmk_sampler_lost": "i:ppp",
+    "pmk_sampler_wait": "i:pipp",
+    "pmk_metric_next": "i:ppp",
+    "pmk_metrics_new": "i:psppp",
+    "pmk_metrics_free": "v:p",
+    "pmk_metrics_get": "i:pp",
+    "pmk_metrics_metric": "i:pip",
+    "pmk_metrics_event": "i:pip",
+    "pmk_metrics_match": "i:ppzpp",
+    "pmk_metrics_evaluate": "i:ppppz",
+    "pmk_metrics_explain": "i:pipp",
+    "pmk_metrics_open": "i:pppp",
+    "pmk_region_begin": "i:s",
+    "pmk_region_end": "i:s",
+    "pmk_regions_write": "i:p",
+    "pmk_cpu_get": "i:pip",
     "pmk_host_get": "i:pp",
     "pmk_obstacle_get": "i:pip",
     "pmk_kernel_scan": "i:pup",
@@ -231,7 +353,8 @@ SIGNATURES = {
 
 
 def declare(signatures: dict[str, str]) -> None:
-    kinds: dict[str, Any] = dict(i=c_int, u=u32, z=c_size_t, s=c_char_p, p=c_void_p, v=None)
+    kinds: dict[str, Any] = dict(i=c_int, u=u32, q=u64, z=c_size_t, s=c_char_p, p=c_void_p)
+    kinds.update(v=None, V=pmk_value)
     for name, signature in signatures.items():
         function = getattr(lib, name)
         function.restype = kinds[signature[0]]
@@ -253,6 +376,10 @@ def string(value: str) -> bytes:
     if "\0" in value:
         raise ValueError(f"{value[:80]!r} has a null character")
     return os.fsencode(value)
+
+
+def strings(values: Sequence[str | None]) -> ctypes.Array[c_char_p]:
+    return (c_char_p * len(values))(*(None if each is None else string(each) for each in values))
 
 
 def number(value: int, what: str, low: int = 0, high: int = 2**64 - 1) -> int:

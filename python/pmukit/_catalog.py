@@ -11,6 +11,7 @@ from ._c import lib
 from ._context import Context, choose
 from ._enums import EventFlag, Level, PmuFlag, PmuKind
 from ._errors import call, check
+from ._lookup import LooksUp, looked_up
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Umask(_Entry):
 
 
 @dataclass(frozen=True)
-class Event(_Entry):
+class Event(_Entry, LooksUp):
     """An event of one PMU. `str()` gives `pmu::name`."""
 
     pmu: Pmu = field(repr=False)
@@ -59,7 +60,7 @@ class Event(_Entry):
     def __str__(self) -> str:
         return f"{self.pmu.name}::{self.name}"
 
-    @property
+    @looked_up
     def umasks(self) -> tuple[Umask, ...]:
         handle, info = self.pmu._context._handle, _c.pmk_umask_info()
         found: list[Umask] = []
@@ -67,7 +68,7 @@ class Event(_Entry):
             found.append(Umask(*_entry(info), None if info.group < 0 else info.group))
         return tuple(found)
 
-    @property
+    @looked_up
     def modifiers(self) -> tuple[Modifier, ...]:
         where = self.pmu._context._handle, self.pmu._index, self._index, _c.PMK_DIALECT_NATIVE
         info = _c.pmk_modifier_info()
@@ -81,7 +82,7 @@ class Event(_Entry):
 
 
 @dataclass(frozen=True)
-class Pmu:
+class Pmu(LooksUp):
     """A core PMU, one box of an uncore unit, or a PMU of the kernel's."""
 
     name: str
@@ -101,14 +102,14 @@ class Pmu:
     known_as: str | None
     """The name that libpfm4 gives this CPU, where it differs."""
     pfm4_id: int | None
-    _context: Context = field(repr=False)
+    _context: Context = field(repr=False, compare=False)
     _index: int = field(repr=False)
 
     @property
     def present(self) -> bool:
         return PmuFlag.PRESENT in self.flags
 
-    @property
+    @looked_up
     def events(self) -> tuple[Event, ...]:
         count = _pmu_info(self._context, self._index).event_count
         return tuple(self._event(index) for index in range(count))

@@ -8,6 +8,7 @@ import os
 import weakref
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
+from typing import Any
 
 from . import _c
 from ._c import lib
@@ -21,6 +22,8 @@ class Context:
     `pmu`, `cpuid` and `host` are the command's --pmu, --cpuid and --host. With none of them it is
     this machine, or the one that PMUKIT_CPUID or PMUKIT_HOST names. `environment=False` reads no
     variable, and `packs=False` no imported pack.
+
+    A copy is the same object. Unpickling opens a new context with the same arguments.
     """
 
     def __init__(
@@ -32,6 +35,10 @@ class Context:
         environment: bool = True,
         packs: bool = True,
     ) -> None:
+        folder = None if host is None else os.path.abspath(host)
+        self._arguments: dict[str, Any] = dict(
+            pmu=pmu, cpuid=cpuid, host=folder, environment=environment, packs=packs
+        )
         options = _c.pmk_context_options(
             pmu=None if pmu is None else _c.string(pmu),
             cpuid=None if cpuid is None else _c.string(cpuid),
@@ -45,6 +52,15 @@ class Context:
         call(lib.pmk_context_new, byref(options), byref(self._handle), text=blamed)
         # There is no close(): whatever points into the context keeps it alive.
         weakref.finalize(self, lib.pmk_context_free, self._handle).atexit = False
+
+    def __copy__(self) -> Context:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Context:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Context, **self._arguments), ()
 
     @property
     def warnings(self) -> list[str]:

@@ -3,43 +3,33 @@
 from __future__ import annotations
 
 import os
-import threading
 import weakref
-from collections.abc import Iterable, Iterator
-from ctypes import byref, c_char_p, c_int, c_void_p, pointer
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from ctypes import byref, c_int, c_void_p, pointer
+from typing import Any, NamedTuple
 
 from . import _c
 from ._c import lib
 from ._context import Context, choose
-from ._encode import Events, flatten, level_mask
-from ._enums import Level, ValueFlag, ValueState
+from ._encode import level_mask
+from ._enums import Level, ValueState
 from ._errors import Error, call, check, from_c
+from ._lists import Events, flatten
+from ._locks import Lock
+from ._parts import By, add_up, check_by, group_parts, parts_of
+from ._target import Cgroups, Cpus, target_options
+from ._values import Value, value_from_c
 
 
-@dataclass(frozen=True)
-class Value:
-    """One event's count."""
-
-    event: str
-    count: int | None
-    """`raw`, scaled up to the whole time enabled. None unless `state` is COUNTED."""
-    raw: int | None
-    enabled_ns: int
-    running_ns: int
-    scale: float
-    """`count` times this is in `unit`."""
-    unit: str
-    state: ValueState
-    flags: ValueFlag
-    error: Error | None
-    """Why it is not supported or not permitted."""
+class _Reading(NamedTuple):
+    totals: list[Value]
+    split: bytes
+    """A pmk_value for each part and event, if it was asked for."""
 
 
-def _close(handle: c_void_p, context: Context) -> None:
-    """Takes the context only to keep it alive until now."""
-    lib.pmk_counters_close(handle)
+def _release(close: Callable[[c_void_p], None], handle: c_void_p, owner: object) -> None:
+    """Takes the owner only to keep it alive until now."""
+    close(handle)
 
 
 class Counters:
@@ -49,44 +39,75 @@ class Counters:
     Iterating reads all the values, and `counters[name]` or `counters[n]` one.
     """
 
-    def __init__(self, context: Context, handle: c_void_p, names: list[str]) -> None:
-        self._handle, self._names = handle, names
-        self._close = weakref.finalize(self, _close, handle, context)
+    def __init__(
+        self,
+        context: Context,
+        handle: c_void_p,
+        names: list[str],
+        labels: Sequence[str | None] = (),
+        sampler: c_void_p | None = None,
+    ) -> None:
+        close = lib.pmk_sampler_close if sampler else lib.pmk_counters_close
+        self._close = weakref.finalize(self, _release, close, sampler or handle, context)
         self._close.atexit = False
-        self._lock = threading.RLock()
+        self._context, self._handle, self._names = context, handle, names
+        keys = [*enumerate(names), *((n, label) for n, label in enumerate(labels) if label)]
+        self._numbers = {key: n for n, key in reversed(keys)}
+        self._lock = Lock()
         self._process = os.getpid()
-        self._last: list[Value] | None = None
+        self._last: _Reading | None = None
         self._errors = [self._error(n) for n in range(len(names))]
+        self._parts = parts_of(handle)
+        self._groups: dict[By, dict[str | None, list[int]]] = {}
 
     def _error(self, n: int) -> Error | None:
         info = _c.pmk_counter_info()
         check(lib.pmk_counter_get(self._handle, n, byref(info)))
         return from_c(info.error.contents, self._names[n]) if info.error else None
 
-    def _call(self, function: Any, *arguments: Any) -> None:
-        with self._lock:
+    def _call(self, function: Any, *arguments: Any, handle: c_void_p | None = None) -> None:
+        with self._lock():
             if not self._close.alive:
                 raise ValueError("the counters are closed")
-            call(function, self._handle, *arguments)
+            call(function, handle or self._handle, *arguments)
 
-    def _values(self, function: Any) -> list[Value]:
+    def _take(self, function: Any, split: bool) -> _Reading:
         raws = (_c.pmk_value * len(self._names))()
-        self._call(function, raws, len(raws))
-        return [
-            Value(
-                event=name,
-                count=raw.count if raw.state == ValueState.COUNTED else None,
-                raw=raw.raw if raw.state == ValueState.COUNTED else None,
-                enabled_ns=raw.enabled_ns,
-                running_ns=raw.running_ns,
-                scale=raw.scale,
-                unit=_c.text(raw.unit),
-                state=ValueState(raw.state),
-                flags=ValueFlag(raw.flags),
-                error=error,
-            )
-            for name, raw, error in zip(self._names, raws, self._errors)
-        ]
+        parts = (_c.pmk_value * (len(raws) * len(self._parts) * split))()
+        with self._lock():
+            self._call(function, raws, len(raws))
+            if parts:
+                self._call(lib.pmk_counters_split, parts, len(parts))
+            rows = zip(raws, self._names, self._errors)
+            totals = [value_from_c(raw, name, _c.text(raw.unit), why) for raw, name, why in rows]
+        return _Reading(totals, bytes(parts))
+
+    def _group(self, by: By) -> dict[str | None, list[int]]:
+        check_by(by)
+        if by not in self._groups:
+            self._groups[by] = group_parts(self._context, self._parts, by)
+        return self._groups[by]
+
+    def _read_parts(self, lap: bool, by: By | None) -> dict[str | None, list[Value]]:
+        """Every event's value under each label, the absent ones too."""
+        groups = None if by is None else self._group(by)
+        with self._lock():
+            function = lib.pmk_counters_lap if lap else lib.pmk_counters_read
+            reading = self._last if self._last and not lap else self._take(function, bool(groups))
+        if groups is None:
+            return {None: list(reading.totals)}
+        width = len(self._names)
+        split = (_c.pmk_value * (width * len(self._parts))).from_buffer_copy(reading.split)
+        found: dict[str | None, list[Value]] = {label: [] for label in groups}
+        for label, parts in groups.items():
+            for event, total in enumerate(reading.totals):
+                raw = add_up([split[part * width + event] for part in parts])
+                found[label].append(value_from_c(raw, total.event, total.unit, total.error, label))
+        return found
+
+    def _rows(self, lap: bool, by: By | None) -> list[Value]:
+        parts = self._read_parts(lap, by).values()
+        return [value for part in parts for value in part if value.state != ValueState.ABSENT]
 
     def start(self) -> None:
         """Starts counting. After `stop()` it adds to the counts."""
@@ -99,24 +120,29 @@ class Counters:
         """Sets the counts and their times to zero."""
         self._call(lib.pmk_counters_reset)
 
-    def read(self) -> list[Value]:
-        """One value for each event, in the order given, whether running, stopped or closed."""
-        with self._lock:
-            return self._values(lib.pmk_counters_read) if self._last is None else list(self._last)
+    def read(self, by: By | None = None) -> list[Value]:
+        """One value for each event, in the order given, whether running, stopped or closed.
 
-    def lap(self) -> list[Value]:
+        With `by`, one for each part and each event that has a counter there.
+        """
+        return self._rows(False, by)
+
+    def lap(self, by: By | None = None) -> list[Value]:
         """Reads and resets in one step, so that no event falls between two intervals."""
-        return self._values(lib.pmk_counters_lap)
+        return self._rows(True, by)
+
+    def _is_ours(self) -> bool:
+        """False once closed, and in a forked child, whose parent may not be done."""
+        return self._close.alive and os.getpid() == self._process
 
     def close(self) -> None:
         """Stops the counters, keeps their last values, and gives back the descriptors."""
-        with self._lock:
+        with self._lock():
             try:
+                if self._is_ours():
+                    self.stop()
                 if self._close.alive:
-                    # A forked child shares the counters, and its parent may not be done.
-                    if os.getpid() == self._process:
-                        self.stop()
-                    self._last = self.read()
+                    self._last = self._take(lib.pmk_counters_read, split=True)
             finally:
                 self._close()
 
@@ -127,6 +153,9 @@ class Counters:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("counters cannot be copied or pickled; the values of read() can")
+
     def __len__(self) -> int:
         return len(self._names)
 
@@ -134,38 +163,11 @@ class Counters:
         return iter(self.read())
 
     def __contains__(self, name: object) -> bool:
-        return name in self._names
+        return isinstance(name, str) and name in self._numbers
 
     def __getitem__(self, key: str | int) -> Value:
-        if isinstance(key, str) and key not in self._names:
-            raise KeyError(key)
-        return self.read()[self._names.index(key) if isinstance(key, str) else key]
-
-
-def _target(
-    thread: int | None,
-    process: int | None,
-    commands: bool,
-    cpus: str | Iterable[int] | None,
-    cgroup: str | os.PathLike[str] | None,
-) -> _c.pmk_count_options:
-    options = _c.pmk_count_options()
-    if cpus is not None:
-        listed = cpus if isinstance(cpus, str) else ",".join(map(str, cpus))
-        if not listed:
-            raise ValueError("`cpus` is empty")
-        options.target = _c.PMK_TARGET_CPUS
-        options.cpus = None if listed == "all" else _c.string(listed)
-    if cgroup is not None:
-        options.target, options.cgroup = _c.PMK_TARGET_CGROUP, _c.string(os.fspath(cgroup))
-    if sum([thread is not None, process is not None, commands, options.target != 0]) > 1:
-        raise TypeError("give one of `thread`, `process`, `commands`, and `cpus` or `cgroup`")
-    if process is not None:
-        options.target = _c.PMK_TARGET_PROCESS
-    if commands:
-        options.target = _c.PMK_TARGET_COMMAND
-    options.pid = _c.number(thread or process or 0, "an id", high=2**31 - 1)
-    return options
+        number = self._numbers[key] if isinstance(key, str) else key
+        return self.read()[number]
 
 
 def count(
@@ -174,8 +176,8 @@ def count(
     thread: int | None = None,
     process: int | None = None,
     commands: bool = False,
-    cpus: str | Iterable[int] | None = None,
-    cgroup: str | os.PathLike[str] | None = None,
+    cpus: Cpus | None = None,
+    cgroup: Cgroups | None = None,
     children: bool = False,
     partial: bool = False,
     one_pass: bool = False,
@@ -186,23 +188,21 @@ def count(
 
     `thread` and `process` take an id, or 0 for the caller's; `children` adds what these make from
     now on. `commands` counts only the programs that this thread goes on to run. `cpus` is "all", a
-    list such as "0-3,8", or numbers. `cgroup` counts its tasks, on `cpus` if that is given.
+    list such as "0-3,8", or numbers. `cgroup` is one or several; their tasks are counted, on `cpus`
+    if that is given.
 
     With `partial`, an event that cannot be opened has a value with an `error`, unless none opens.
     `one_pass` refuses events that would have to take turns.
     """
     context, flat = choose(context), flatten(events)
-    names = [text for text, _ in flat]
-    options = _target(thread, process, commands, cpus, cgroup)
+    names = [item.text for item in flat]
+    options = target_options(thread, process, commands, cpus, cgroup, children)
     at_fault, handle, error = c_int(-1), c_void_p(), _c.pmk_error()
-    options.groups = (c_int * len(flat))(*(group for _, group in flat))
+    options.groups = (c_int * len(flat))(*(item.group for item in flat))
     options.at_fault, options.levels = pointer(at_fault), level_mask(levels)
-    options.flags = (
-        (_c.PMK_COUNT_CHILDREN if children else 0)
-        | (_c.PMK_COUNT_PARTIAL if partial else 0)
-        | (_c.PMK_COUNT_ONE_PASS if one_pass else 0)
-    )
-    request = context._handle, (c_char_p * len(names))(*map(_c.string, names)), len(names)
+    options.flags |= _c.PMK_COUNT_PARTIAL if partial else 0
+    options.flags |= _c.PMK_COUNT_ONE_PASS if one_pass else 0
+    request = context._handle, _c.strings(names), len(names)
     if lib.pmk_counters_open(*request, byref(options), byref(handle), byref(error)):
         raise from_c(error, names[at_fault.value] if at_fault.value >= 0 else None)
-    return Counters(context, handle, names)
+    return Counters(context, handle, names, [item.label for item in flat])

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import struct
-from collections.abc import Iterable, Sequence
 from ctypes import byref, c_size_t
 from dataclasses import dataclass, field
-from typing import Union
 
 from . import _c
 from ._c import lib
@@ -15,9 +13,7 @@ from ._catalog import pmu_name
 from ._context import Context, choose
 from ._enums import EventFlag, Level, PerfFlag
 from ._errors import call, check, from_c, from_status
-
-Events = Union[str, Iterable[Union[str, Sequence[str]]]]
-"""One event, or a list of them. A list or tuple inside it is a group, which counts together."""
+from ._lookup import LooksUp, looked_up
 
 _ATTR_SIZE = 136  # up to config3
 _ALL_EVENT_FLAGS = 0xFFFF  # those above belong to the encoding
@@ -86,7 +82,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Encoding(LooksUp):
     """How to program one event."""
 
     name: str
@@ -100,22 +96,27 @@ class Encoding:
     scale: float
     unit: str
     _context: Context = field(repr=False, compare=False)
-    _raw: _c.pmk_encoding = field(repr=False, compare=False)
+    _raw: bytes = field(repr=False, compare=False)
 
-    @property
+    def _to_c(self) -> _c.pmk_encoding:
+        return _c.pmk_encoding.from_buffer_copy(self._raw)
+
+    @looked_up
     def fields(self) -> tuple[Field, ...]:
         handle, info = self._context._handle, _c.pmk_field_info()
         found: list[Field] = []
-        while not lib.pmk_field_get(handle, byref(self._raw), len(found), byref(info)):
+        while not lib.pmk_field_get(handle, byref(self._to_c()), len(found), byref(info)):
             register, name, text = map(_c.text, (info.register_name, info.name, info.description))
             found.append(Field(register, name, text, info.mask, info.value, info.code))
         return tuple(found)
 
-    @property
+    @looked_up
     def perf_string(self) -> str | None:
         """The string with which `perf -e` counts the same, if perf has one."""
         buffer = ctypes.create_string_buffer(_c.PMK_MAX_NAME)
-        failed = lib.pmk_perf_string(self._context._handle, byref(self._raw), buffer, len(buffer))
+        failed = lib.pmk_perf_string(
+            self._context._handle, byref(self._to_c()), buffer, len(buffer)
+        )
         return None if failed else _c.text(buffer.value)
 
 
@@ -130,23 +131,12 @@ def encoding_from_c(context: Context, raw: _c.pmk_encoding) -> Encoding:
         scale=raw.scale,
         unit=_c.text(raw.unit),
         _context=context,
-        _raw=_c.pmk_encoding.from_buffer_copy(raw),
+        _raw=bytes(raw),
     )
 
 
 def level_mask(levels: Level | None) -> int:
     return 0 if levels is None else _c.number(levels, "levels", 1, sum(Level))
-
-
-def flatten(events: Events) -> list[tuple[str, int]]:
-    """Each event with the number of its group, or 0 for none."""
-    flat: list[tuple[str, int]] = []
-    for number, item in enumerate([events] if isinstance(events, str) else events, 1):
-        if isinstance(item, Sequence) and not isinstance(item, str):
-            flat += [(text, number) for text in item]
-        else:
-            flat.append((item, 0))
-    return flat
 
 
 def _options(levels: Level | None) -> _c.pmk_encode_options:

@@ -52,6 +52,7 @@ class EventFlag(IntFlag):
     NO_MODIFIERS = 1 << 13
     REFUSED = 1 << 14
     OPTIONAL = 1 << 15
+    SPELLED_OUT = 1 << 28
 
 
 class PerfFlag(IntFlag):
@@ -75,6 +76,7 @@ class ValueState(IntEnum):
     NOT_COUNTED = 1
     NOT_SUPPORTED = 2
     NOT_PERMITTED = 3
+    ABSENT = 4
 
 
 class ValueFlag(IntFlag):
@@ -85,6 +87,12 @@ class ValueFlag(IntFlag):
     MACHINE = 1 << 2
     SOME_CORES = 1 << 3
     USER_READ = 1 << 4
+    UNCERTAIN = 1 << 5
+    INCOMPLETE = 1 << 6
+    SNAPSHOT = 1 << 7
+    SOME_PACKAGES = 1 << 8
+    WALL_TIME = 1 << 9
+    PER_CORE = 1 << 10
 
 
 class HostFlag(IntFlag):
@@ -95,3 +103,44 @@ class HostFlag(IntFlag):
     GUEST = 1 << 2
     CORE_PMU = 1 << 3
     PRIVILEGED = 1 << 4
+
+
+class Scope(IntEnum):
+    """How much of the machine some counts cover: PMK_SCOPE_*."""
+
+    THREAD = 0
+    CORE = 1
+    PACKAGE = 2
+    MACHINE = 3
+    UNKNOWN = 4
+
+
+class MetricFlag(IntFlag):
+    """Facts about a metric: PMK_METRIC_*."""
+
+    PORTABLE = 1 << 0
+    CORRECTED = 1 << 1
+    OUR_THRESHOLD = 1 << 2
+    SPELLED_OUT = 1 << 3
+    USER = 1 << 4
+    MACHINE = 1 << 5
+
+
+class RecordKind(IntEnum):
+    """What a sampler's record tells: PMK_RECORD_*."""
+
+    SAMPLE = 1
+    LOST = 2
+    THROTTLED = 3
+    MMAP = 4
+    COMM = 5
+    FORK = 6
+    EXIT = 7
+
+
+class Wakeup(IntEnum):
+    """Why a sampler's wait ended: PMK_WAKEUP_*."""
+
+    NONE = 0
+    RECORDS = 1
+    ENDED = 2

@@ -37,7 +37,7 @@ class Error(Exception):
 
 
 class EventError(Error, ValueError):
-    """A string names no event or PMU, or one that cannot be encoded as written."""
+    """A string names no event, metric or PMU, or one that cannot be encoded as written."""
 
 
 class NoFitError(Error):
@@ -57,6 +57,7 @@ class UnsupportedError(Error):
 
 _CLASSES: dict[int, type[Error]] = {
     **dict.fromkeys(range(_c.PMK_ERR_SYNTAX, _c.PMK_ERR_NEEDS_MODIFIER + 1), EventError),
+    _c.PMK_ERR_UNKNOWN_METRIC: EventError,
     _c.PMK_ERR_NO_FIT: NoFitError,
     _c.PMK_ERR_PERMISSION: NotPermittedError,
     _c.PMK_ERR_UNSUPPORTED: UnsupportedError,

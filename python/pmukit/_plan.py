@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from ctypes import byref, c_char_p, c_int, c_ubyte, c_void_p
+from ctypes import byref, c_int, c_ubyte, c_void_p
 from dataclasses import dataclass
 
 from . import _c
@@ -11,9 +11,10 @@ from ._c import lib
 from ._catalog import pmu as find_pmu
 from ._catalog import pmu_name
 from ._context import Context, choose
-from ._encode import Encoding, Events, encode_all, encoding_from_c, flatten
+from ._encode import Encoding, encode_all, encoding_from_c
 from ._enums import Level, PmuKind
 from ._errors import NoFitError, call, check
+from ._lists import Events, flatten
 
 _FIRST_FIXED = 32
 
@@ -122,20 +123,20 @@ def plan(
     names: list[str] = []
     groups: list[int] = []
     raws: list[_c.pmk_encoding] = []
-    for text, group in flatten(events):
+    for text, group, _ in flatten(events):
         parts = encode_all(text, levels=levels, context=context)
         # An event's core types share a pass, or their sum would mix different runs.
         tied = len(parts) > 1 and find_pmu(parts[0].pmu, context=context).kind == PmuKind.CORE
         groups += [group or (-1 - len(raws) if tied else 0)] * len(parts)
         names += [text] * len(parts)
-        raws += [part._raw for part in parts]
+        raws += [part._to_c() for part in parts]
     count, handle = len(raws), c_void_p()
     conflict = (c_ubyte * count)()
     options = _c.pmk_plan_options(
         unavailable=_counter_set(unavailable) | _counter_set(unavailable_fixed) << _FIRST_FIXED,
         groups=(c_int * count)(*groups),
         conflict=conflict,
-        names=(c_char_p * count)(*map(_c.string, names)),
+        names=_c.strings(names),
         flags=(_c.PMK_PLAN_ONE_PASS if one_pass else 0) | (_c.PMK_PLAN_BARE if bare else 0),
     )
     options.flags |= _switch("smt", smt, _c.PMK_PLAN_SMT_ON, _c.PMK_PLAN_SMT_OFF)

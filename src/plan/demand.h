@@ -11,8 +11,6 @@ void pmk_find_usable_counters(struct pmk_pmu_setup *setup, uint64_t unavailable)
 
 /* The counters of a model whose cores run several threads, with no machine or system. */
 uint64_t pmk_model_counters(const struct pmk_model *model);
-#define pmk_site pmk_pmu_setup
-#define pmk_site_prepare pmk_find_usable_counters
 
 /* Lists the ways in which an event can count. `encoding` may be NULL; if it is not of this PMU's
  * model, only `words` are used. If there is no way, gives PMK_ERR_NO_FIT, and sets

@@ -7,8 +7,10 @@ from support import BUILD, ROOT, run
 
 PREFIXES = {"Level": "LEVEL", "PmuKind": "KIND", "PmuFlag": "PMU", "EventFlag": "EVENT"}
 PREFIXES |= {"PerfFlag": "PERF", "ValueState": "VALUE", "ValueFlag": "VALUE", "HostFlag": "HOST"}
+PREFIXES |= {"Scope": "SCOPE", "MetricFlag": "METRIC", "RecordKind": "RECORD", "Wakeup": "WAKEUP"}
 INCLUDES = [ROOT / "include", ROOT / "compat/pfm4/include", BUILD / "compat/pfm4/include"]
-HEADERS = "#include <pmukit/pmukit.h>\n#include <perfmon/pfmlib_perf_event.h>\n"
+HEADERS = "".join(f"#include <pmukit/{path.name}>\n" for path in ROOT.glob("include/pmukit/*.h"))
+HEADERS += "#include <perfmon/pfmlib_perf_event.h>\n"
 NEWER_THAN_SOME_HEADERS = {"aux_sample_size", "sig_data", "config3"}
 
 
@@ -45,9 +47,11 @@ def test_no_constant_is_missing(pmukit, perfmon):
     wanted = set(re.findall(r"^(?:#define |    )(PFM_\w+)(?![\w(])", header, flags=re.M))
     assert {name for name in wanted if not name.endswith("_ABI0")} <= set(vars(perfmon))
     native = "".join(path.read_text() for path in (ROOT / "include/pmukit").glob("*.h"))
-    for enum in "PmuKind", "PmuFlag", "EventFlag", "PerfFlag", "HostFlag":
+    for enum in "PmuKind", "PmuFlag", "EventFlag", "PerfFlag", "HostFlag", "Scope", "Wakeup":
         members = re.findall(rf"^    PMK_{PREFIXES[enum]}_(\w+) =", native, flags=re.M)
         assert members == list(getattr(pmukit, enum).__members__)
+    members = re.findall(r"^    PMK_VALUE_(\w+) =", native, flags=re.M)
+    assert members == [*pmukit.ValueState.__members__, *pmukit.ValueFlag.__members__]
 
 
 def test_struct_layouts(pmukit, perfmon):
@@ -81,6 +85,7 @@ def test_signatures(pmukit, perfmon):
     def letter(declaration):
         kind = re.sub(r"\b(PMK_API|const) |\w+$", "", declaration.strip()).strip()
         known = {"char *": "s", "size_t": "z", "uint32_t": "u", "void": "v", "": ""}
+        known |= {"uint64_t": "q", "pmk_value": "V"}
         return known.get(kind, "p" if "*" in kind else "i")
 
     text = "".join(path.read_text() for folder in INCLUDES for path in folder.glob("*/*.h"))

@@ -128,4 +128,6 @@ def test_the_programs_of_the_manual_run(pmukit, perfmon, privileged, capsys):
     programs = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
     for program in programs:
         exec(program, {"pmukit": pmukit})
-    assert re.fullmatch(r"task-clock \d+ ns\npage-faults \d+ \n\d+\n\d+\n", capsys.readouterr().out)
+    expected = r"task-clock \d+ ns\npage-faults \d+ \n\d+\n(CPU\d+ \d+\n)+"
+    expected += r"ipc .+\nfaults_per_ms [\d.]+\n(0x\w+ \d+\n)+\d+\n"
+    assert re.fullmatch(expected, capsys.readouterr().out, re.I)

@@ -100,3 +100,32 @@ def test_a_system_wide_session_reads_by_cpu_number(perfmon, privileged):
     assert number(session.read(cpu, 1)) >= PAGES
     with pytest.raises(ValueError, match="not among"):
         session.read(cpu + 1, 0)
+
+
+def test_the_modules_and_names_that_libpfm4s_scripts_import(perfmon, counting):
+    from perfmon import perfmon_int, pmu, session
+
+    assert (pmu.System, session.Session) == (perfmon.System, perfmon.Session)
+    assert perfmon_int.pfm_get_pmu_info is perfmon.pfm_get_pmu_info
+    assert perfmon_int.libpfmError is perfmon.libpfmError is perfmon.Error
+    assert perfmon.System.os == perfmon_int.PFM_OS_PERF_EVENT_EXT
+    bare = perfmon.Session([FAULTS])
+    assert bare.events[0].config == perfmon.PERF_COUNT_SW_PAGE_FAULTS
+    assert bare.system.ncpus == os.cpu_count()
+    for keyword in "events", "names":
+        thread = perfmon.PerThreadSession(0, **{keyword: [FAULTS]})
+        thread.start()
+        touch()
+        assert about(number(thread.read(0)))
+    assert perfmon.SystemWideSession(cpus=[0], events=[CLOCK]).event_names == [CLOCK]
+
+
+def test_terminating_and_starting_again(perfmon):
+    perfmon.pfm_terminate()
+    try:
+        with pytest.raises(perfmon.libpfmError) as caught:
+            perfmon.pfm_get_perf_event_encoding(CLOCK, perfmon.PFM_PLM3)
+    finally:
+        perfmon.pfm_initialize()
+    assert caught.value.args[0] == perfmon.PFM_ERR_NOINIT
+    assert perfmon.pfm_get_perf_event_encoding(CLOCK, perfmon.PFM_PLM3)[0] == perfmon.PFM_SUCCESS

@@ -82,3 +82,8 @@ def test_users_get_its_types(installed, tmp_path):
     (tmp_path / "user.py").write_text("import pmukit\nreveal_type(pmukit.encode('x').perf.type)\n")
     printed = succeed("mypy", "--python-executable", installed[0], "user.py", cwd=tmp_path)
     assert "builtins.int" in printed and "None" in printed
+
+
+def test_the_metadata_is_new_enough_for_a_source_distribution():
+    first = (ROOT / "python/METADATA.in").read_text().splitlines()[0]
+    assert tuple(map(int, first.removeprefix("Metadata-Version: ").split("."))) >= (2, 2)

@@ -2,25 +2,44 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Iterable
 
 from ._calls import perf_event_open, pfm_get_perf_event_encoding
-from ._constants import PERF_FLAG_FD_CLOEXEC, PFM_PLM0, PFM_PLM3
+from ._constants import PFM_PLM0, PFM_PLM3
+from ._linux import PERF_FLAG_FD_CLOEXEC
+from .pmu import System
+
+
+def _event_names(events: Iterable[str] | None, names: Iterable[str] | None) -> Iterable[str]:
+    """libpfm4 calls this argument `events`, and this package has also called it `names`."""
+    if events is not None and names is None:
+        return events
+    if names is not None and events is None:
+        return names
+    raise TypeError("give the events once, as `events`")
 
 
 class Session:
-    """`events` holds each name's perf_event_attr, which may be changed before `start()`."""
+    """`events` holds each name's perf_event_attr, which may be changed before `start()`.
+
+    By itself it only encodes the events. Its subclasses say for whom they are counted.
+    """
 
     fds: list[int] = []  # for __del__, if __init__ fails early
 
-    def __init__(self, names: Iterable[str], targets: list[tuple[int, int]]) -> None:
+    def __init__(self, events: Iterable[str], targets: Iterable[tuple[int, int]] = ()) -> None:
         self.fds = []
-        self._targets = targets
-        self.event_names = list(names)
+        self._targets = list(targets)
+        self.event_names = list(events)
         self.events = [
             pfm_get_perf_event_encoding(name, PFM_PLM0 | PFM_PLM3)[1] for name in self.event_names
         ]
+
+    @functools.cached_property
+    def system(self) -> System:
+        return System()
 
     def start(self) -> None:
         """Opens and starts each event, from zero. If one fails, none stays open."""
@@ -53,8 +72,10 @@ class Session:
 class PerThreadSession(Session):
     """Counts for thread `pid`, or for the caller if that is 0."""
 
-    def __init__(self, pid: int, names: Iterable[str]) -> None:
-        super().__init__(names, [(pid, -1)])
+    def __init__(
+        self, pid: int, events: Iterable[str] | None = None, *, names: Iterable[str] | None = None
+    ) -> None:
+        super().__init__(_event_names(events, names), [(pid, -1)])
         self.pid = pid
 
     def read(self, i: int) -> bytes:
@@ -65,9 +86,15 @@ class PerThreadSession(Session):
 class SystemWideSession(Session):
     """Counts whatever runs on each of `cpus`."""
 
-    def __init__(self, cpus: Iterable[int], names: Iterable[str]) -> None:
+    def __init__(
+        self,
+        cpus: Iterable[int],
+        events: Iterable[str] | None = None,
+        *,
+        names: Iterable[str] | None = None,
+    ) -> None:
         self.cpus = list(cpus)
-        super().__init__(names, [(-1, cpu) for cpu in self.cpus])
+        super().__init__(_event_names(events, names), [(-1, cpu) for cpu in self.cpus])
 
     def read(self, cpu: int, i: int) -> bytes:
         """Event i's count on one CPU, as 8 bytes in native order."""

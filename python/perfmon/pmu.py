@@ -1,9 +1,9 @@
-"""The PMUs and their events, as PFM_OS_PERF_EVENT_EXT sees them."""
+"""The PMUs and their events."""
 
 from __future__ import annotations
 
 import contextlib
-import os
+from os import cpu_count
 
 from . import _calls
 from ._constants import PFM_OS_PERF_EVENT_EXT, PFM_PMU_MAX
@@ -17,7 +17,7 @@ class Event:
     def attrs(self) -> list[pfm_event_attr_info_t]:
         """Its unit masks, then its modifiers."""
         get, index = _calls.pfm_get_event_attr_info, self.info.idx
-        return [get(index, n, PFM_OS_PERF_EVENT_EXT)[1] for n in range(self.info.nattrs)]
+        return [get(index, n, System.os)[1] for n in range(self.info.nattrs)]
 
     def __repr__(self) -> str:
         return f"<Event {self.info.name}>"
@@ -30,7 +30,7 @@ class PMU:
     def events(self) -> list[Event]:
         found, index = [], self.info.first_event
         while index != -1:
-            found.append(Event(_calls.pfm_get_event_info(index, PFM_OS_PERF_EVENT_EXT)[1]))
+            found.append(Event(_calls.pfm_get_event_info(index, System.os)[1]))
             index = _calls.pfm_get_event_next(index)
         return found
 
@@ -41,8 +41,11 @@ class PMU:
 class System:
     """`ncpus` is the number of CPUs online, and `pmus` every PMU, present or not."""
 
+    os: int = PFM_OS_PERF_EVENT_EXT
+    """The interface whose events and modifiers are listed."""
+
     def __init__(self) -> None:
-        self.ncpus = os.cpu_count() or 1
+        self.ncpus = cpu_count() or 1
         self.pmus: list[PMU] = []
         for id in range(PFM_PMU_MAX):
             with contextlib.suppress(_calls.Error):

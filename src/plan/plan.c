@@ -119,8 +119,10 @@ static pmk_status find_passes(const struct pmk_plan_request *request,
         return PMK_ERR_NO_MEMORY;
     if (fits_at_once(problem))
         return PMK_OK;
+    /* Finding the smallest conflict takes far longer than finding that there is one. */
     if (request->options.flags & PMK_PLAN_ONE_PASS)
-        return check_together(request, problem, NULL, 0, error);
+        return error || request->options.conflict ? check_together(request, problem, NULL, 0, error)
+                                                  : PMK_ERR_NO_FIT;
     pmk_status status = pmk_find_passes(problem, request->scratch, passes);
     if (status == PMK_ERR_NO_FIT)
         return check_together(request, problem, passes->leaders, passes->misfit, error);

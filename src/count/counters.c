@@ -134,11 +134,12 @@ static pmk_status open_once(struct pmk_opening *opening, const char *const *even
 {
     const struct pmk_host *host = pmk_host_of(opening->context);
     uint32_t mark = pmk_exhaustion_mark(host);
-    pmk_status status = pmk_targets_open(&opening->targets, &opening->options, opening->error);
-    if (status == PMK_OK)
-        status = allocate(opening, count);
+    pmk_status status = allocate(opening, count);
     if (status == PMK_OK)
         status = pmk_request_events(opening, events);
+    /* Threads are listed as late as can be, since those that are made after that may be missed. */
+    if (status == PMK_OK)
+        status = pmk_targets_open(&opening->targets, &opening->options, opening->error);
     if (status == PMK_OK)
         status = open_descriptors(opening);
     if (status == PMK_OK)

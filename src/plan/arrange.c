@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Events with the same first three members form one kernel group. */
+/* Events with the same pass, cluster and setup form one kernel group. */
 struct entry {
     int pass;
     int cluster; /* 0 for the events on counters and their followers; else 1 + its group's leader */
@@ -49,15 +49,15 @@ static void list_entries(const struct arranger *arranger, const struct pmk_passe
         bool counts = demands[event].way_count > 0;
         hosts[event] = -1;
         if (counts ? *host < 0 || !demands[*host].way_count
-                   : *host < 0 && request->setups[demands[event].unit].software)
+                   : *host < 0 && request->setups[demands[event].pmu].software)
             *host = event;
     }
     for (int event = 0; event < request->count; event++) {
         int leader = passes->leaders[event];
         const struct pmk_demand *like =
-            &demands[request->setups[demands[event].unit].software ? hosts[leader] : event];
+            &demands[request->setups[demands[event].pmu].software ? hosts[leader] : event];
         entries[event] =
-            (struct entry){passes->of[event], like->way_count ? 0 : 1 + leader, like->unit, event};
+            (struct entry){passes->of[event], like->way_count ? 0 : 1 + leader, like->pmu, event};
     }
     pmk_sort(entries, request->count, sizeof *entries, compare_entries);
 }
@@ -141,7 +141,7 @@ static void name_added(const struct pmk_pmu_setup *setup, const struct pmk_rule 
 static void add_anchor(const struct arranger *arranger, const struct pmk_pmu_setup *setup,
                        const struct pmk_fit *fit, int counter)
 {
-    int member = fit->residents;
+    int member = fit->watchdogs;
     while (!(fit->ways[member]->vacant >> counter & 1))
         member++;
     struct pmk_placed *placed = place(arranger, event_of(arranger, fit, member), counter);
@@ -183,7 +183,7 @@ static bool arrange_group(struct arranger *arranger, const struct entry *entries
     arranger->leader = arranger->plan->count;
     if (entries->cluster == 0) {
         struct pmk_fit fit;
-        pmk_fit_start(&fit, &arranger->problem->units[entries->setup]);
+        pmk_fit_start(&fit, &arranger->problem->pmus[entries->setup]);
         for (int i = 0; i < count; i++)
             if (demands[entries[i].event].way_count)
                 pmk_fit_add(&fit, &demands[entries[i].event]);
@@ -192,7 +192,7 @@ static bool arrange_group(struct arranger *arranger, const struct entry *entries
         for (uint64_t left = fit.vacant; left; left &= left - 1)
             add_anchor(arranger, setup, &fit, pmk_lowest_bit(left));
         for (int i = 0; i < fit.count; i++)
-            if (fit.order[i] >= fit.residents)
+            if (fit.order[i] >= fit.watchdogs)
                 place_member(arranger, setup, &fit, fit.order[i]);
     }
     for (int i = 0; i < count; i++)

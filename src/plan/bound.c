@@ -14,11 +14,11 @@ struct kind {
     int count;
 };
 
-struct census {
+struct summary {
     struct kind kinds[MAX_KINDS];
     int kind_count;
     int alone; /* demands that leave their pass no other general counter; in no kind */
-    uint64_t resident;
+    uint64_t watchdog;
 };
 
 static int larger(int a, int b)
@@ -45,32 +45,33 @@ static struct kind classify(const struct pmk_demand *demand)
     return kind;
 }
 
-static void count_in(struct census *census, struct kind kind)
+static void count_in(struct summary *summary, struct kind kind)
 {
     if (kind.most == 1) {
-        census->alone++;
+        summary->alone++;
         return;
     }
-    for (int i = census->kind_count; i-- > 0;) {
-        struct kind *known = &census->kinds[i];
+    for (int i = summary->kind_count; i-- > 0;) {
+        struct kind *known = &summary->kinds[i];
         if (known->span == kind.span && known->most == kind.most && known->wide == kind.wide) {
             known->count += kind.count;
             return;
         }
     }
-    if (census->kind_count < MAX_KINDS)
-        census->kinds[census->kind_count++] = kind;
+    if (summary->kind_count < MAX_KINDS)
+        summary->kinds[summary->kind_count++] = kind;
 }
 
 /* The passes that the demands confined to `set` need between them (Hall's condition). */
-static int passes_for_set(const struct census *census, uint64_t set)
+static int passes_for_set(const struct summary *summary, uint64_t set)
 {
-    int held = census->resident && !(census->resident & ~set) && !(census->resident & ~PMK_GENERAL);
+    int held =
+        summary->watchdog && !(summary->watchdog & ~set) && !(summary->watchdog & ~PMK_GENERAL);
     int general = pmk_bit_count(set & PMK_GENERAL) - held;
     int fixed = pmk_bit_count(set & ~PMK_GENERAL);
     int count = 0, wide = 0, limited = 0, most = 0;
-    for (int i = 0; i < census->kind_count; i++) {
-        const struct kind *kind = &census->kinds[i];
+    for (int i = 0; i < summary->kind_count; i++) {
+        const struct kind *kind = &summary->kinds[i];
         if (kind->span & ~set)
             continue;
         count += kind->count;
@@ -81,12 +82,12 @@ static int passes_for_set(const struct census *census, uint64_t set)
         }
     }
     /* The passes of the events that count alone still have their fixed counters. */
-    int served = census->alone * fixed;
+    int served = summary->alone * fixed;
     int by_width = divide_up(count + wide - served, general + fixed);
     int by_pairs = fixed ? 0 : divide_up(wide, general / 2);
     int narrow = divide_up(limited, most);
     int by_limit = narrow + divide_up(count - served - narrow * (most + fixed), general + fixed);
-    return census->alone + larger(by_width, larger(by_pairs, by_limit));
+    return summary->alone + larger(by_width, larger(by_pairs, by_limit));
 }
 
 int pmk_add_set(uint64_t *sets, int count, int room, uint64_t set)
@@ -99,17 +100,18 @@ int pmk_add_set(uint64_t *sets, int count, int room, uint64_t set)
     return count;
 }
 
-/* Only unions of spans that overlap can be short of counters when their parts are not. */
-static int passes_for_counters(const struct census *census)
+/* Takes the worst case over sets of counters. A union of disjoint spans needs no more passes than
+ * its parts do, so only unions of overlapping spans are tried. */
+static int passes_for_counters(const struct summary *summary)
 {
     uint64_t sets[MAX_SETS];
-    int count = 0, passes = census->alone;
-    for (int i = 0; i < census->kind_count; i++)
-        count = pmk_add_set(sets, count, MAX_SETS, census->kinds[i].span);
+    int count = 0, passes = summary->alone;
+    for (int i = 0; i < summary->kind_count; i++)
+        count = pmk_add_set(sets, count, MAX_SETS, summary->kinds[i].span);
     for (int at = 0; at < count; at++) {
-        passes = larger(passes, passes_for_set(census, sets[at]));
-        for (int i = 0; i < census->kind_count; i++) {
-            uint64_t span = census->kinds[i].span;
+        passes = larger(passes, passes_for_set(summary, sets[at]));
+        for (int i = 0; i < summary->kind_count; i++) {
+            uint64_t span = summary->kinds[i].span;
             if ((span & sets[at]) && (span & ~sets[at]))
                 count = pmk_add_set(sets, count, MAX_SETS, sets[at] | span);
         }
@@ -117,7 +119,8 @@ static int passes_for_counters(const struct census *census)
     return passes;
 }
 
-/* The resources of which the demand takes one for this claim, whatever its way; or 0. */
+/* The resources among which the demand's ways choose for this claim, or 0 if they differ in more.
+ */
 static inline uint64_t pool_of(const struct pmk_demand *demand, int claim)
 {
     const struct pmk_claim *first = &demand->ways->claims[claim];
@@ -143,8 +146,9 @@ static int compare_numbers(const void *a, const void *b)
     return 0;
 }
 
-/* In one pass, a pool of resources holds no more different values than it has members. And a value
- * takes up a further member when its demands leave too few counters for the others to be used. */
+/* A pool is a set of interchangeable resources, such as the two offcore registers. One pass holds
+ * no more different values than the pool has members. A value that more demands want than a pass
+ * has counters for is counted once for each pass that it must appear in. */
 static int passes_for_pool(const struct pmk_demand *const *demands, int count, uint64_t pool,
                            uint64_t *values)
 {
@@ -178,37 +182,36 @@ static int passes_for_pool(const struct pmk_demand *const *demands, int count, u
     return divide_up(distinct, pmk_bit_count(pool));
 }
 
-static void take_census(struct census *census, const struct pmk_unit_terms *unit,
-                        const struct pmk_demand *const *demands, int count)
+static void summarize(struct summary *summary, const struct pmk_solver_pmu *pmu,
+                      const struct pmk_demand *const *demands, int count)
 {
-    census->kind_count = census->alone = 0;
-    census->resident = unit->resident ? unit->resident->counters : 0;
+    summary->kind_count = summary->alone = 0;
+    summary->watchdog = pmu->watchdog ? pmu->watchdog->counters : 0;
     for (int i = 0; i < count; i++)
-        count_in(census, classify(demands[i]));
+        count_in(summary, classify(demands[i]));
 }
 
-int pmk_least_passes_with(const struct pmk_unit_terms *unit,
-                          const struct pmk_demand *const *demands, int count, uint64_t at,
-                          int extra)
+int pmk_least_passes_with(const struct pmk_solver_pmu *pmu, const struct pmk_demand *const *demands,
+                          int count, uint64_t at, int extra)
 {
-    struct census census;
-    take_census(&census, unit, demands, count);
-    count_in(&census, (struct kind){at, PMK_NO_LIMIT, false, extra});
-    return passes_for_counters(&census);
+    struct summary summary;
+    summarize(&summary, pmu, demands, count);
+    count_in(&summary, (struct kind){at, PMK_NO_LIMIT, false, extra});
+    return passes_for_counters(&summary);
 }
 
-int pmk_least_passes(const struct pmk_unit_terms *unit, const struct pmk_demand *const *demands,
+int pmk_least_passes(const struct pmk_solver_pmu *pmu, const struct pmk_demand *const *demands,
                      int count, uint64_t *values)
 {
-    struct census census;
-    take_census(&census, unit, demands, count);
+    struct summary summary;
+    summarize(&summary, pmu, demands, count);
     uint64_t pools[MAX_POOLS];
     int pool_count = 0;
     for (int i = 0; i < count; i++)
         for (int claim = 0; claim < demands[i]->ways->claim_count; claim++)
             pool_count = pmk_add_set(pools, pool_count, MAX_POOLS, pool_of(demands[i], claim));
-    int passes = passes_for_counters(&census);
+    int passes = passes_for_counters(&summary);
     for (int i = 0; i < pool_count; i++)
-        passes = larger(passes, census.alone + passes_for_pool(demands, count, pools[i], values));
+        passes = larger(passes, summary.alone + passes_for_pool(demands, count, pools[i], values));
     return passes;
 }

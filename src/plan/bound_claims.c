@@ -1,4 +1,5 @@
-/* Demands that put different values on a resource never share a pass, so their bounds add up. */
+/* Demands that put different values on a resource never share a pass, so their bounds add up.
+ * The demands that put one value on a resource are called a class. */
 #include "base/bits.h"
 #include "plan/bound.h"
 
@@ -9,7 +10,7 @@ enum { MAX_DEPTH = 3, MAX_CLASSES = 256 };
 enum { MAX_SETS = 16 };
 
 struct division {
-    const struct pmk_unit_terms *unit;
+    const struct pmk_solver_pmu *pmu;
     uint64_t *values;
     bool thorough;
 };
@@ -86,7 +87,7 @@ static int room_in_class(const struct division *division, const struct pmk_deman
     int low = 0, high = wanted;
     while (low < high) {
         int extra = (low + high + 1) / 2;
-        if (pmk_least_passes_with(division->unit, class, size, at, extra) <= passes)
+        if (pmk_least_passes_with(division->pmu, class, size, at, extra) <= passes)
             low = extra;
         else
             high = extra - 1;
@@ -142,8 +143,9 @@ static bool overflows(const struct division *division, const struct classes *cla
     return false;
 }
 
-/* A class with more passes than events for its anchor has a leader added to the rest, and those
- * leaders take the counter from other events. */
+/* Adds up the bounds of the first resource's classes. Where a class needs more passes than it has
+ * events to serve its anchor, the planner adds such an event to each other pass. Those compete for
+ * the anchor's counter too, which gives a second bound. */
 static int divide_by(const struct division *division, const struct pmk_demand **demands, int count,
                      uint64_t resources, int depth, int least)
 {
@@ -171,14 +173,14 @@ static int divide_by(const struct division *division, const struct pmk_demand **
         sum += overflows(division, &classes, demands + done, count - done, later, depth + 1);
     if (!added || servers != count_servers(demands, count, anchor) || depth > 0)
         return sum;
-    int crowded = pmk_least_passes_with(division->unit, demands, count, anchor, added);
+    int crowded = pmk_least_passes_with(division->pmu, demands, count, anchor, added);
     return crowded > sum ? crowded : sum;
 }
 
 static int divide(const struct division *division, const struct pmk_demand **demands, int count,
                   uint64_t resources, int depth)
 {
-    int least = count == 1 ? 1 : pmk_least_passes(division->unit, demands, count, division->values);
+    int least = count == 1 ? 1 : pmk_least_passes(division->pmu, demands, count, division->values);
     for (; resources && depth < MAX_DEPTH && least < count; resources &= resources - 1) {
         int passes = divide_by(division, demands, count, resources, depth, least);
         least = passes > least ? passes : least;
@@ -186,12 +188,12 @@ static int divide(const struct division *division, const struct pmk_demand **dem
     return least;
 }
 
-int pmk_least_passes_by_claims(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+int pmk_least_passes_by_claims(const struct pmk_solver_pmu *pmu, const struct pmk_demand **demands,
                                int count, uint64_t *values, bool thorough)
 {
     uint64_t resources = 0;
     for (int i = 0; i < count; i++)
         for (int claim = 0; claim < demands[i]->ways->claim_count; claim++)
             resources |= (uint64_t)1 << demands[i]->ways->claims[claim].resource;
-    return divide(&(struct division){unit, values, thorough}, demands, count, resources, 0);
+    return divide(&(struct division){pmu, values, thorough}, demands, count, resources, 0);
 }

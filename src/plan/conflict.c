@@ -7,7 +7,7 @@
 enum { STEPS = 1 << 17 };
 
 struct search {
-    const struct pmk_unit_terms *unit;
+    const struct pmk_solver_pmu *pmu;
     const struct pmk_demand **demands;
     int count;
     long steps;
@@ -27,10 +27,10 @@ static int compare_demands(const void *a, const void *b)
     return order ? order : compare_addresses(a, b);
 }
 
-static void load(struct pmk_fit *fit, const struct pmk_unit_terms *unit,
+static void load(struct pmk_fit *fit, const struct pmk_solver_pmu *pmu,
                  const struct pmk_conflict *conflict, int left_out)
 {
-    pmk_fit_start(fit, unit);
+    pmk_fit_start(fit, pmu);
     for (int i = 0; i < conflict->count; i++)
         if (i != left_out)
             pmk_fit_add(fit, conflict->members[i]);
@@ -39,7 +39,7 @@ static void load(struct pmk_fit *fit, const struct pmk_unit_terms *unit,
 static void keep(struct pmk_conflict *conflict, const struct pmk_fit *fit)
 {
     conflict->count = 0;
-    for (int i = fit->residents; i < fit->count; i++)
+    for (int i = fit->watchdogs; i < fit->count; i++)
         conflict->members[conflict->count++] = fit->demands[i];
 }
 
@@ -47,7 +47,7 @@ static void keep(struct pmk_conflict *conflict, const struct pmk_fit *fit)
 static bool find_any(struct search *search, struct pmk_conflict *conflict)
 {
     struct pmk_fit *fit = &search->fit;
-    pmk_fit_start(fit, search->unit);
+    pmk_fit_start(fit, search->pmu);
     int added = 0;
     do {
         if (added == search->count)
@@ -56,7 +56,7 @@ static bool find_any(struct search *search, struct pmk_conflict *conflict)
     } while (pmk_fits(fit));
     keep(conflict, fit);
     for (int i = conflict->count; i-- > 0 && conflict->count > 1;) {
-        load(fit, search->unit, conflict, i);
+        load(fit, search->pmu, conflict, i);
         if (!pmk_fits(fit))
             keep(conflict, fit);
     }
@@ -139,18 +139,18 @@ static bool fails_with(struct pmk_fit *fit, unsigned rule)
 }
 
 /* Starts with no rule but the counters, and blames the first rule that the set fails with. */
-static void explain(const struct pmk_unit_terms *unit, struct pmk_conflict *conflict)
+static void explain(const struct pmk_solver_pmu *pmu, struct pmk_conflict *conflict)
 {
     struct pmk_fit fit;
-    load(&fit, &(struct pmk_unit_terms){.greedy = unit->greedy}, conflict, -1);
-    conflict->resident = pmk_fits(&fit);
+    load(&fit, &(struct pmk_solver_pmu){.greedy = pmu->greedy}, conflict, -1);
+    conflict->watchdog = pmk_fits(&fit);
     conflict->counters = 0;
     for (int i = 0; i < conflict->count; i++)
         for (int way = 0; way < conflict->members[i]->way_count; way++)
             conflict->counters |=
                 conflict->members[i]->ways[way].counters | conflict->members[i]->ways[way].blocks;
 
-    load(&fit, unit, conflict, -1);
+    load(&fit, pmu, conflict, -1);
     fit.waived = PMK_WAIVE_ALL;
     fit.waived_resources = UINT64_MAX;
     conflict->cause = PMK_CAUSE_COUNTERS;
@@ -171,20 +171,20 @@ static void explain(const struct pmk_unit_terms *unit, struct pmk_conflict *conf
         conflict->cause = PMK_CAUSE_GREEDY;
 }
 
-bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+bool pmk_find_conflict(const struct pmk_solver_pmu *pmu, const struct pmk_demand **demands,
                        int count, struct pmk_conflict *conflict)
 {
-    struct search search = {.unit = unit, .demands = demands, .count = count, .steps = STEPS};
+    struct search search = {.pmu = pmu, .demands = demands, .count = count, .steps = STEPS};
     pmk_sort(demands, count, sizeof(struct pmk_demand *), compare_demands);
     drop_surplus(&search);
     if (!find_any(&search, conflict))
         return false;
     for (int size = 1; size < conflict->count; size++) {
-        pmk_fit_start(&search.fit, unit);
+        pmk_fit_start(&search.fit, pmu);
         if (extend(&search, 0, size))
             keep(conflict, &search.fit);
     }
     pmk_sort(conflict->members, conflict->count, sizeof(struct pmk_demand *), compare_addresses);
-    explain(unit, conflict);
+    explain(pmu, conflict);
     return true;
 }

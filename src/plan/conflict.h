@@ -20,13 +20,13 @@ struct pmk_conflict {
     const struct pmk_demand *culprit;
     uint64_t counters, resources;
     int most;
-    bool resident; /* they would fit but for the unit's resident */
+    bool watchdog; /* they would fit but for the PMU's watchdog */
 };
 
 /* Finds a smallest subset of `demands` that does not fit, and returns false if they all do. They
- * are of one unit, and are sorted in place. A search of too many different events is cut short;
+ * are of one PMU, and are sorted in place. A search of too many different events is cut short;
  * the conflict is then still one that no member can be left out of. */
-bool pmk_find_conflict(const struct pmk_unit_terms *unit, const struct pmk_demand **demands,
+bool pmk_find_conflict(const struct pmk_solver_pmu *pmu, const struct pmk_demand **demands,
                        int count, struct pmk_conflict *conflict);
 
 #endif

@@ -87,7 +87,9 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
     const struct pmk_rule *allow = pmk_next_rule(schedule, PMK_ON_ALLOW, NULL, words);
     uint64_t ruled = allow ? allow->counters : PMK_GENERAL, listed = vendor_list(maker);
     way->named_fixed = !(listed & PMK_GENERAL);
-    /* Vendors name a fixed counter's event apart from the same code on a general counter. */
+    /* Vendors give one code two names, each listed for one sort of counter. Both count the same, so
+     * the schedule's `fixed` rules decide about fixed counters, and the list only about the rest.
+     */
     if (pmk_has_rules(schedule, PMK_ON_FIXED))
         listed &= PMK_GENERAL;
     if (listed && ((maker->setup->state & PMK_STATE_LINUX) || (allow && allow->flags)))
@@ -120,14 +122,14 @@ static void restrict_counters(struct maker *maker, const struct pmk_words *words
     way->kernel &= maker->setup->counters;
 }
 
-static void avoid_barred_registers(struct maker *maker, const struct pmk_words *words,
-                                   struct pmk_way *way)
+static void avoid_reserved_registers(struct maker *maker, const struct pmk_words *words,
+                                     struct pmk_way *way)
 {
-    for (size_t i = 0; i < maker->setup->barred_count; i++) {
+    for (size_t i = 0; i < maker->setup->reserved_count; i++) {
         PMK_EACH_RULE(rule, maker->schedule, PMK_ON_SHARE, words)
         {
             int64_t address = pmk_rule_address(rule, words, 0);
-            if (address < 0 || address != maker->setup->barred[i])
+            if (address < 0 || address != maker->setup->reserved[i])
                 continue;
             way->counters &= ~rule->on;
             maker->refusal = "a register that it needs is unavailable";
@@ -202,7 +204,7 @@ static void add_variant(struct maker *maker, const struct pmk_words *words, int 
     struct pmk_way way = {.variant = (uint8_t)variant};
     unsigned flags = find_counters(maker, words, &way);
     restrict_counters(maker, words, &way);
-    avoid_barred_registers(maker, words, &way);
+    avoid_reserved_registers(maker, words, &way);
     way.retried = (flags & PMK_SCHEDULE_RETRIED) != 0;
     for (uint64_t left = way.counters; left;) {
         way.counters = left;

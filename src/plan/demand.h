@@ -14,7 +14,7 @@ uint64_t pmk_model_counters(const struct pmk_model *model);
 
 /* Lists the ways in which an event can count. `encoding` may be NULL; if it is not of this PMU's
  * model, only `words` are used. If there is no way, gives PMK_ERR_NO_FIT, and sets
- * `refusal` to the schedule's reason or to NULL. Leaves `unit` to the caller. */
+ * `refusal` to the schedule's reason or to NULL. Leaves `pmu` to the caller. */
 pmk_status pmk_make_demand(const struct pmk_pmu_setup *setup, const pmk_encoding *encoding,
                            const struct pmk_words *words, struct pmk_scratch *scratch,
                            struct pmk_demand *demand, const char **refusal);

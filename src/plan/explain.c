@@ -101,7 +101,7 @@ static void add_cause(struct pmk_text *text, const struct pmk_plan_request *requ
         break;
     case PMK_CAUSE_RESOURCES:
         pmk_text_add(text, is_exclusive(conflict) ? "compete for " : "need different settings of ");
-        add_resources(text, &request->setups[conflict->members[0]->unit], conflict->resources);
+        add_resources(text, &request->setups[conflict->members[0]->pmu], conflict->resources);
         break;
     case PMK_CAUSE_ANCHORS:
         pmk_text_add(text, "cannot all have the event that sets up their wiring on ");
@@ -145,8 +145,8 @@ static bool is_due_to_watchdog(const struct pmk_plan_request *request,
                                const struct pmk_plan_problem *problem,
                                const struct pmk_conflict *conflict)
 {
-    uint64_t held = request->setups[conflict->members[0]->unit].held;
-    bool found = conflict->resident;
+    uint64_t held = request->setups[conflict->members[0]->pmu].held;
+    bool found = conflict->watchdog;
     for (int i = 0; i < conflict->count && held && conflict->cause == PMK_CAUSE_COUNTERS; i++)
         found |=
             (missed_counters(request, (int)(conflict->members[i] - problem->demands)) & held) != 0;
@@ -218,7 +218,7 @@ pmk_status pmk_refuse_conflict(const struct pmk_plan_request *request,
         pmk_text_add(&text, " events ");
     }
     if (has_several_pmus(request))
-        pmk_text_addf(&text, "of %s ", request->setups[conflict->members[0]->unit].name);
+        pmk_text_addf(&text, "of %s ", request->setups[conflict->members[0]->pmu].name);
     add_cause(&text, request, problem, conflict);
     bool watchdog = is_due_to_watchdog(request, problem, conflict);
     if (watchdog)

@@ -21,15 +21,15 @@ static int larger(int a, int b)
     return a > b ? a : b;
 }
 
-/* The lowest unit above `after` of the `count` items in the queue, or INT_MAX. */
+/* The lowest PMU above `after` of the `count` items in the queue, or INT_MAX. */
 static int next_unit(const struct pmk_packing *packing, int count, int after)
 {
     int next = INT_MAX;
     for (int i = 0; i < count; i++) {
         const struct pmk_item *item = &packing->items[packing->queue[i]];
         for (int member = 0; member < item->count; member++)
-            if (item->demands[member]->unit > after && item->demands[member]->unit < next)
-                next = item->demands[member]->unit;
+            if (item->demands[member]->pmu > after && item->demands[member]->pmu < next)
+                next = item->demands[member]->pmu;
     }
     return next;
 }
@@ -41,15 +41,15 @@ enum bound { BY_COUNTERS, BY_CLAIMS, BY_GAPS };
 static int count_passes(const struct pmk_packing *packing, int count, enum bound bound)
 {
     int least = 0;
-    for (int unit = -1; (unit = next_unit(packing, count, unit)) != INT_MAX;) {
+    for (int pmu = -1; (pmu = next_unit(packing, count, pmu)) != INT_MAX;) {
         int found = 0;
         for (int i = 0; i < count; i++) {
             const struct pmk_item *item = &packing->items[packing->queue[i]];
             for (int member = 0; member < item->count; member++)
-                if (item->demands[member]->unit == unit)
+                if (item->demands[member]->pmu == pmu)
                     packing->demands[found++] = item->demands[member];
         }
-        const struct pmk_unit_terms *terms = &packing->units[unit];
+        const struct pmk_solver_pmu *terms = &packing->pmus[pmu];
         int passes = bound == BY_COUNTERS
                          ? pmk_least_passes(terms, packing->demands, found, packing->values)
                          : pmk_least_passes_by_claims(terms, packing->demands, found,
@@ -67,7 +67,7 @@ static int list_all(struct pmk_packing *packing)
 }
 
 /* A pass has room for only so many groups that each need `size` general counters or more. */
-static int count_large_groups(const struct pmk_packing *packing, int unit)
+static int count_large_groups(const struct pmk_packing *packing, int pmu)
 {
     int of_size[PMK_FIT_ROOM + 1] = {0}, least = 0;
     uint64_t counters = 0;
@@ -75,7 +75,7 @@ static int count_large_groups(const struct pmk_packing *packing, int unit)
          item++) {
         int size = 0;
         for (int i = 0; i < item->count; i++) {
-            if (item->demands[i]->unit != unit || item->demands[i]->counters & ~PMK_GENERAL)
+            if (item->demands[i]->pmu != pmu || item->demands[i]->counters & ~PMK_GENERAL)
                 continue;
             counters |= item->demands[i]->counters;
             size++;
@@ -121,7 +121,7 @@ static int count_rivals(struct pmk_packing *packing)
     return least;
 }
 
-/* Whether there is still a gap; if so, gives the next step its allowance. */
+/* Whether the best plan is still above the bound. If so, sets the next step's budget of trials. */
 static bool goes_on(struct pmk_packing *packing, int least)
 {
     packing->steps = STEPS + (long)STEPS_PER_ITEM * packing->count;
@@ -187,7 +187,7 @@ int pmk_pack(struct pmk_packing *packing, int least)
 {
     pmk_mark_kinds(packing);
     packing->best_count = INT_MAX;
-    pmk_pack_in_order(packing, INT_MAX, PMK_HASTY);
+    pmk_pack_in_order(packing, INT_MAX, PMK_SKIP_FULL);
     if (goes_on(packing, least))
         least = larger(least, count_passes(packing, list_all(packing), BY_COUNTERS));
     if (goes_on(packing, least))
@@ -195,24 +195,24 @@ int pmk_pack(struct pmk_packing *packing, int least)
     if (goes_on(packing, least))
         least = larger(least, count_passes(packing, list_all(packing), BY_CLAIMS));
     if (goes_on(packing, least))
-        least = larger(least, count_large_groups(packing, packing->items->demands[0]->unit));
+        least = larger(least, count_large_groups(packing, packing->items->demands[0]->pmu));
     if (goes_on(packing, least))
         least = larger(least, count_passes(packing, list_all(packing), BY_GAPS));
     if (goes_on(packing, least))
         pack_in_clusters(packing, least);
     if (goes_on(packing, least)) {
         reorder(packing, pmk_hardest_first);
-        pmk_pack_in_order(packing, least, PMK_FIRST);
+        pmk_pack_in_order(packing, least, PMK_FIRST_FIT);
     }
     if (goes_on(packing, least))
         pmk_pack_in_order(packing, least, PMK_SPREAD);
     if (goes_on(packing, least)) {
         reorder(packing, by_claims);
-        pmk_pack_in_order(packing, least, PMK_FIRST);
+        pmk_pack_in_order(packing, least, PMK_FIRST_FIT);
     }
     if (goes_on(packing, least)) {
         reorder(packing, by_fewest_claims);
-        pmk_pack_in_order(packing, least, PMK_FIRST);
+        pmk_pack_in_order(packing, least, PMK_FIRST_FIT);
     }
     return goes_on(packing, least) && packing->count <= SEARCHED_ITEMS ? search(packing, least)
                                                                        : least;

@@ -84,7 +84,7 @@ bool pmk_fits(struct pmk_fit *fit)
 static void pin_lowest(struct pmk_fit *fit)
 {
     uint64_t taken = 0;
-    for (int i = fit->residents; i < fit->count; i++) {
+    for (int i = fit->watchdogs; i < fit->count; i++) {
         for (uint64_t left = fit->demands[i]->counters & ~taken; left; left &= left - 1) {
             fit->only[i] = (uint64_t)1 << pmk_lowest_bit(left);
             if (pmk_fits(fit))

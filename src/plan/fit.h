@@ -18,7 +18,7 @@ enum {
 
 struct pmk_fit {
     int count;
-    int residents; /* 1 if the first demand is the unit's resident */
+    int watchdogs; /* 1 if the first demand is the PMU's watchdog */
     unsigned waived;
     uint64_t waived_resources;
     const struct pmk_demand *demands[PMK_FIT_ROOM];
@@ -40,14 +40,14 @@ static inline void pmk_fit_add(struct pmk_fit *fit, const struct pmk_demand *dem
     fit->demands[fit->count++] = demand;
 }
 
-static inline void pmk_fit_start(struct pmk_fit *fit, const struct pmk_unit_terms *unit)
+static inline void pmk_fit_start(struct pmk_fit *fit, const struct pmk_solver_pmu *pmu)
 {
     fit->count = 0;
-    fit->residents = unit->resident != 0;
-    fit->waived = unit->greedy ? 0 : PMK_WAIVE_GREEDY;
+    fit->watchdogs = pmu->watchdog != 0;
+    fit->waived = pmu->greedy ? 0 : PMK_WAIVE_GREEDY;
     fit->waived_resources = 0;
-    if (unit->resident)
-        pmk_fit_add(fit, unit->resident);
+    if (pmu->watchdog)
+        pmk_fit_add(fit, pmu->watchdog);
 }
 
 /* Whether the demands fit. If so, sets all of the result but `order`. */

@@ -9,10 +9,10 @@ struct trial {
     uint8_t weights[PMK_FIT_ROOM];
 };
 
-/* The resident is ahead of every group, and an anchor's event leads its group. */
+/* The watchdog is ahead of every group, and an anchor's event leads its group. */
 static int precedence(const struct pmk_fit *fit, int event)
 {
-    if (event < fit->residents)
+    if (event < fit->watchdogs)
         return 0;
     return fit->anchors >> fit->counters[event] & 1 ? 1 : 2;
 }
@@ -56,7 +56,8 @@ static bool accepts_next(const struct trial *trial, int at, uint64_t used)
     return false;
 }
 
-/* Whether a tie before `candidate` is the same to the kernel, and so has had its turn. */
+/* Whether an earlier event looks the same to the kernel, so that trying `candidate` adds nothing.
+ */
 static bool was_tried(const struct pmk_fit *fit, int at, int candidate)
 {
     const struct pmk_way *way = fit->ways[fit->order[candidate]];

@@ -31,10 +31,10 @@ void pmk_mark_kinds(struct pmk_packing *packing)
     }
 }
 
-static void add_demands(struct pmk_fit *fit, const struct pmk_item *item, int unit)
+static void add_demands(struct pmk_fit *fit, const struct pmk_item *item, int pmu)
 {
     for (int i = 0; i < item->count; i++)
-        if (item->demands[i]->unit == unit)
+        if (item->demands[i]->pmu == pmu)
             pmk_fit_add(fit, item->demands[i]);
 }
 
@@ -42,15 +42,15 @@ bool pmk_item_fits(struct pmk_packing *packing, int first, int item, int leaving
 {
     const struct pmk_item *items = packing->items, *joining = &items[item];
     for (int i = 0; i < joining->count; i++) {
-        int unit = joining->demands[i]->unit;
-        if (i > 0 && unit == joining->demands[i - 1]->unit)
+        int pmu = joining->demands[i]->pmu;
+        if (i > 0 && pmu == joining->demands[i - 1]->pmu)
             continue;
         struct pmk_fit fit;
-        pmk_fit_start(&fit, &packing->units[unit]);
+        pmk_fit_start(&fit, &packing->pmus[pmu]);
         for (int member = first; member != PMK_NONE; member = items[member].next)
             if (member != leaving && member != item)
-                add_demands(&fit, &items[member], unit);
-        add_demands(&fit, joining, unit);
+                add_demands(&fit, &items[member], pmu);
+        add_demands(&fit, joining, pmu);
         packing->steps--;
         if (!pmk_fits(&fit))
             return false;
@@ -176,28 +176,28 @@ static bool stays(struct pmk_packing *packing, int item, int pass)
            pmk_item_fits(packing, packing->heads[pass], item, PMK_NONE);
 }
 
-static int choose_pass(struct pmk_packing *packing, int item, int goal, enum pmk_manner manner)
+static int choose_pass(struct pmk_packing *packing, int item, int goal, enum pmk_strategy strategy)
 {
     if (item == 0)
         return PMK_NONE;
     const struct pmk_item *it = &packing->items[item], *last = it - 1;
-    if (manner == PMK_HASTY)
+    if (strategy == PMK_SKIP_FULL)
         return find_room(packing, item, last->shape == it->shape ? last->pass : 0);
-    if (manner == PMK_FIRST || (manner == PMK_CLUSTERED && !it->sharers))
+    if (strategy == PMK_FIRST_FIT || (strategy == PMK_CLUSTERED && !it->sharers))
         return find_room(packing, item, last->kind == it->kind ? last->pass : 0);
-    if (manner == PMK_CLUSTERED && stays(packing, item, last->pass))
+    if (strategy == PMK_CLUSTERED && stays(packing, item, last->pass))
         return last->pass;
     return next_with_room(packing, item, goal);
 }
 
-void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_manner manner)
+void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_strategy strategy)
 {
     empty(packing);
     for (int item = 0; item < packing->count; item++)
         packing->marks[item] = PMK_NONE;
     for (int item = 0; item < packing->count && packing->pass_count < packing->best_count; item++) {
         long steps = packing->steps;
-        int pass = choose_pass(packing, item, goal, manner);
+        int pass = choose_pass(packing, item, goal, strategy);
         packing->steps = steps;
         if (pass != PMK_NONE)
             join(packing, item, pass);

@@ -23,7 +23,7 @@ struct pmk_item {
 };
 
 struct pmk_packing {
-    const struct pmk_unit_terms *units;
+    const struct pmk_solver_pmu *pmus;
     struct pmk_item *items; /* equal ones together */
     int count;
     int *heads; /* the first item of each pass; room for `count` */
@@ -54,16 +54,16 @@ int pmk_pack(struct pmk_packing *packing, int least);
 
 /* Each of these makes a plan, and keeps it in `best` and `best_count` if it has fewer passes. */
 
-enum pmk_manner {
-    PMK_FIRST,    /* the first pass with room */
-    PMK_HASTY,    /* the same, but not one that had no room for the last item of its shape */
-    PMK_SPREAD,   /* the next of `goal` passes in turn */
-    PMK_CLUSTERED /* the same for each run of equal claims; with no claims, the first with room */
+enum pmk_strategy {
+    PMK_FIRST_FIT, /* the first pass with room */
+    PMK_SKIP_FULL, /* the same, but not one that had no room for the last item of its shape */
+    PMK_SPREAD,    /* the next of `goal` passes in turn */
+    PMK_CLUSTERED  /* the same for each run of equal claims; with no claims, the first with room */
 };
 
-/* Puts each item in the pass that `manner` says. Opens more than `goal` passes only for an item
+/* Puts each item in the pass that `strategy` says. Opens more than `goal` passes only for an item
  * that no chain of moves makes room for. */
-void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_manner manner);
+void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_strategy strategy);
 
 /* Tries every way to use fewer passes than the best, while steps last. Returns whether one works.
  */

@@ -9,7 +9,7 @@
 struct work {
     const struct pmk_plan_problem *problem;
     struct pmk_packing packing;
-    int *parts; /* of each unit, as a union-find forest */
+    int *parts; /* of each PMU, as a union-find forest */
 };
 
 struct membership {
@@ -79,27 +79,27 @@ static int make_items(const struct pmk_plan_problem *problem, const int *leaders
     return count;
 }
 
-static int part_of(const int *parts, int unit)
+static int part_of(const int *parts, int pmu)
 {
-    while (parts[unit] != unit)
-        unit = parts[unit];
-    return unit;
+    while (parts[pmu] != pmu)
+        pmu = parts[pmu];
+    return pmu;
 }
 
 /* PMUs are planned apart, unless a group ties them together. */
 static void find_parts(struct work *work, struct pmk_item *items, int count)
 {
     int *parts = work->parts;
-    for (int unit = 0; unit < work->problem->unit_count; unit++)
-        parts[unit] = unit;
+    for (int pmu = 0; pmu < work->problem->pmu_count; pmu++)
+        parts[pmu] = pmu;
     for (int i = 0; i < count; i++)
         for (int member = 1; member < items[i].count; member++)
-            parts[part_of(parts, items[i].demands[member]->unit)] =
-                part_of(parts, items[i].demands[0]->unit);
-    for (int unit = 0; unit < work->problem->unit_count; unit++)
-        parts[unit] = part_of(parts, unit);
+            parts[part_of(parts, items[i].demands[member]->pmu)] =
+                part_of(parts, items[i].demands[0]->pmu);
+    for (int pmu = 0; pmu < work->problem->pmu_count; pmu++)
+        parts[pmu] = part_of(parts, pmu);
     for (int i = 0; i < count; i++)
-        items[i].part = parts[items[i].demands[0]->unit];
+        items[i].part = parts[items[i].demands[0]->pmu];
 }
 
 static int compare_items(const void *left, const void *right)
@@ -133,12 +133,12 @@ static void number_passes(const struct pmk_packing *packing, int *of)
         of[packing->items[i].first_event] = numbers[packing->items[i].best];
 }
 
-/* An event has only ways that are open to it, so only a resident or an anchor can be in its way. */
+/* An event has only ways that are open to it, so only a watchdog or an anchor can be in its way. */
 static bool surely_fits(const struct pmk_plan_problem *problem, const struct pmk_item *item)
 {
     const struct pmk_demand *demand = item->demands[0];
     return item->count == 1 && !demand->ways->needs && demand->ways->most > 0 &&
-           !problem->units[demand->unit].resident;
+           !problem->pmus[demand->pmu].watchdog;
 }
 
 static bool take_room(struct work *work, struct pmk_scratch *scratch)
@@ -146,7 +146,7 @@ static bool take_room(struct work *work, struct pmk_scratch *scratch)
     size_t count = (size_t)work->problem->count;
     struct pmk_packing *packing = &work->packing;
     packing->items = PMK_TAKE(scratch, struct pmk_item, count);
-    packing->heads = PMK_TAKE(scratch, int, 3 * count + (size_t)work->problem->unit_count);
+    packing->heads = PMK_TAKE(scratch, int, 3 * count + (size_t)work->problem->pmu_count);
     packing->demands = PMK_TAKE(scratch, const struct pmk_demand *, 2 * count);
     packing->values = PMK_TAKE(scratch, uint64_t, count);
     if (!packing->items || !packing->heads || !packing->demands || !packing->values)
@@ -160,7 +160,7 @@ static bool take_room(struct work *work, struct pmk_scratch *scratch)
 pmk_status pmk_find_passes(const struct pmk_plan_problem *problem, struct pmk_scratch *scratch,
                            struct pmk_passes *passes)
 {
-    struct work work = {.problem = problem, .packing.units = problem->units};
+    struct work work = {.problem = problem, .packing.pmus = problem->pmus};
     if (!take_room(&work, scratch))
         return PMK_ERR_NO_MEMORY;
     struct pmk_item *items = work.packing.items;

@@ -7,7 +7,7 @@
 
 /* The watchdog is a cycles event that is there before any other. It takes its fixed counter if it
  * has one; otherwise the kernel moves it about like the rest. */
-static pmk_status add_watchdog(struct pmk_pmu_setup *setup, struct pmk_unit_terms *unit, int number,
+static pmk_status add_watchdog(struct pmk_pmu_setup *setup, struct pmk_solver_pmu *pmu, int number,
                                struct pmk_scratch *scratch)
 {
     struct pmk_demand *demand = PMK_TAKE(scratch, struct pmk_demand, 1);
@@ -24,22 +24,23 @@ static pmk_status add_watchdog(struct pmk_pmu_setup *setup, struct pmk_unit_term
     pmk_status status = pmk_make_demand(&whole, NULL, &words, scratch, demand, &refusal);
     if (status)
         return status == PMK_ERR_NO_FIT ? PMK_OK : status;
-    demand->unit = number;
+    demand->pmu = number;
     setup->held = demand->counters & ~PMK_GENERAL;
     setup->counters &= ~setup->held;
-    unit->resident = setup->held ? NULL : demand;
+    pmu->watchdog = setup->held ? NULL : demand;
     return PMK_OK;
 }
 
-static pmk_status make_units(const struct pmk_plan_request *request, struct pmk_unit_terms *units)
+static pmk_status make_solver_pmus(const struct pmk_plan_request *request,
+                                   struct pmk_solver_pmu *pmus)
 {
     for (int i = 0; i < request->setup_count; i++) {
         struct pmk_pmu_setup *setup = &request->setups[i];
-        setup->barred = request->options.unavailable_registers;
-        setup->barred_count = setup->barred ? request->options.unavailable_register_count : 0;
+        setup->reserved = request->options.unavailable_registers;
+        setup->reserved_count = setup->reserved ? request->options.unavailable_register_count : 0;
         pmk_find_usable_counters(setup, request->options.unavailable | setup->withheld);
-        units[i] = (struct pmk_unit_terms){.greedy = (setup->state & PMK_STATE_LINUX) != 0};
-        if (setup->watchdog && setup->counts && add_watchdog(setup, &units[i], i, request->scratch))
+        pmus[i] = (struct pmk_solver_pmu){.greedy = (setup->state & PMK_STATE_LINUX) != 0};
+        if (setup->watchdog && setup->counts && add_watchdog(setup, &pmus[i], i, request->scratch))
             return PMK_ERR_NO_MEMORY;
     }
     return PMK_OK;
@@ -66,7 +67,7 @@ static pmk_status make_demands(const struct pmk_plan_request *request, struct pm
         demands[event] = (struct pmk_demand){0};
         if (request->setups[request->setup_of[event]].counts)
             status = make_demand(request, event, &demands[event], error);
-        demands[event].unit = request->setup_of[event];
+        demands[event].pmu = request->setup_of[event];
     }
     return status;
 }
@@ -83,14 +84,14 @@ static pmk_status check_together(const struct pmk_plan_request *request,
         return PMK_ERR_NO_MEMORY;
     struct pmk_conflict smallest, conflict;
     smallest.count = 0;
-    for (int unit = 0; unit < problem->unit_count; unit++) {
+    for (int pmu = 0; pmu < problem->pmu_count; pmu++) {
         int count = 0;
         for (int event = 0; event < problem->count; event++) {
             const struct pmk_demand *demand = &problem->demands[event];
-            if (demand->unit == unit && demand->way_count && (!leaders || leaders[event] == leader))
+            if (demand->pmu == pmu && demand->way_count && (!leaders || leaders[event] == leader))
                 members[count++] = demand;
         }
-        if (pmk_find_conflict(&problem->units[unit], members, count, &conflict) &&
+        if (pmk_find_conflict(&problem->pmus[pmu], members, count, &conflict) &&
             (!smallest.count || conflict.count < smallest.count))
             smallest = conflict;
     }
@@ -99,11 +100,11 @@ static pmk_status check_together(const struct pmk_plan_request *request,
 
 static bool fits_at_once(const struct pmk_plan_problem *problem)
 {
-    for (int unit = 0; unit < problem->unit_count; unit++) {
+    for (int pmu = 0; pmu < problem->pmu_count; pmu++) {
         struct pmk_fit fit;
-        pmk_fit_start(&fit, &problem->units[unit]);
+        pmk_fit_start(&fit, &problem->pmus[pmu]);
         for (int event = 0; event < problem->count; event++)
-            if (problem->demands[event].unit == unit && problem->demands[event].way_count)
+            if (problem->demands[event].pmu == pmu && problem->demands[event].way_count)
                 pmk_fit_add(&fit, &problem->demands[event]);
         if (!pmk_fits(&fit))
             return false;
@@ -132,13 +133,13 @@ static pmk_status find_passes(const struct pmk_plan_request *request,
 pmk_status pmk_make_plan(const struct pmk_plan_request *request, pmk_plan **plan, pmk_error *error)
 {
     struct pmk_scratch *scratch = request->scratch;
-    struct pmk_unit_terms *units =
-        PMK_TAKE(scratch, struct pmk_unit_terms, (size_t)request->setup_count);
+    struct pmk_solver_pmu *pmus =
+        PMK_TAKE(scratch, struct pmk_solver_pmu, (size_t)request->setup_count);
     struct pmk_demand *demands = PMK_TAKE(scratch, struct pmk_demand, (size_t)request->count);
-    struct pmk_plan_problem problem = {demands, units, request->options.groups, request->count,
+    struct pmk_plan_problem problem = {demands, pmus, request->options.groups, request->count,
                                        request->setup_count};
     struct pmk_passes passes;
-    pmk_status status = units && demands ? make_units(request, units) : PMK_ERR_NO_MEMORY;
+    pmk_status status = pmus && demands ? make_solver_pmus(request, pmus) : PMK_ERR_NO_MEMORY;
     if (!status)
         status = make_demands(request, demands, error);
     if (!status)

@@ -42,7 +42,7 @@ void pmk_demand_finish(struct pmk_demand *demand)
 
 int pmk_demand_compare(const struct pmk_demand *a, const struct pmk_demand *b, bool values)
 {
-    PMK_ORDER_BY(a->unit, b->unit);
+    PMK_ORDER_BY(a->pmu, b->pmu);
     PMK_ORDER_BY(a->rank, b->rank);
     if (a->plain) {
         PMK_ORDER_BY(a->counters, b->counters);

@@ -1,7 +1,14 @@
 /* What the solver sees: plain values that name no event, register or model.
  *
- * An event can count in one of several ways. A way offers a set of counters, and may make claims
- * on resources that the pass shares. Matching gives out the counters; search is over ways alone. */
+ * A demand is what one event needs. It can be met in one or more ways, such as one for each offcore
+ * register. A way offers a set of counters, and may claim resources: things that all events of a
+ * pass share, such as a filter register, and on whose value they must agree. An anchor is a counter
+ * that must hold a certain event before others can count, as top-down's metrics need the slots.
+ *
+ * The steps are these. demand.c turns events into demands. fit.c tells whether some demands fit in
+ * one pass: it searches over their ways, and match.c gives out the counters. If they do not all
+ * fit, passes.c and fewest.c spread them over passes, and bound.c proves that no fewer will do.
+ * arrange.c then writes the plan. */
 #ifndef PMK_PLAN_PROBLEM_H
 #define PMK_PLAN_PROBLEM_H
 
@@ -23,16 +30,15 @@ struct pmk_claim {
 struct pmk_way {
     uint64_t counters; /* it takes one of these */
     uint64_t blocks;   /* and keeps all of these from the other events */
-    /* Anchors: counters that set up wiring for other counters. */
-    uint64_t needs;  /* each must hold an event that serves there */
-    uint64_t vacant; /* those of `needs` that may stay empty, as the planner can add the event */
-    uint64_t serves;
-    uint64_t kernel; /* the counters that Linux's scheduler offers it; pairs if it blocks any */
+    uint64_t needs;    /* the anchors that must hold an event which serves them */
+    uint64_t vacant;   /* those of `needs` that may stay empty, as the planner can add the event */
+    uint64_t serves;   /* the anchors that this event satisfies if it is on them */
+    uint64_t kernel;   /* the counters that Linux's scheduler offers it; pairs if it blocks any */
     const struct pmk_claim *claims;
     uint8_t claim_count;
     uint8_t most;     /* general counters that its pass may use */
     bool retried;     /* Linux tries its next counter if a later event does not fit */
-    bool named_fixed; /* its name is not a general counter's, so it has first call on a fixed one */
+    bool named_fixed; /* the vendor names it for a fixed counter, so it gets that first */
     uint8_t variant;  /* for the caller: which of the event's codes this is */
 };
 
@@ -42,7 +48,7 @@ struct pmk_demand {
     uint64_t counters;          /* of all its ways */
     uint64_t rank;              /* from pmk_demand_finish() */
     int way_count;
-    int unit;
+    int pmu;     /* its index in the problem's `pmus` */
     bool claims; /* some way makes one */
     bool plain;  /* it has one way, which asks for a counter and nothing else */
 };
@@ -50,18 +56,18 @@ struct pmk_demand {
 /* Fills in what follows from the ways. */
 void pmk_demand_finish(struct pmk_demand *demand);
 
-/* One PMU. */
-struct pmk_unit_terms {
-    const struct pmk_demand *resident; /* an event that is there in every pass, or NULL */
+/* What holds for every pass on one PMU. */
+struct pmk_solver_pmu {
+    const struct pmk_demand *watchdog; /* the NMI watchdog, if it takes a general counter */
     bool greedy;                       /* a pass counts only if Linux's scheduler can place it */
 };
 
 struct pmk_plan_problem {
     const struct pmk_demand *demands;
-    const struct pmk_unit_terms *units;
+    const struct pmk_solver_pmu *pmus;
     const int *groups; /* as in pmk_plan_options, or NULL */
     int count;
-    int unit_count;
+    int pmu_count;
 };
 
 /* A total order in which the harder demand comes first. Without `values`, demands that differ only

@@ -36,14 +36,14 @@ struct pmk_pmu_setup {
     const struct pmk_schedule *schedule;
     const char *name;
     int pmu;
-    bool software;         /* its events may join any kernel group */
-    bool in_sysfs;         /* the plan is for a machine, whose sysfs may describe the PMU */
-    bool watchdog;         /* the NMI watchdog is on */
-    uint64_t state;        /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
-    uint64_t reported;     /* the counters that the machine says it has, or 0 */
-    uint64_t withheld;     /* those of them that Linux gives to no event */
-    const int64_t *barred; /* the addresses of shared registers that events may not use */
-    size_t barred_count;
+    bool software;           /* its events may join any kernel group */
+    bool in_sysfs;           /* the plan is for a machine, whose sysfs may describe the PMU */
+    bool watchdog;           /* the NMI watchdog is on */
+    uint64_t state;          /* PMK_STATE_SMT, PMK_STATE_LINUX and PMK_STATE_BOX */
+    uint64_t reported;       /* the counters that the machine says it has, or 0 */
+    uint64_t withheld;       /* those of them that Linux gives to no event */
+    const int64_t *reserved; /* the addresses of shared registers that events may not use */
+    size_t reserved_count;
 
     /* From pmk_find_usable_counters(). */
     uint64_t counters;    /* that events may use */

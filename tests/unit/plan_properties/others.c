@@ -32,10 +32,17 @@ static uint64_t netburst_allowed(const struct oracle *oracle, const pmk_encoding
     return escr >= 0x3b8 ? RANGE(12, 17) : RANGE(0, 3);
 }
 
+/* Which replays it tags, if any. The counters share that choice. */
+static uint64_t replays_of(const pmk_encoding *event)
+{
+    return bits(event->perf.config, 0, 5);
+}
+
 static bool netburst_agree(const struct oracle *oracle, const struct seat *a, const struct seat *b)
 {
     (void)oracle;
-    return escr_of(a) != escr_of(b);
+    uint64_t first = replays_of(a->event), second = replays_of(b->event);
+    return escr_of(a) != escr_of(b) && (!first || !second || first == second);
 }
 
 static uint64_t netburst_sort(const pmk_encoding *event)

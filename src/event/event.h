@@ -159,6 +159,8 @@ bool pmk_parse(struct pmk_request *request);
  * `word` and the second a modifier's value; `word` grows to cover what they read. */
 bool pmk_parse_attribute(struct pmk_request *request, struct pmk_word *word);
 bool pmk_parse_modifier(struct pmk_request *request, int id, struct pmk_word *word);
+bool pmk_add_umask(struct pmk_request *request, const struct pmk_entry *umask,
+                   struct pmk_span span);
 
 /* Every modifier comes through here, wherever it was typed: after a colon, between slashes, as one
  * of perf's letters or inside an alias. It may be repeated, but only with the same value. */

@@ -69,6 +69,19 @@ static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
     return true;
 }
 
+PMK_INLINE bool add_typed_umask(struct pmk_request *request, const struct pmk_entry *umask,
+                                struct pmk_span span)
+{
+    return PMK_RARELY(umask->flags & PMK_RULE_ALIAS)
+               ? expand(request, umask, umask, span)
+               : add_umask(request, (struct pmk_choice){umask, umask, span}, false);
+}
+
+bool pmk_add_umask(struct pmk_request *request, const struct pmk_entry *umask, struct pmk_span span)
+{
+    return add_typed_umask(request, umask, span);
+}
+
 static char byte_after(struct pmk_input input, struct pmk_word word)
 {
     return (char)(pmk_word_end(word) < input.length ? input.bytes[pmk_word_end(word)] : 0);
@@ -219,12 +232,8 @@ PMK_INLINE bool read_attribute(struct pmk_request *request, struct pmk_word *wor
     if (PMK_RARELY(word->length == 1) && umask && umask->flags & PMK_RULE_WHOLE &&
         (request->count || request->has_number) && find_modifier(request, *word) >= 0)
         umask = NULL;
-    if (!PMK_RARELY(!umask || has_value)) {
-        struct pmk_span span = pmk_span_of(*word);
-        return PMK_RARELY(umask->flags & PMK_RULE_ALIAS)
-                   ? expand(request, umask, umask, span)
-                   : add_umask(request, (struct pmk_choice){umask, umask, span}, false);
-    }
+    if (!PMK_RARELY(!umask || has_value))
+        return add_typed_umask(request, umask, pmk_span_of(*word));
     struct pmk_word rest = *word; /* a copy, so that `word` can stay in registers */
     bool known = read_other(request, &rest, umask);
     word->length = rest.length;

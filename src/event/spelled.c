@@ -32,6 +32,14 @@ static bool read_word(struct pmk_request *request, struct pmk_word *word, bool m
         return false;
     request->problem = earlier;
     struct pmk_input text = {request->input.bytes + word->start, word->length};
+    const struct pmk_entry *event = request->event;
+    bool has_value = pmk_word_end(*word) < request->input.length && *pmk_end_of(text) == '=';
+    const struct pmk_entry *umask =
+        request->rules & PMK_READ_CAMEL_CASE && !has_value
+            ? pmk_find_camel_case(request->model, text, event->first_umask, event->umask_count)
+            : NULL;
+    if (umask)
+        return pmk_add_umask(request, umask, pmk_span_of(*word));
     if ((pmk_takes_perfs_modifiers(request->dialect) && pmk_parse_suffix(request, word)) ||
         (may_be_letters && read_letters(request, text)))
         return is_parsed(request);

@@ -15,7 +15,9 @@ enum {
     /* The kernel's own events count at every level by default, as they do in perf. */
     PMK_READ_PERFS_LEVELS = 1 << 2,
     /* The machine's sysfs is unknown, so the data's copies of the kernel's names stand in. */
-    PMK_READ_WITHOUT_SYSFS = 1 << 3
+    PMK_READ_WITHOUT_SYSFS = 1 << 3,
+    /* A name in both letter cases may leave out its underscores. */
+    PMK_READ_CAMEL_CASE = 1 << 4
 };
 
 enum { PMK_PERF_SIDES = PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST };
@@ -32,6 +34,12 @@ bool pmk_fill_extras(struct pmk_request *request, pmk_encoding *encoding);
 
 /* suffixes.c. Reads `word`, which grows to cover a value. False if it is no suffix. */
 bool pmk_parse_suffix(struct pmk_request *request, struct pmk_word *word);
+
+/* camel_case.c. The second looks among the `count` entries from number `first` on. It gives NULL
+ * if none fits, or if several with different bits do. */
+bool pmk_is_camel_case(struct pmk_input text);
+const struct pmk_entry *pmk_find_camel_case(const struct pmk_model *model, struct pmk_input text,
+                                            uint32_t first, uint32_t count);
 
 /* letters.c */
 bool pmk_letters_come_first(const struct pmk_request *request, struct pmk_input letters);

@@ -1,6 +1,8 @@
 /* The steps of a search that few strings take: prefixes, further boxes, other types of core. */
 #include "lookup/search.h"
 
+#include "context/kernel.h"
+
 /* On a CPU that libpfm4 knows by another model's name, that name means this CPU too. */
 bool pmk_use_prefix(struct pmk_search *search, struct pmk_word prefix)
 {
@@ -30,6 +32,18 @@ static const struct pmk_entry *raw_event(struct pmk_search *search, const struct
     return pmk_entry(model, 0);
 }
 
+/* libpfm4 lists `slots` and a few more names of the core PMU's sysfs among the kernel's own events,
+ * with the big core's raw code. That serves its callers, who get one encoding by the fast path. A
+ * scanned string may be for any type of core, and so must get each type's own code from sysfs. */
+static bool is_copied_from_sysfs(const struct pmk_model *model, const struct pmk_entry *event)
+{
+    uint64_t words[PMK_TO_COUNT];
+    if (model->kind != PMK_KIND_OS)
+        return false;
+    pmk_move_to_perf(model, false, pmk_entry_bits(model, event), model->always_registers, words);
+    return words[PMK_TO_TYPE] == PMK_TYPE_RAW;
+}
+
 const struct pmk_entry *pmk_event_by_traits(struct pmk_search *search)
 {
     const struct pmk_model *model = search->unit.model;
@@ -43,7 +57,13 @@ const struct pmk_entry *pmk_event_by_traits(struct pmk_search *search)
         return NULL;
     if (model->traits & PMK_TRAIT_RAW_CODES)
         return raw_event(search, model);
-    const struct pmk_entry *event = pmk_find_event(model, search->request.input, search->name);
+    const struct pmk_request *request = &search->request;
+    const struct pmk_entry *event = pmk_find_event(model, request->input, search->name);
+    struct pmk_input name = {request->input.bytes + search->name.start, search->name.length};
+    if (!event && request->syntax && request->rules & PMK_READ_CAMEL_CASE)
+        event = pmk_find_camel_case(model, name, 0, model->event_count);
+    if (event && request->syntax && is_copied_from_sysfs(model, event))
+        return NULL;
     return event && pmk_event_is_denied(search->context, search->unit.first_pmu, model, event)
                ? NULL
                : event;

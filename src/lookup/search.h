@@ -23,7 +23,7 @@ struct pmk_search {
 
 /* Sets `named` from the prefix of the request's input. False if no PMU has that name. */
 bool pmk_use_prefix(struct pmk_search *search, struct pmk_word prefix);
-/* The event in a model with one of PMK_LOOKUP_TRAITS. */
+/* The event in the unit at hand, heeding its PMK_LOOKUP_TRAITS and the request's rules. */
 const struct pmk_entry *pmk_event_by_traits(struct pmk_search *search);
 /* A modifier that the subset at hand has taken though the core lacks it, or -1. */
 int pmk_modifier_beyond_core(const struct pmk_search *search);
@@ -55,7 +55,8 @@ PMK_INLINE const struct pmk_entry *pmk_event_in_unit(struct pmk_search *search)
 {
     const struct pmk_model *model = search->unit.model;
     search->request.raw_code = 0;
-    return PMK_RARELY(model->traits & PMK_LOOKUP_TRAITS || model->kind == PMK_KIND_OS)
+    return PMK_RARELY(model->traits & PMK_LOOKUP_TRAITS || model->kind == PMK_KIND_OS ||
+                      search->request.syntax)
                ? pmk_event_by_traits(search)
                : pmk_find_event(model, search->request.input, search->name);
 }

@@ -63,6 +63,14 @@ static inline struct pmk_query pmk_query_with(const struct pmk_encoder *encoder,
     return query;
 }
 
+/* Whether the name may be one that only the kernel describes: these belong to the PMU `perf`. */
+static inline bool pmk_may_be_kernels(const struct pmk_query *query)
+{
+    struct pmk_input prefix = query->syntax->pmu;
+    return pmk_generic_unit(query->context) &&
+           (!prefix.bytes || pmk_spells(prefix.bytes, prefix.length, "perf"));
+}
+
 /* The hint for a name that only the sysfs of a machine given by its CPU's identity could have. */
 #define PMK_NEEDS_SYSFS                                                                            \
     "the kernel's own names are in that machine's sysfs: run \"pmukit host --record DIR\" there, " \

@@ -153,7 +153,7 @@ pmk_status pmk_read_sysfs_event(struct pmk_encoder *encoder)
     struct lookup lookup = {encoder, name_and_terms(syntax), .must_be_alike = true};
     struct pmk_tokens parts = lookup.terms;
     struct pmk_token name;
-    if (encoder->name_is_known || syntax->pmu.bytes || !pmk_generic_unit(encoder->query.context) ||
+    if (encoder->name_is_known || !pmk_may_be_kernels(&encoder->query) ||
         !pmk_next_token(&parts, &name))
         return PMK_ERR_UNKNOWN_EVENT;
     return encode_on_each(&lookup, pmk_each_device_with, name.text, encode_terms);

@@ -61,17 +61,31 @@ static pmk_status read_generic(struct pmk_encoder *encoder)
     return status ? status : pmk_store_matches(encoder, &search, NULL);
 }
 
+/* If these rules find an event that the ordinary ones do not, their error is the one to give. */
+static pmk_status read_more_names(struct pmk_encoder *encoder, unsigned rules)
+{
+    bool was_known = encoder->name_is_known;
+    if (pmk_answers_as_pfm4(encoder->query.options.dialect))
+        return PMK_ERR_UNKNOWN_EVENT;
+    pmk_status status = read_name(encoder, PMK_READ_OTHER_WORDS | rules);
+    encoder->recognized |= encoder->name_is_known && !was_known;
+    encoder->name_is_known = was_known;
+    return status;
+}
+
 static pmk_status read_without_sysfs(struct pmk_encoder *encoder)
 {
-    const struct pmk_query *query = &encoder->query;
-    bool unknown =
-        pmk_host_is_imagined(&query->context->host) || query->context->candidates->forced;
-    if (encoder->name_is_known || !unknown || pmk_answers_as_pfm4(query->options.dialect))
-        return PMK_ERR_UNKNOWN_EVENT;
-    pmk_status status = read_name(encoder, PMK_READ_OTHER_WORDS | PMK_READ_WITHOUT_SYSFS);
-    encoder->recognized = encoder->name_is_known;
-    encoder->name_is_known = false;
-    return status;
+    const pmk_context *context = encoder->query.context;
+    bool unknown = pmk_host_is_imagined(&context->host) || context->candidates->forced;
+    return unknown && !encoder->name_is_known ? read_more_names(encoder, PMK_READ_WITHOUT_SYSFS)
+                                              : PMK_ERR_UNKNOWN_EVENT;
+}
+
+static pmk_status read_camel_case(struct pmk_encoder *encoder)
+{
+    return pmk_is_camel_case(encoder->query.syntax->name)
+               ? read_more_names(encoder, PMK_READ_CAMEL_CASE)
+               : PMK_ERR_UNKNOWN_EVENT;
 }
 
 static pmk_status try_reading(struct pmk_encoder *encoder, pmk_reading *read, pmk_error *error)
@@ -107,9 +121,9 @@ static pmk_status explain_unknown(struct pmk_encoder *encoder, pmk_error *error)
 static pmk_status read_tokens(struct pmk_encoder *encoder, pmk_error *error)
 {
     pmk_reading *const readings[] = {
-        pmk_read_breakpoint, pmk_read_pmu_with_terms, read_ordinary,
-        read_other_words,    pmk_read_tracepoints,    pmk_read_kernel_prefix,
-        read_generic,        pmk_read_sysfs_event,    read_without_sysfs,
+        pmk_read_breakpoint,  pmk_read_pmu_with_terms, read_ordinary, read_other_words,
+        pmk_read_tracepoints, pmk_read_kernel_prefix,  read_generic,  pmk_read_sysfs_event,
+        read_without_sysfs,   read_camel_case,
     };
     pmk_reading *likeliest = NULL;
     for (size_t i = 0; i < PMK_COUNT_OF(readings); i++) {

@@ -134,13 +134,6 @@ static pmk_status search_subsystem(struct lookup *lookup, const char *subsystem)
     return status;
 }
 
-static bool may_be_tracepoint(const struct pmk_query *query)
-{
-    struct pmk_input prefix = query->syntax->pmu;
-    return pmk_generic_unit(query->context) &&
-           (!prefix.bytes || pmk_spells(prefix.bytes, prefix.length, "perf"));
-}
-
 pmk_status pmk_read_tracepoints(struct pmk_encoder *encoder)
 {
     const struct pmk_query *query = &encoder->query;
@@ -150,7 +143,7 @@ pmk_status pmk_read_tracepoints(struct pmk_encoder *encoder)
     char subsystem[PMK_FILE_NAME_SIZE], name[PMK_FILE_NAME_SIZE];
     uint64_t id;
     bool patterned = is_pattern(lookup.subsystem) || is_pattern(lookup.name);
-    if (!may_be_tracepoint(query) || (patterned && !pmk_gives_several(query->options.dialect)) ||
+    if (!pmk_may_be_kernels(query) || (patterned && !pmk_gives_several(query->options.dialect)) ||
         (!typed.name.length && query->syntax->form == PMK_FORM_SLASHES))
         return PMK_ERR_UNKNOWN_EVENT;
     if (copy_name(lookup.subsystem, subsystem) && copy_name(lookup.name, name) &&
@@ -181,7 +174,7 @@ void pmk_hint_at_tracefs(const struct pmk_encoder *encoder)
     pmk_error *error = encoder->error, why;
     if (lookup.name.length < 4 || lookup.name.bytes[-1] != ':' ||
         memchr(lookup.name.bytes, '=', lookup.name.length) || !is_lower_case(lookup.subsystem) ||
-        !is_lower_case(lookup.name) || !may_be_tracepoint(&encoder->query))
+        !is_lower_case(lookup.name) || !pmk_may_be_kernels(&encoder->query))
         return;
     struct pmk_names subsystems;
     int failure = pmk_list_subsystems(&encoder->query.context->host, &subsystems);

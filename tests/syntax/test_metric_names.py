@@ -50,7 +50,11 @@ def test_bits(options, event, config, config1):
 
 
 def test_on_a_real_machine_sysfs_gives_the_kernels_names():
-    assert words(on("alder-lake"), "topdown-retiring") == {(0x8000, 0), (0xC2, 0)}
+    for name in "topdown-retiring", "perf::topdown-retiring":
+        assert words(on("alder-lake"), name) == {(0x8000, 0), (0xC2, 0)}
+    assert len(pmukit_json("encode", *on("alder-lake"), "slots")) == 1
+    for name in "cpu_atom/slots/", "cpu_atom::slots":
+        assert pmukit("encode", *on("alder-lake"), name).returncode == 1
     (tsc,) = pmukit_json("encode", *on("skylake-x"), "TSC")
     assert (tsc["pmu"], tsc["perf"]["type"]) == ("msr", 10)
 
@@ -102,7 +106,7 @@ def test_a_retire_latency_gives_nothing_to_open():
         (SKX, "L2_RQSTS.MISS:ocr_msr_val=1", '"ocr_msr_val"'),
         (SKX, "L2_RQSTS.MISS:u0x100", "fits the field"),
         (SKX, "L2_RQSTS.MISS:u0x1:u0x2", "another value"),
-        (SKX, "slots", "other models"),
+        (SKX, "slots", "cannot count slots"),
         (ICX, "PERF_METRICS.MEMORY_BOUND", '"MEMORY_BOUND"'),
         (ICX, "PERF_METRICS.RETIRING:c1", '"c1"'),
     ],

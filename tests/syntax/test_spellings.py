@@ -150,3 +150,19 @@ def test_the_spellings_of_one_event_agree(seed):
 def test_the_qualified_string_of_terms_parses_back(text):
     first = pmukit_json("encode", *HOST, text)[0]
     assert encode(first["event"]) == encode(text)[:1]
+
+
+@pytest.mark.parametrize(
+    ("manual", "listed"),
+    [
+        ("ExRetInstr", "ex_ret_instr"),
+        ("LsDispatch.LdDispatch:u", "ls_dispatch.ld_dispatch:u"),
+        ("ls_dispatch.StoreDispatch/cmask=1/", "ls_dispatch.store_dispatch:c=1"),
+    ],
+)
+def test_the_names_in_amds_manuals(manual, listed):
+    zen4 = "--pmu", "amd64_fam19h_zen4"
+    assert isinstance(encode(listed, *zen4), list)
+    assert encode(manual, *zen4) == encode(listed, *zen4)
+    assert encode("exretinstr", *zen4) == "unknown-event"
+    assert encode("LsDispatch.Nothing", *zen4) == "unknown-attribute"

@@ -75,6 +75,7 @@ static const struct {
     {PMK_EVENT_SYNONYM, "synonym"},
     {PMK_EVENT_VENDOR, "vendor"},
     {PMK_EVENT_TRACEPOINT, "tracepoint"},
+    {PMK_EVENT_SPELLED_OUT, "spelled-out"},
 };
 
 void cli_add_flags(struct pmk_text *text, uint32_t flags)

@@ -86,7 +86,7 @@ const struct cli_command cli_import = {
         "Reads Intel's perfmon JSON, Arm's PMU JSON and Linux's pmu-events. A mapfile.csv beside\n"
         "or above the files says which CPUs they are for; without one, give --cpuid and --pmu.\n"
         "The pack goes to the first folder of PMUKIT_DATA, else to ~/.local/share/pmukit.\n"
-        "Delete it to undo the import.\n"
+        "A second import for a model adds to the first. Delete the pack to undo an import.\n"
         "\n"
         "  pmukit import perfmon/NVL\n"
         "  pmukit import --cpuid GenuineIntel-18-5 --pmu new new_core.json\n",

@@ -1,5 +1,5 @@
 /* Gives each event and unit mask a description: a written one, or its name spelled out. */
-#include "compile/draft.h"
+#include "compile/vendor.h"
 #include "compile/words.h"
 
 enum { MAX_TEXT = 1023 };
@@ -74,37 +74,52 @@ static const char *spell_umask(const struct describer *describer,
     return pmk_copy_string(describer->arena, buffer, strlen(buffer));
 }
 
-/* The text of what an alias stands for, if that is one plain name. */
-static const char *borrowed(const struct pmk_draft_entry *alias)
+/* What an alias stands for, if that is one plain name. */
+static const struct pmk_draft_entry *meaning_of(const struct pmk_draft_entry *alias)
 {
     const struct pmk_draft_step *step = alias->steps.count == 1 ? alias->steps.at[0] : NULL;
     if (alias->alias_of && step && step->umask)
-        return step->umask->text;
-    return alias->target && !alias->steps.count ? alias->target->text : NULL;
+        return step->umask;
+    return alias->steps.count ? NULL : alias->target;
 }
 
-/* `event` is NULL for an event itself. */
-static const char *text_of(const struct describer *describer, const struct pmk_draft_entry *event,
-                           const struct pmk_draft_entry *entry)
+static void copy_text(struct pmk_draft_entry *entry, const struct pmk_draft_entry *from)
 {
-    if (entry->text && entry->text[0])
-        return entry->text;
-    const char *text = event ? written(describer, event->name, entry->name)
-                             : written(describer, entry->name, NULL);
-    if (!text)
-        text = borrowed(entry);
-    if (text && text[0])
-        return text;
-    if (event)
-        return spell_umask(describer, event, entry->name);
-    const struct pmk_meaning *composed = composition(describer, entry->name);
-    return composed ? composed->text : spell_event(describer, entry->name);
+    entry->text = from->text;
+    entry->record.flags &= ~(uint32_t)PMK_EVENT_SPELLED_OUT;
+    entry->record.flags |= from->record.flags & PMK_EVENT_SPELLED_OUT;
+}
+
+/* Puts together the text of a name that has no `describe` line. `event` is NULL for an event. */
+static void compose_text(const struct describer *describer, const struct pmk_draft_entry *event,
+                         struct pmk_draft_entry *entry)
+{
+    const struct pmk_meaning *composed = composition(describer, (event ? event : entry)->name);
+    bool has_written_parts = event && !(event->record.flags & PMK_EVENT_SPELLED_OUT) &&
+                             written(describer, "*", entry->name);
+    if (!composed && !has_written_parts)
+        entry->record.flags |= PMK_EVENT_SPELLED_OUT;
+    entry->text = event      ? spell_umask(describer, event, entry->name)
+                  : composed ? composed->text
+                             : spell_event(describer, entry->name);
+}
+
+static bool has_text(const struct pmk_draft_entry *entry)
+{
+    return entry && entry->text && entry->text[0];
 }
 
 static void describe_entry(const struct describer *describer, const struct pmk_draft_entry *event,
                            struct pmk_draft_entry *entry)
 {
-    entry->text = text_of(describer, event, entry);
+    if (!has_text(entry))
+        entry->text = event ? written(describer, event->name, entry->name)
+                            : written(describer, entry->name, NULL);
+    const struct pmk_draft_entry *meaning = meaning_of(entry);
+    if (!entry->text && has_text(meaning))
+        copy_text(entry, meaning);
+    if (!has_text(entry))
+        compose_text(describer, event, entry);
     if (strlen(entry->text) > MAX_TEXT)
         entry->text = pmk_copy_string(describer->arena, entry->text, MAX_TEXT);
 }
@@ -151,6 +166,42 @@ static void describe_events(const struct describer *describer, const struct pmk_
     }
 }
 
+/* Lends an entry's written text to `by_bits`, or with `borrows` takes one from there. */
+static void share_text(const struct pmk_draft *draft, struct pmk_map *by_bits, bool borrows,
+                       const struct pmk_draft_entry *event, struct pmk_draft_entry *entry)
+{
+    const uint32_t wanted = borrows ? PMK_EVENT_SYNONYM | PMK_EVENT_SPELLED_OUT : PMK_EVENT_VENDOR;
+    const uint32_t tested = wanted | PMK_EVENT_SYNONYM | PMK_EVENT_SPELLED_OUT;
+    struct pmk_list umasks = {(void *[]){entry}, entry != event, 1};
+    struct pmk_full_entry sum = event->record;
+    if ((entry->record.flags & tested) != wanted ||
+        (!event->alias_of && !pmk_sum_bits(draft, event, &umasks, &sum)))
+        return;
+    struct pmk_arena *arena = draft->source->arena;
+    const struct pmk_draft_entry *lender = pmk_map_find(by_bits, sum.bits, sizeof sum.bits);
+    if (borrows && lender)
+        copy_text(entry, lender);
+    else if (!borrows && !lender)
+        pmk_map_store(arena, by_bits,
+                      pmk_copy_string(arena, (const char *)sum.bits, sizeof sum.bits),
+                      sizeof sum.bits, entry);
+}
+
+/* A name that is only spelled out takes the written text of the vendor's name for the same bits. */
+static void describe_synonyms(const struct pmk_draft *draft)
+{
+    struct pmk_map by_bits = {.exact = true};
+    for (int borrows = 0; borrows < 2; borrows++) {
+        for (size_t i = 0; i < draft->events.count; i++) {
+            struct pmk_draft_entry *event = draft->events.at[i];
+            if (!event->umasks.count && (!event->target || !event->target->umasks.count))
+                share_text(draft, &by_bits, borrows, event, event);
+            for (size_t j = 0; j < event->umasks.count; j++)
+                share_text(draft, &by_bits, borrows, event, event->umasks.at[j]);
+        }
+    }
+}
+
 void pmk_describe(const struct pmk_source *source, const struct pmk_list *drafts)
 {
     struct pmk_map all = pmk_read_vocabularies(source);
@@ -161,8 +212,9 @@ void pmk_describe(const struct pmk_source *source, const struct pmk_list *drafts
         for (size_t j = 1; draft->words && j < draft->words->count; j++) {
             const struct pmk_vocabulary *it = pmk_map_get(&all, draft->words->terms[j].key);
             if (it)
-                pmk_list_add(source->arena, &describer.vocabularies, it);
+                pmk_add_vocabulary(source->arena, &describer.vocabularies, it, draft->name);
         }
         describe_events(&describer, draft);
+        describe_synonyms(draft);
     }
 }

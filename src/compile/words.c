@@ -58,6 +58,33 @@ static void add_line(const struct pmk_source *source, const struct pmk_map *all,
     }
 }
 
+/* The vocabulary that a block's lines go to. */
+static struct pmk_vocabulary *vocabulary_of(const struct pmk_source *source,
+                                            const struct pmk_map *all, const struct pmk_line *head)
+{
+    struct pmk_vocabulary *vocabulary = pmk_map_get(all, head->terms[1].key);
+    if (head->count < 3 || !pmk_term_sets(&head->terms[2], "on"))
+        return vocabulary;
+    struct pmk_exception *exception = pmk_allocate(source->arena, sizeof *exception);
+    exception->models = pmk_split(source->arena, head->terms[2].value, ',');
+    pmk_list_add(source->arena, &vocabulary->exceptions, exception);
+    return &exception->words;
+}
+
+void pmk_add_vocabulary(struct pmk_arena *arena, struct pmk_list *list,
+                        const struct pmk_vocabulary *vocabulary, const char *model)
+{
+    for (size_t i = 0; i < vocabulary->exceptions.count; i++) {
+        const struct pmk_exception *exception = vocabulary->exceptions.at[i];
+        size_t n = 0;
+        while (n < exception->models.count && !pmk_matches(exception->models.at[n], model))
+            n++;
+        if (n < exception->models.count)
+            pmk_list_add(arena, list, &exception->words);
+    }
+    pmk_list_add(arena, list, vocabulary);
+}
+
 struct pmk_map pmk_read_vocabularies(const struct pmk_source *source)
 {
     struct pmk_map all = {0};
@@ -74,7 +101,7 @@ struct pmk_map pmk_read_vocabularies(const struct pmk_source *source)
     }
     for (size_t i = 0; i < blocks.count; i++) {
         const struct pmk_block *block = blocks.at[i];
-        struct pmk_vocabulary *vocabulary = pmk_map_get(&all, block->head->terms[1].key);
+        struct pmk_vocabulary *vocabulary = vocabulary_of(source, &all, block->head);
         for (size_t j = 0; j < block->lines.count; j++)
             add_line(source, &all, vocabulary, block->lines.at[j]);
     }

@@ -133,7 +133,7 @@ def main(build: pathlib.Path, peer: list[str]) -> None:
         time_packs(pmukit, folder)
         time_event_sets(pmukit, folder)
     time_commands(build, pmukit)
-    for program in ("group_read", "regions", "plan"):
+    for program in ("group_read", "regions", "plan", "metrics"):
         print()
         show(build / "bench" / program)
 

@@ -26,7 +26,7 @@ target_include_directories(fuzz_command PRIVATE ../cli ${JANSSON_INCLUDE_DIR})
 target_link_libraries(fuzz_command PUBLIC fuzz_common ${JANSSON_LIBRARY} m)
 
 if(PMUKIT_SANITIZE MATCHES fuzzer)
-  set_source_files_properties(../src/compile/arena.c TARGET_DIRECTORY pmukit_compiler
+  set_source_files_properties(../src/base/arena.c TARGET_DIRECTORY pmukit_compiler
                               PROPERTIES COMPILE_DEFINITIONS PMK_FUZZING)
   # Tracing the comparisons of the edit distance would take half of all the time.
   set_source_files_properties(../src/base/guess.c TARGET_DIRECTORY pmukit_compiler

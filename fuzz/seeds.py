@@ -120,6 +120,15 @@ def lists() -> Iterator[bytes]:
     yield from (b"\3\1PAGE_WALKS.WALKS", b"\3\3slm", b"\4\1slm::BR_* mi?s")
 
 
+def metrics() -> Iterator[bytes]:
+    lists = [
+        b"TopdownL1,ipc\n# a comment\r\ncpu_core::tma_*_bound, memory",
+        b"a = min(page-faults/task-clock, 1e-3) if #smt_on else -d_ratio('r1a8', 0x10), b = a * ipc",
+        b"x = has_event(cpu@event\\=1@) & cpu/event=0xc0,cmask=1/u >= (UOPS_ISSUED.ANY:c1 + .5)",
+    ]
+    return (bytes([n, 9 * n]) + text for text in lists for n in range(5))
+
+
 def ring() -> Iterator[bytes]:
     sample = struct.pack("<IHH9Q", 9, 2, 80, 1, 2, 3, 4, 5, 6, 2, 2**64 - 512, 7)
     others = struct.pack("<IHH2QIHH3Q", 2, 0, 24, 1, 9, 5, 0, 32, 1, 2, 3)
@@ -143,6 +152,7 @@ TARGETS: dict[str, Callable[[], Iterable[bytes]]] = {
     "host": host,
     "import": import_,
     "lists": lists,
+    "metrics": metrics,
     "pack": lambda: [b"", b"\1", b"\3\1\20\0\0x", *noise(12)],
     "pfm3": lambda: [*noise(24), *(bytes([n, 2, 1, 0, 1, 0]) for n in range(8))],
     "pfm4": pfm4,
@@ -155,7 +165,8 @@ TARGETS: dict[str, Callable[[], Iterable[bytes]]] = {
 def dictionary(target: str) -> str:
     """The words that the parser knows are its short string literals."""
     folders = {"data": "src/compile", "host": "src/host", "import": "cli/import"}
-    sources = (ROOT / folders.get(target, "src/context")).glob("*.c")
+    folders["metrics"] = "src/metric"
+    sources = (ROOT / folders.get(target, "src/perf")).glob("*.c")
     words = {word for it in sources for word in re.findall(r'"[\w -]{2,24}"', it.read_text())}
     return "\n".join(sorted(words))
 

@@ -71,7 +71,6 @@ static pmk_status follow(const struct reading *reading, struct pmk_draft_metric 
     /* A portable ratio is as approximate as the count that it is built on. */
     if (metric->layer == PMK_LAYER_PORTABLE && !metric->texts[PMK_TEXT_NOTE])
         metric->texts[PMK_TEXT_NOTE] = named->texts[PMK_TEXT_NOTE];
-    metric->scope = named->scope > metric->scope ? named->scope : metric->scope;
     return PMK_OK;
 }
 

@@ -7,18 +7,36 @@ from support import ASAN_RUNTIME, BUILD, ROOT, run
 
 MAY_INCLUDE = {
     "base": "",
+    "syntax": "base",
     "catalog": "base",
-    "compile": "base catalog",
-    "event": "base catalog",
+    "metric": "base",
+    "compile": "base catalog metric",
+    "event": "base syntax catalog",
     "plan": "base catalog event",
     "host": "base",
     "pack": "base catalog compile host",
-    "context": "base catalog event plan host pack",
-    "lookup": "base catalog event host context",
-    "perf": "base catalog event host context lookup",
-    "api": "base catalog event plan host context lookup perf",
+    "context": "base catalog event host pack",
+    "lookup": "base syntax catalog event host context",
+    "perf": "base syntax catalog event host context lookup",
+    "api": "base syntax catalog metric event plan host context lookup perf",
     "count": "base host context",
+    "sample": "base count",
     "region": "base host",
+}
+# The command's folders, each of which may include only `common` and these.
+COMMAND_MAY_INCLUDE = {
+    "common": "",
+    "decode": "",
+    "import": "compile pack",  # the compiler reads the data text for it
+    "info": "",
+    "list": "",
+    "results": "",
+    "plan": "results",
+    "report": "results",
+    "stat": "results report",
+    "compare": "results report stat",
+    "profile": "results stat",
+    "topdown": "results stat",
 }
 CALLS = r"f?open(at|dir)?|read|write|f?stat|getenv|syscall|ioctl|f?printf|f?puts|_?exit"
 SYSTEM = rf"(__)?({CALLS})(64|_chk|_2)?"
@@ -47,15 +65,34 @@ def test_counting_sees_only_the_host_of_a_context():
     assert set(re.findall(r'#include "context/(.*)"', text)) <= {"host.h"}
 
 
-def test_the_command_uses_the_public_api():
-    for path in (ROOT / "cli").rglob("*.[ch]"):
-        # The importer has the compiler read the data text, of the built-in models and of packs.
-        allowed = {"base", "compile", "pack"} if "import" in path.parts[-3:-1] else {"base"}
-        included = set(re.findall(r'#include "(\w+)/', path.read_text()))
-        assert included & set(MAY_INCLUDE) <= allowed, path
+@pytest.mark.parametrize("folder", sorted((ROOT / "cli").glob("*/.")), ids=lambda it: it.name)
+def test_a_folder_of_the_command_uses_the_public_api_and_those_below_it(folder):
+    if folder.is_dir():
+        allowed = {"base", "common", folder.name, *COMMAND_MAY_INCLUDE[folder.name].split()}
+        assert included_folders(folder) <= allowed
 
 
-@pytest.mark.parametrize("layer", ["catalog", "event", "plan"])
+def test_the_compatibility_libraries_read_neither_the_host_nor_schedules():
+    text = "".join(path.read_text() for path in (ROOT / "compat").rglob("*.[ch]"))
+    included = re.findall(r'#include "((\w+)/.*)"', text)
+    engine = {path for path, folder in included if folder in set(MAY_INCLUDE) - {"base"}}
+    assert engine <= {"catalog/catalog.h", "api/compat.h"}
+
+
+def test_the_compatibility_libraries_hold_no_metrics():
+    assert b"Frontend_Bound" in (BUILD / "lib" / "libpmukit.so").read_bytes()
+    for library in (BUILD / "lib").glob("libp[fm][mc].so.?"):
+        assert b"Frontend_Bound" not in library.read_bytes(), library
+
+
+def test_the_drop_in_for_libpfm4_stays_small(tmp_path):
+    if ASAN_RUNTIME or not (BUILD / "lib" / "libpfm.so.4").exists():
+        pytest.skip("needs a plain build with the compatibility libraries")
+    assert run("strip", "-o", tmp_path / "lib", BUILD / "lib" / "libpfm.so.4").returncode == 0
+    assert (tmp_path / "lib").stat().st_size <= 6_000_000
+
+
+@pytest.mark.parametrize("layer", ["syntax", "catalog", "metric", "event", "plan"])
 def test_the_inner_layers_have_no_io_and_no_globals(layer):
     banned = SYSTEM if layer == "plan" else f"{SYSTEM}|{HEAP}"
     assert not [name for name in symbols(layer, "U") if re.fullmatch(banned, name)]

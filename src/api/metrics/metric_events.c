@@ -75,7 +75,9 @@ static void describe(struct pmk_set_builder *builder, struct pmk_input_event *in
         return;
     }
     input->encoding = encoding;
-    input->unit = encoding->unit;
+    /* Linux's first two software events are its clocks, whose encodings name no unit. */
+    bool is_clock = encoding->perf.type == PMK_PERF_SOFTWARE && encoding->perf.config <= 1;
+    input->unit = is_clock ? "ns" : encoding->unit;
     classify(builder->context, input);
 }
 

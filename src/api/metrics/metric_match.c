@@ -4,25 +4,52 @@
 
 #include <stdlib.h>
 
-/* Puts the core's own code in place of a generic event's, where the schedule knows which bits Linux
- * uses for it. */
-static void translate_generic(const pmk_context *context, const pmk_encoding *encoding,
+/* The core PMU that counts the event, or -1 if it is none or not just one. */
+static int core_of(const pmk_context *context, const pmk_encoding *encoding)
+{
+    const struct pmk_model *model = pmk_unit_of_pmu(context, encoding->pmu).model;
+    struct pmk_metric_pmu pmus[PMK_MAX_METRIC_PMUS];
+    if (model && model->kind == PMK_KIND_CORE)
+        return encoding->pmu;
+    bool is_passed_on = pmk_is_generic(&encoding->perf) || encoding->perf.type == PMK_PERF_RAW;
+    return is_passed_on && pmk_metric_pmus(context, pmus) == 2 &&
+                   strcmp(pmus[0].model, PMK_ANY_CORE)
+               ? pmus[0].pmu
+               : -1;
+}
+
+/* A fixed counter counts one thing, so all the codes that it takes mean the same. The counter then
+ * stands in for the bits that its rule tests. */
+static void merge_fixed_codes(const struct pmk_pmu_setup *setup, const struct pmk_words *words,
                               struct pmk_event_bits *bits)
 {
-    struct pmk_metric_pmu pmus[PMK_MAX_METRIC_PMUS];
-    bool is_aimed = encoding->flags & PMK_ENCODING_GENERIC;
-    if (!is_aimed && pmk_metric_pmus(context, pmus) != 2)
+    const struct pmk_rule *rule = pmk_next_rule(setup->schedule, PMK_ON_FIXED, NULL, words);
+    if (!rule)
         return;
-    struct pmk_pmu_setup setup = {.pmu = is_aimed ? encoding->pmu : pmus[0].pmu};
+    const struct pmk_test *tests = pmk_at(setup->schedule, rule->tests);
+    for (int i = 0; i < rule->test_count; i++)
+        if (tests[i].word == 0 || tests[i].word == PMK_WORD_CONFIG)
+            bits->config[0] &= ~tests[i].mask;
+    bits->fixed_counters = rule->counters;
+}
+
+/* Puts the core's own code in place of a raw one, or of a generic event's where the schedule knows
+ * which bits Linux uses for it. */
+static void use_core_code(const pmk_context *context, const pmk_encoding *encoding,
+                          struct pmk_event_bits *bits)
+{
+    struct pmk_pmu_setup setup = {.pmu = core_of(context, encoding), .state = PMK_STATE_LINUX};
+    if (setup.pmu < 0)
+        return;
     setup.model = pmk_unit_of_pmu(context, setup.pmu).model;
     setup.schedule = pmk_schedule_of(setup.model);
     struct pmk_words words;
-    if (!setup.model || setup.model->kind != PMK_KIND_CORE ||
-        !pmk_read_words(&setup, encoding, &words))
+    if (!pmk_read_words(&setup, encoding, &words))
         return;
     bits->pmu = setup.pmu;
     bits->type = 0;
     memcpy(bits->config, &words.at[PMK_WORD_CONFIG], 3 * sizeof *bits->config);
+    merge_fixed_codes(&setup, &words, bits);
 }
 
 struct pmk_event_bits pmk_bits_of(const pmk_context *context, const pmk_encoding *encoding)
@@ -42,8 +69,7 @@ struct pmk_event_bits pmk_bits_of(const pmk_context *context, const pmk_encoding
                  (perf->flags & (PMK_PERF_EXCLUDE_IDLE | PMK_PERF_EXCLUDE_HOST)),
         .levels = encoding->levels & (PMK_LEVEL_USER | PMK_LEVEL_KERNEL),
         .scale = encoding->scale};
-    if (encoding->flags & PMK_ENCODING_GENERIC || pmk_is_generic(perf))
-        translate_generic(context, encoding, &bits);
+    use_core_code(context, encoding, &bits);
     return bits;
 }
 

@@ -130,7 +130,7 @@ double pmk_input_divisor(const struct pmk_input_event *input);
 /* What is equal for two encodings that count the same. It has no padding. */
 struct pmk_event_bits {
     int64_t pmu, type, cpu;
-    uint64_t config[4], flags, levels;
+    uint64_t config[4], fixed_counters, flags, levels;
     double scale;
 };
 struct pmk_event_bits pmk_bits_of(const pmk_context *context, const pmk_encoding *encoding);

@@ -67,22 +67,32 @@ static bool is_control(uint32_t c)
            (c >= 0x2066 && c <= 0x2069);
 }
 
-size_t cli_write(FILE *stream, const char *bytes, size_t length)
+size_t cli_printable(const char *bytes, size_t length, size_t *columns)
 {
-    size_t columns = 0, written = 0;
-    for (size_t at = 0; at < length; columns++) {
+    size_t at = 0, count = 0;
+    for (; at < length; count++) {
         uint32_t c = (unsigned char)bytes[at];
         size_t size = c < 0x80 ? 1 : cli_utf8_read(bytes + at, length - at, &c);
-        if (size && !is_control(c)) {
-            at += size;
-            continue;
-        }
-        fwrite(bytes + written, 1, at - written, stream);
-        fprintf(stream, "\\x%02x", (unsigned char)bytes[at]);
-        written = ++at;
-        columns += 3;
+        if (!size || is_control(c))
+            break;
+        at += size;
     }
-    fwrite(bytes + written, 1, length - written, stream);
+    *columns += count;
+    return at;
+}
+
+size_t cli_write(FILE *stream, const char *bytes, size_t length)
+{
+    size_t columns = 0;
+    for (size_t at = 0; at < length;) {
+        size_t size = cli_printable(bytes + at, length - at, &columns);
+        fwrite(bytes + at, 1, size, stream);
+        at += size;
+        if (at < length) {
+            fprintf(stream, "\\x%02x", (unsigned char)bytes[at++]);
+            columns += 4;
+        }
+    }
     return columns;
 }
 

@@ -17,6 +17,10 @@ size_t cli_terminal_width(void);
 /* The escape sequence that starts a style; "" unless `stream` is a terminal that wants colour. */
 const char *cli_style(FILE *stream, enum cli_style style);
 
+/* How many bytes come before the first control character or invalid UTF-8. Adds the number of
+ * their characters to `columns`. */
+size_t cli_printable(const char *bytes, size_t length, size_t *columns);
+
 /* These write control characters (newlines too) and invalid UTF-8 as \xNN, so they suit text from
  * users, files and packs. They give the number of characters written. */
 size_t cli_write(FILE *stream, const char *bytes, size_t length);

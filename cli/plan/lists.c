@@ -1,8 +1,7 @@
-/* A plan as lists: of registers, of perf commands, and in JSON. */
+/* A plan as lists: of registers, and in JSON. */
 #include "view.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static pmk_register_info register_of(const struct plan_view *view, int index, int n)
 {
@@ -51,102 +50,6 @@ void plan_print_registers(const struct plan_view *view)
     }
 }
 
-/* The argument of `perf stat -e` for the pass that starts at `*index`, which moves to the next.
- * NULL, once that is reported, if perf cannot spell one of its events. */
-static char *perf_argument(const struct plan_view *view, int *index)
-{
-    const pmk_placement *first = &view->placements[*index], *end = first;
-    while (end < view->placements + view->info.placement_count && end->pass == first->pass)
-        end++;
-    size_t size = (size_t)(end - first) * (PMK_MAX_NAME + 3);
-    struct pmk_text text = pmk_text_start(cli_allocate(size, 1), size);
-    for (const pmk_placement *at = first; at < end; at++) {
-        char string[PMK_MAX_NAME];
-        if (pmk_perf_string(view->context, at->encoding, string, sizeof string)) {
-            cli_show_message(CLI_FAILED, "perf has no way to name %.200s", plan_name(view, at));
-            free(text.buffer);
-            return NULL;
-        }
-        bool leads = at->flags & PMK_PLACED_LEADER;
-        bool ends = at + 1 == end || at[1].flags & PMK_PLACED_LEADER;
-        pmk_text_addf(&text, "%s%s%s%s", at > first ? "," : "", leads && !ends ? "{" : "", string,
-                      ends && !leads ? "}" : "");
-    }
-    *index += (int)(end - first);
-    return text.buffer;
-}
-
-/* One for each pass; NULL after a failure. */
-static json_t *perf_arguments(const struct plan_view *view)
-{
-    json_t *arguments = json_array();
-    for (int index = 0; index < view->info.placement_count;) {
-        char *argument = perf_argument(view, &index);
-        if (!argument) {
-            json_decref(arguments);
-            return NULL;
-        }
-        json_array_append_new(arguments, cli_json_text(argument));
-        free(argument);
-    }
-    return arguments;
-}
-
-static void print_shell_word(const char *word)
-{
-    putchar('\'');
-    while (*word) {
-        size_t length = strcspn(word, "'");
-        cli_write(stdout, word, length);
-        word += length;
-        for (; *word == '\''; word++)
-            fputs("'\\''", stdout);
-    }
-    putchar('\'');
-}
-
-/* If one pass counts the whole machine then all must, or their counts cannot be compared. */
-static bool needs_all_cpus(const struct plan_view *view)
-{
-    for (int i = 0; i < view->info.placement_count; i++)
-        if (cli_pmu_info(view->context, view->placements[i].pmu).kind == PMK_KIND_UNCORE)
-            return true;
-    return false;
-}
-
-static void warn_if_precise(const struct plan_view *view)
-{
-    for (int i = 0; i < view->info.placement_count; i++) {
-        const pmk_placement *it = &view->placements[i];
-        if (it->encoding->perf.precise &&
-            !strcmp(cli_pmu_info(view->context, it->pmu).arch, "x86")) {
-            cli_warn(
-                "Linux takes %.200s only for sampling: use perf record, or make it not precise",
-                plan_name(view, it));
-            return;
-        }
-    }
-}
-
-int plan_print_perf(const struct plan_view *view)
-{
-    json_t *arguments = perf_arguments(view);
-    if (!arguments)
-        return CLI_FAILED;
-    const char *scope = needs_all_cpus(view) ? " -a" : "";
-    for (int pass = 0; pass < view->info.pass_count; pass++) {
-        fputs("perf stat -e ", stdout);
-        print_shell_word(json_string_value(json_array_get(arguments, (size_t)pass)));
-        puts(scope);
-    }
-    json_decref(arguments);
-    warn_if_precise(view);
-    if (view->info.least_passes < view->info.pass_count)
-        cli_warn("%d passes are not proved to be the fewest; no plan has fewer than %d",
-                 view->info.pass_count, view->info.least_passes);
-    return CLI_OK;
-}
-
 static json_t *json_address(int64_t address)
 {
     return address == PMK_ADDRESS_UNKNOWN ? json_null() : cli_json_hex((uint64_t)address);
@@ -186,7 +89,7 @@ static json_t *json_placement(const struct plan_view *view, int index)
 
 int plan_print_json(const struct plan_view *view, bool with_perf)
 {
-    json_t *arguments = with_perf ? perf_arguments(view) : NULL;
+    json_t *arguments = with_perf ? plan_perf_arguments(view) : NULL;
     if (with_perf && !arguments)
         return CLI_FAILED;
     json_t *passes = json_array();

@@ -1,79 +1,182 @@
 #include "stat/counters.h"
 
+#include "stat/parts.h"
+#include "stat/tally.h"
+
 #include <stdlib.h>
 
-static pmk_counter_info info_of(const pmk_counters *set, size_t event)
-{
-    pmk_counter_info info = {.size = sizeof info};
-    pmk_counter_get(set, (int)event, &info);
-    return info;
-}
+/* The arrays that pmk_counters_open() takes. Each has room for one event more than the rows. */
+struct request {
+    const char **names, **filters;
+    int *groups;
+    pmk_count_options options;
+};
 
-static void note_refusals(struct stat_counters *counters, const pmk_counters *set)
+static void note_outcomes(struct stat_counters *counters, const pmk_counters *set, bool sets_passes)
 {
+    struct stat_job *job = counters->job;
     for (size_t i = 0; i < counters->count; i++) {
-        struct stat_row *row = counters->rows[i];
-        const pmk_error *error = info_of(set, i).error;
-        if (!error || row->error)
-            continue;
-        row->error = cli_allocate(1, sizeof *row->error);
-        *row->error = *error;
-        row->sum.state =
-            error->code == PMK_ERR_PERMISSION ? PMK_VALUE_NOT_PERMITTED : PMK_VALUE_NOT_SUPPORTED;
+        struct results_event *event = &job->results.events[counters->rows[i]];
+        pmk_counter_info info = {.size = sizeof info};
+        pmk_counter_get(set, (int)i, &info);
+        if (info.error && !event->error)
+            results_set_error(event, info.error);
+        if (sets_passes)
+            event->pass = info.pass;
     }
 }
 
-static int open_sets(struct stat_counters *counters, const struct stat_job *job,
-                     const char *const *names, pmk_count_options options)
+/* Each metric has its own reason for having no value, so a run goes on even if none of their events
+ * opens. An event that counts nothing keeps the library from refusing the whole set. */
+static int open_set(struct stat_counters *counters, struct stat_set *set, struct request *request)
 {
+    const struct stat_job *job = counters->job;
+    pmk_count_options options = request->options;
     int at_fault = -1;
     options.at_fault = &at_fault;
-    for (size_t i = 0; i < counters->set_count; i++) {
-        pmk_error error;
-        options.pid = job->pid_count ? job->pids[i] : 0;
-        if (pmk_counters_open(job->cli->context, names, counters->count, &options,
-                              &counters->sets[i], &error) == PMK_OK)
-            note_refusals(counters, counters->sets[i]);
-        else if (at_fault >= 0 && error.length)
-            return cli_report_event(&error, counters->rows[at_fault]->event);
-        else
-            return cli_report(&error, NULL);
+    pmk_error error;
+    pmk_status status = PMK_ERR_UNSUPPORTED;
+    set->event_count = counters->count;
+    if (counters->count || !job->metrics.count)
+        status = pmk_counters_open(job->cli->context, request->names, set->event_count, &options,
+                                   &set->counters, &error);
+    if (status != PMK_OK && job->metrics.count) {
+        request->names[set->event_count++] = "dummy";
+        status = pmk_counters_open(job->cli->context, request->names, set->event_count, &options,
+                                   &set->counters, &error);
     }
-    return CLI_OK;
+    if (status == PMK_OK)
+        return CLI_OK;
+    if (at_fault < 0 || (size_t)at_fault >= counters->count || !error.length)
+        return cli_report(&error, NULL);
+    const struct stat_row *row = &job->rows[counters->rows[at_fault]];
+    cli_show_error(&error, row->text, row->place);
+    return CLI_FAILED;
 }
 
-int stat_counters_open(struct stat_counters *counters, struct stat_job *job, int pass)
+static size_t number_of_part(struct results *results, struct results_key key)
 {
-    size_t set_count = job->pid_count ? job->pid_count : 1;
-    *counters = (struct stat_counters){
-        .sets = cli_allocate(set_count, sizeof(pmk_counters *)),
-        .set_count = set_count,
-        .rows = cli_allocate(job->row_count, sizeof(struct stat_row *)),
-        .values = cli_allocate(job->row_count, sizeof *counters->values),
-    };
-    const char **names = cli_allocate(job->row_count, sizeof *names);
-    int *groups = cli_allocate(job->row_count, sizeof *groups);
-    for (size_t i = 0; i < job->row_count; i++) {
-        struct stat_row *row = &job->rows[i];
-        if (row->error || (pass != STAT_EVERY_PASS && row->pass != pass))
-            continue;
-        names[counters->count] = row->event->text;
-        groups[counters->count] = row->event->group;
-        counters->rows[counters->count++] = row;
+    const struct results_part *part = results_part(results, key);
+    return (size_t)(part - results->parts);
+}
+
+static void count_cpus(struct results *results, const struct stat_set *set, const int *cpus)
+{
+    for (size_t p = 0; p < set->part_count; p++)
+        results->parts[set->parts[p]].cpu_count = 0;
+    for (size_t p = 0; p < set->part_count; p++)
+        results->parts[set->parts[p]].cpu_count += cpus[p] >= 0;
+}
+
+/* Finds the table's part for each of the library's. */
+static void map_parts(struct stat_job *job, struct stat_set *set)
+{
+    const pmk_count_options *target = &job->target->options;
+    pmk_counters_info info = {.size = sizeof info};
+    pmk_counters_get(set->counters, &info);
+    job->missed_threads += info.missed_threads;
+    if (job->split == RESULTS_TOTAL && target->cgroup_count < 2) {
+        struct results_key key = {.cgroup = target->cgroup_count ? target->cgroups[0] : NULL};
+        set->parts = cli_allocate(1, sizeof *set->parts);
+        set->parts[0] = number_of_part(&job->results, key);
+        return;
     }
-    pmk_count_options options = job->target;
-    options.groups = groups;
+    set->part_count = (size_t)info.part_count;
+    set->parts = cli_allocate(set->part_count, sizeof *set->parts);
+    int *cpus = cli_allocate(set->part_count, sizeof *cpus);
+    for (size_t p = 0; p < set->part_count; p++) {
+        pmk_part_info part = {.size = sizeof part};
+        pmk_part_get(set->counters, (int)p, &part);
+        struct stat_label label = stat_label_of(job->cli->context, job->split, &part);
+        struct results_key key = {.label = *label.text ? label.text : NULL, .cgroup = part.cgroup};
+        set->parts[p] = number_of_part(&job->results, key);
+        cpus[p] = part.cpu;
+    }
+    if (results_sums_cpus(job->split))
+        count_cpus(&job->results, set, cpus);
+    free(cpus);
+}
+
+/* Counters that start at an exec cannot be stopped and started again, so those that must be are
+ * opened on the held child as on any process. */
+static pmk_count_options options_of(const struct stat_job *job, int pass, int child)
+{
+    pmk_count_options options = job->target->options;
+    options.pid = child;
+    if (child && (job->delay_ms || job->control)) {
+        options.target = PMK_TARGET_PROCESS;
+        options.flags |= PMK_COUNT_CHILDREN;
+    }
+    if (job->no_inherit && (child || job->target->pid_count))
+        options.flags &= ~(uint32_t)PMK_COUNT_CHILDREN;
+    if (job->no_inherit && (child || options.target == PMK_TARGET_PROCESS))
+        options.flags |= PMK_COUNT_NO_INHERIT;
     options.flags |= pass == STAT_EVERY_PASS ? 0 : PMK_COUNT_ONE_PASS;
-    int status = open_sets(counters, job, names, options);
-    free(names);
-    free(groups);
+    return options;
+}
+
+static struct request choose_rows(struct stat_counters *counters, int pass, int child)
+{
+    const struct stat_job *job = counters->job;
+    struct request request = {.names = cli_allocate(job->row_count + 1, sizeof(char *)),
+                              .filters = cli_allocate(job->row_count + 1, sizeof(char *)),
+                              .groups = cli_allocate(job->row_count + 1, sizeof(int)),
+                              .options = options_of(job, pass, child)};
+    for (size_t i = 0; i < job->row_count; i++) {
+        const struct results_event *event = &job->results.events[i];
+        if (event->error || (pass != STAT_EVERY_PASS && event->pass != pass))
+            continue;
+        request.names[counters->count] = job->rows[i].text;
+        request.filters[counters->count] = job->rows[i].filter;
+        request.groups[counters->count] = job->rows[i].group;
+        counters->rows[counters->count++] = i;
+    }
+    request.options.groups = request.groups;
+    request.options.filters = request.filters;
+    return request;
+}
+
+static int open_sets(struct stat_counters *counters, struct stat_job *job, int pass, int child)
+{
+    const struct stat_target *target = job->target;
+    size_t set_count = target->pid_count ? target->pid_count : 1;
+    *counters = (struct stat_counters){.job = job,
+                                       .sets = cli_allocate(set_count, sizeof *counters->sets),
+                                       .set_count = set_count,
+                                       .rows = cli_allocate(job->row_count, sizeof(size_t))};
+    struct request request = choose_rows(counters, pass, child);
+    int status = CLI_OK;
+    for (size_t n = 0; n < set_count && status == CLI_OK; n++) {
+        if (target->pid_count)
+            request.options.pid = target->pids[n];
+        status = open_set(counters, &counters->sets[n], &request);
+        if (status == CLI_OK)
+            note_outcomes(counters, counters->sets[n].counters, !n && pass == STAT_EVERY_PASS);
+    }
+    free(request.names);
+    free(request.filters);
+    free(request.groups);
     return status;
+}
+
+int stat_counters_open(struct stat_counters *counters, struct stat_job *job, int pass, int child)
+{
+    if (open_sets(counters, job, pass, child) != CLI_OK)
+        return CLI_FAILED;
+    job->missed_threads = 0;
+    for (size_t n = 0; n < counters->set_count; n++)
+        map_parts(job, &counters->sets[n]);
+    counters->part_count = job->results.part_count;
+    counters->values = cli_allocate(counters->part_count * counters->count, sizeof(pmk_value));
+    return CLI_OK;
 }
 
 void stat_counters_close(struct stat_counters *counters)
 {
-    for (size_t i = 0; i < counters->set_count; i++)
-        pmk_counters_close(counters->sets[i]);
+    for (size_t n = 0; n < counters->set_count; n++) {
+        pmk_counters_close(counters->sets[n].counters);
+        free(counters->sets[n].parts);
+    }
     free(counters->sets);
     free(counters->rows);
     free(counters->values);
@@ -83,8 +186,8 @@ static int tell_each(struct stat_counters *counters,
                      pmk_status (*tell)(pmk_counters *, pmk_error *))
 {
     pmk_error error;
-    for (size_t i = 0; i < counters->set_count; i++)
-        if (tell(counters->sets[i], &error) != PMK_OK)
+    for (size_t n = 0; n < counters->set_count; n++)
+        if (tell(counters->sets[n].counters, &error) != PMK_OK)
             return cli_report(&error, NULL);
     return CLI_OK;
 }
@@ -99,38 +202,65 @@ int stat_counters_stop(struct stat_counters *counters)
     return tell_each(counters, pmk_counters_stop);
 }
 
-/* A sum that lacks one process's share would be false, so a refusal stands for all. */
-static void add_process(pmk_value *total, const pmk_value *value)
+/* Every set has the whole machine's events, so only the first adds them. */
+static void add_values(struct stat_counters *counters, size_t part, const pmk_value *values,
+                       bool is_first_set)
 {
-    if (total->state > PMK_VALUE_NOT_COUNTED || value->flags & PMK_VALUE_MACHINE)
-        return;
-    if (value->state != PMK_VALUE_NOT_COUNTED)
-        total->state = value->state;
-    stat_value_add(total, value);
+    for (size_t i = 0; i < counters->count; i++) {
+        pmk_value *sum = &counters->values[part * counters->count + i];
+        if (values[i].state == PMK_VALUE_ABSENT ||
+            (!is_first_set && values[i].flags & PMK_VALUE_MACHINE))
+            continue;
+        if (sum->state == PMK_VALUE_ABSENT)
+            *sum = values[i];
+        else
+            pmk_value_add(sum, &values[i]);
+    }
+}
+
+static pmk_status read_set(struct stat_counters *counters, const struct stat_set *set, bool lap,
+                           pmk_error *error)
+{
+    size_t parts = set->part_count ? set->part_count : 1, room = parts * set->event_count;
+    pmk_value *values = cli_allocate(room, sizeof *values);
+    pmk_status status =
+        (lap ? pmk_counters_lap : pmk_counters_read)(set->counters, values, room, error);
+    if (status == PMK_OK && set->part_count)
+        status = pmk_counters_split(set->counters, values, room, error);
+    for (size_t p = 0; p < parts && status == PMK_OK; p++)
+        add_values(counters, set->parts[p], values + p * set->event_count, set == counters->sets);
+    free(values);
+    return status;
 }
 
 int stat_counters_read(struct stat_counters *counters, bool lap)
 {
-    pmk_value *more = cli_allocate(counters->count, sizeof *more);
+    for (size_t i = 0; i < counters->part_count * counters->count; i++)
+        counters->values[i] = (pmk_value){.state = PMK_VALUE_ABSENT};
     pmk_error error;
-    pmk_status status = PMK_OK;
-    for (size_t n = 0; n < counters->set_count && status == PMK_OK; n++) {
-        status = (lap ? pmk_counters_lap : pmk_counters_read)(
-            counters->sets[n], n ? more : counters->values, counters->count, &error);
-        for (size_t i = 0; n && i < counters->count; i++)
-            add_process(&counters->values[i], &more[i]);
-    }
-    free(more);
-    return status == PMK_OK ? CLI_OK : cli_report(&error, NULL);
+    for (size_t n = 0; n < counters->set_count; n++)
+        if (read_set(counters, &counters->sets[n], lap, &error) != PMK_OK)
+            return cli_report(&error, NULL);
+    return CLI_OK;
+}
+
+void stat_counters_tally(const struct stat_counters *counters, const pmk_value *values)
+{
+    for (size_t p = 0; p < counters->part_count; p++)
+        for (size_t i = 0; i < counters->count; i++, values++)
+            stat_tally_add(counters->job, p, counters->rows[i], values,
+                           (double)pmk_value_margin(values));
 }
 
 int stat_find_passes(struct stat_job *job)
 {
     struct stat_counters counters;
-    int status = stat_counters_open(&counters, job, STAT_EVERY_PASS);
-    for (size_t i = 0; status == CLI_OK && i < counters.count; i++) {
-        int pass = counters.rows[i]->pass = info_of(counters.sets[0], i).pass;
-        job->pass_count = pass < job->pass_count ? job->pass_count : pass + 1;
+    int status = open_sets(&counters, job, STAT_EVERY_PASS, 0);
+    job->results.pass_count = 1;
+    for (size_t i = 0; status == CLI_OK && job->exact && i < counters.count; i++) {
+        const struct results_event *event = &job->results.events[counters.rows[i]];
+        if (!event->error && event->pass >= job->results.pass_count)
+            job->results.pass_count = event->pass + 1;
     }
     stat_counters_close(&counters);
     return status;

@@ -1,93 +1,24 @@
-/* Which events to count. */
-#include "stat/stat.h"
+/* Which events to count: those that the user names, and those that the metrics need. */
+#include "base/bits.h"
+#include "results/ratios.h"
+#include "stat/parts.h"
 
 #include <stdlib.h>
 
 /* The two sides of a ratio are grouped, so that they see the same stretch of the run. */
-static const char usual[] = "context-switches,cpu-migrations,page-faults,{cycles,instructions},"
-                            "{branches,branch-misses},{cache-references,cache-misses}";
-static const char detailed[] = "{L1-dcache-loads,L1-dcache-load-misses},"
-                               "{LLC-loads,LLC-load-misses},{dTLB-loads,dTLB-load-misses}";
+static const char usual_events[] =
+    "context-switches,cpu-migrations,page-faults,{cycles,instructions},"
+    "{branches,branch-misses},{cache-references,cache-misses}";
 
-static int add_usual(struct stat_job *job)
-{
-    bool cpus = job->target.target == PMK_TARGET_CPUS;
-    int status = cli_events_add(&job->events, cpus ? "cpu-clock" : "task-clock");
-    return status == CLI_OK ? cli_events_add(&job->events, usual) : status;
-}
+/* What each further -d adds. */
+static const char *const detailed_events[] = {
+    "{L1-dcache-loads,L1-dcache-load-misses},{LLC-loads,LLC-load-misses},"
+    "{dTLB-loads,dTLB-load-misses}",
+    "{L1-icache-loads,L1-icache-load-misses},{iTLB-loads,iTLB-load-misses}",
+    "{L1-dcache-prefetches,L1-dcache-prefetch-misses}",
+};
 
-/* The encodings of a pattern of tracepoints, such as sched:sched_wak*. NULL for any other string,
- * and for a wrong one, which is reported later. */
-static pmk_encoding *match_tracepoints(const pmk_context *context, const char *text, size_t *count)
-{
-    if (!strpbrk(text, "*?") ||
-        pmk_encode_all(context, text, NULL, NULL, 0, count, NULL) != PMK_ERR_TOO_SMALL)
-        return NULL;
-    pmk_encoding *matches = cli_allocate(*count, sizeof *matches);
-    if (pmk_encode_all(context, text, NULL, matches, *count, count, NULL) == PMK_OK &&
-        matches->flags & PMK_EVENT_TRACEPOINT)
-        return matches;
-    free(matches);
-    return NULL;
-}
-
-/* Sets `start` to the SUBSYSTEM:NAME in a tracepoint's string, and gives what follows that. */
-static const char *split_tracepoint(const char *text, const char **start)
-{
-    const char *prefix = strstr(text, "::");
-    *start = prefix ? prefix + 2 : text;
-    const char *name = *start + strcspn(*start, ":.");
-    name += *name != '\0';
-    return name + strcspn(name, ":./");
-}
-
-static char *text_of_match(const char *pattern, const pmk_encoding *match)
-{
-    const char *name, *modifiers = split_tracepoint(pattern, &name);
-    const char *end = split_tracepoint(match->name, &name);
-    size_t size = (size_t)(end - name) + strlen(modifiers) + 1;
-    char *text = cli_allocate(size, 1);
-    snprintf(text, size, "%.*s%s", (int)(end - name), name, modifiers);
-    return text;
-}
-
-/* The library adds up a pattern's tracepoints. A report is of more use with a row for each. */
-static void expand_patterns(struct stat_job *job)
-{
-    struct cli_events given = job->events, *events = &job->events;
-    *events = (struct cli_events){.group_count = given.group_count};
-    for (size_t i = 0; i < given.count && events->count <= PMK_MAX_COUNT_EVENTS; i++) {
-        size_t count;
-        const char *text = given.items[i].text;
-        pmk_encoding *matches = match_tracepoints(job->cli->context, text, &count);
-        for (size_t n = 0; n < (matches ? count : 1); n++) {
-            events->items = cli_grow(events->items, &events->capacity, events->count + 1,
-                                     sizeof *events->items);
-            struct cli_event *event = &events->items[events->count++];
-            *event = given.items[i];
-            event->text = matches ? text_of_match(text, &matches[n]) : cli_copy(text, strlen(text));
-        }
-        free(matches);
-    }
-    cli_events_free(&given);
-}
-
-/* As in perf, the term name=LABEL says what to call an event. */
-static char *name_of(const char *text)
-{
-    static const char key[] = "name=";
-    for (const char *at = strchr(text, '/'); at; at = strpbrk(at, ",/")) {
-        if (strncmp(++at, key, strlen(key)) != 0)
-            continue;
-        const char *label = at + strlen(key) + (at[strlen(key)] == '\'');
-        size_t length = strcspn(label, ",/'");
-        if (length)
-            return cli_copy(label, length);
-    }
-    return cli_copy(text, strlen(text));
-}
-
-static int make_row(const struct stat_job *job, const struct cli_event *event, struct stat_row *row)
+static int add_row(struct stat_job *job, const struct cli_event *event, bool optional)
 {
     pmk_encode_options options = {
         .size = sizeof options, .levels = job->cli->levels, .flags = PMK_ENCODE_NO_NAME};
@@ -96,46 +27,182 @@ static int make_row(const struct stat_job *job, const struct cli_event *event, s
     if (pmk_encode(job->cli->context, event->text, &options, &encoding, &error) != PMK_OK)
         return cli_report_event(&error, event);
     cli_warn_if_no_level(job->cli, event, &encoding);
-    row->event = event;
-    row->name = name_of(event->text);
-    row->perf = encoding.perf;
-    row->sum = (pmk_value){.state = PMK_VALUE_NOT_COUNTED, .scale = 1, .unit = ""};
+    size_t number = job->row_count++;
+    job->rows = cli_grow(job->rows, &job->row_capacity, number + 1, sizeof *job->rows);
+    job->rows[number] = (struct stat_row){.text = cli_copy(event->text, strlen(event->text)),
+                                          .place = event->place,
+                                          .group = event->group,
+                                          .optional = optional,
+                                          .perf = encoding.perf};
+    results_add_event(&job->results, event->label ? event->label : event->text, "");
+    if (event->label)
+        results_set_text(&job->results.events[number].string, event->text);
     return CLI_OK;
 }
 
-int stat_choose_events(struct stat_job *job)
+static int check_count(size_t count)
 {
-    int status = CLI_OK;
-    const char *list;
-    for (size_t n = 0; status == CLI_OK && (list = cli_option_at(job->cli, "event", n)); n++)
-        status = cli_events_add(&job->events, list);
-    if (status == CLI_OK)
-        expand_patterns(job);
-    size_t named = job->events.count;
-    if (status == CLI_OK && !named)
-        status = add_usual(job);
-    if (status == CLI_OK && cli_option(job->cli, "detailed"))
-        status = cli_events_add(&job->events, detailed);
-    if (status != CLI_OK)
-        return status;
-    if (job->events.count > PMK_MAX_COUNT_EVENTS)
-        return cli_fail("at most %d events can be counted", PMK_MAX_COUNT_EVENTS);
+    return count > PMK_MAX_COUNT_EVENTS
+               ? cli_fail("at most %d events can be counted", PMK_MAX_COUNT_EVENTS)
+               : CLI_OK;
+}
 
-    job->row_count = job->events.count;
-    job->rows = cli_allocate(job->row_count, sizeof *job->rows);
-    for (size_t i = 0; i < job->row_count && status == CLI_OK; i++) {
-        job->rows[i].optional = i >= named;
-        status = make_row(job, &job->events.items[i], &job->rows[i]);
+/* perf pairs the events with the cgroups, so scripts write `-e cycles,cycles -G a,b`. Here every
+ * event is counted in every cgroup, and the repeat would give each row twice. */
+static bool repeats_for_cgroup(const struct stat_job *job, const struct cli_event *event)
+{
+    return job->target->options.cgroup_count > 1 && !event->group && !event->label &&
+           results_find_event(&job->results, event->text) >= 0;
+}
+
+int stat_add_events(struct stat_job *job, const char *list, bool optional)
+{
+    struct cli_events events = {0};
+    int status = cli_events_add(&events, list);
+    if (status == CLI_OK)
+        status = cli_events_expand(&events, job->cli->context);
+    if (status == CLI_OK)
+        status = check_count(job->row_count + events.count);
+    for (size_t i = 0; i < events.count && status == CLI_OK; i++) {
+        struct cli_event *event = &events.items[i];
+        event->group += event->group ? job->group_count : 0;
+        if (!repeats_for_cgroup(job, event))
+            status = add_row(job, event, optional);
     }
+    job->group_count += events.group_count;
+    cli_events_free(&events);
     return status;
 }
 
-void stat_free_events(struct stat_job *job)
+/* A filter applies to the tracepoints of the -e before it. */
+static int add_filter(struct stat_job *job, size_t first, const char *filter)
 {
-    for (size_t i = 0; i < job->row_count; i++) {
-        free(job->rows[i].name);
-        free(job->rows[i].error);
+    enum { TYPE_TRACEPOINT = 2 };
+    bool found = false;
+    for (size_t i = first; i < job->row_count; i++) {
+        if (job->rows[i].perf.type != TYPE_TRACEPOINT)
+            continue;
+        if (job->rows[i].filter)
+            return cli_usage_error("%.200s has two filters: join them with &&", job->rows[i].text);
+        job->rows[i].filter = filter;
+        found = true;
     }
+    return found ? CLI_OK : cli_usage_error("--filter must follow an -e that names a tracepoint");
+}
+
+int stat_choose_events(struct stat_job *job, bool usual)
+{
+    const struct cli *cli = job->cli;
+    int status = CLI_OK;
+    for (size_t i = 0, first = 0; i < cli->given_count && status == CLI_OK; i++) {
+        if (strcmp(cli->given[i].option->name, "filter") == 0) {
+            status = add_filter(job, first, cli->given[i].value);
+        } else if (strcmp(cli->given[i].option->name, "event") == 0) {
+            first = job->row_count;
+            status = stat_add_events(job, cli->given[i].value, false);
+        }
+    }
+    if (status == CLI_OK && usual && !job->row_count) {
+        bool cpus = job->target->options.target == PMK_TARGET_CPUS;
+        status = stat_add_events(job, cpus ? "cpu-clock" : "task-clock", true);
+        if (status == CLI_OK)
+            status = stat_add_events(job, usual_events, true);
+    }
+    for (size_t n = 0; n < PMK_COUNT_OF(detailed_events) && cli_option_at(cli, "detailed", n); n++)
+        if (status == CLI_OK)
+            status = stat_add_events(job, detailed_events[n], true);
+    return status;
+}
+
+/* An event of -e that a metric needs too is counted once, in the metric's group. */
+static int shared_row(const struct stat_job *job, const char *name, size_t named)
+{
+    for (size_t i = 0; i < named; i++) {
+        const struct stat_row *row = &job->rows[i];
+        if (!row->group && !row->filter && pmk_same_name(row->text, name))
+            return (int)i;
+    }
+    return -1;
+}
+
+static int add_metric_events(struct stat_job *job)
+{
+    struct results_formulas *formulas = &job->metrics.formulas;
+    int *rows = results_add_binding(formulas)->events, first_group = job->group_count;
+    size_t named = job->row_count;
+    for (int e = 0; e < formulas->info.event_count; e++) {
+        pmk_metric_event event = {.size = sizeof event};
+        pmk_metrics_event(formulas->set, e, &event);
+        if (event.pass < 0)
+            continue;
+        /* Under --exact, a pass's events of different PMUs must be in the same run too. */
+        int group = job->exact ? event.pass + 1 : event.group;
+        group += group ? first_group : 0;
+        job->group_count = group > job->group_count ? group : job->group_count;
+        rows[e] = shared_row(job, event.name, named);
+        if (rows[e] >= 0) {
+            job->rows[rows[e]].group = group;
+            continue;
+        }
+        rows[e] = (int)job->row_count;
+        struct cli_event row = {.text = (char *)event.name, .group = group};
+        if (check_count(job->row_count + 1) != CLI_OK || add_row(job, &row, false) != CLI_OK)
+            return CLI_FAILED;
+    }
+    return CLI_OK;
+}
+
+static int compile_metrics(struct stat_job *job, const char *list, uint32_t flags)
+{
+    struct results *results = &job->results;
+    pmk_metrics_options options = {.size = sizeof options,
+                                   .constants = results->constants.items,
+                                   .constant_count = results->constants.count,
+                                   .scope = results->scope,
+                                   .flags = flags,
+                                   .levels = job->cli->levels};
+    int status = results_metrics_new(&job->metrics, job->cli->context, list, &options);
+    return status == CLI_OK ? add_metric_events(job) : status;
+}
+
+static void describe_target(struct results *results, const struct stat_target *target)
+{
+    results_set_target(results, target->kind, target->name);
+    if (target->options.cgroup_count)
+        results_set_text(&results->cpus, target->options.cpus);
+    results->command = target->command ? json_array() : NULL;
+    for (char **word = target->command; word && *word; word++)
+        json_array_append_new(results->command, cli_json_text(*word));
+}
+
+int stat_prepare(struct stat_job *job, const char *metrics, uint32_t flags)
+{
+    struct results *results = &job->results;
+    describe_target(results, job->target);
+    results_set_text(&results->metric_list, metrics);
+    results->split = job->split;
+    results->repeats = job->repeats;
+    results->is_interval = job->interval_ms;
+    results->has_regions = job->regions;
+    /* Reading the topology takes time, so it is read only for those who may need it. */
+    bool is_saved =
+        !job->output || job->output->format == &results_json || job->output->format == &results_csv;
+    if (metrics || is_saved)
+        stat_describe_machine(job);
+    int status = results_read_constants(job->cli, &results->constants);
+    if (status == CLI_OK && metrics)
+        status = compile_metrics(job, metrics, flags);
+    return status;
+}
+
+void stat_free(struct stat_job *job)
+{
+    for (size_t i = 0; i < job->row_count; i++)
+        free(job->rows[i].text);
     free(job->rows);
-    cli_events_free(&job->events);
+    free(job->tallies);
+    json_decref(job->region_threads);
+    results_free(&job->results);
+    results_metrics_free(&job->metrics);
+    results_formulas_free(&job->ratios);
 }

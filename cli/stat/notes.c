@@ -1,40 +1,29 @@
-/* What a reader of the counts must know. */
-#include "stat/stat.h"
+/* What a reader of the counts must know about how they were measured. */
+#include "results/notes.h"
+#include "stat/tally.h"
 
-static uint32_t flags_of_any(const struct stat_job *job)
-{
-    uint32_t flags = 0;
-    for (size_t i = 0; i < job->row_count; i++)
-        flags |= job->rows[i].sum.flags;
-    return flags;
-}
+#include <inttypes.h>
 
-static void note_errors(const struct stat_job *job, stat_note_taker *note, void *state)
+static bool has_starved(const struct results *results)
 {
-    bool told_of_hidden = false;
-    for (size_t i = 0; i < job->row_count; i++) {
-        const struct stat_row *row = &job->rows[i];
-        if (!row->error || (told_of_hidden && !stat_is_shown(row)))
-            continue;
-        told_of_hidden |= !stat_is_shown(row);
-        note(state, row->error->message, row->error->hint);
+    for (size_t p = 0; p < results->part_count; p++) {
+        for (size_t e = 0; e < results->event_count; e++) {
+            const struct results_count *count = results_count(&results->parts[p], e);
+            if (count && count->state == PMK_VALUE_NOT_COUNTED && count->enabled_ns)
+                return true;
+        }
     }
-}
-
-static bool has_starved(const struct stat_job *job)
-{
-    for (size_t i = 0; i < job->row_count; i++)
-        if (job->rows[i].sum.state == PMK_VALUE_NOT_COUNTED && job->rows[i].sum.enabled_ns)
-            return true;
     return false;
 }
 
-static bool is_clock_at_one_level(const struct stat_job *job)
+static bool has_clock_at_one_level(const struct stat_job *job)
 {
+    enum { TYPE_SOFTWARE = 1, LAST_CLOCK = 1 };
     for (size_t i = 0; i < job->row_count; i++) {
-        const struct stat_row *row = &job->rows[i];
-        if (!row->error && stat_is_clock(row) &&
-            row->perf.flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
+        const pmk_perf *perf = &job->rows[i].perf;
+        if (!job->results.events[i].error && perf->type == TYPE_SOFTWARE &&
+            perf->config <= LAST_CLOCK &&
+            perf->flags & (PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL))
             return true;
     }
     return false;
@@ -45,39 +34,73 @@ static bool is_clock_at_one_level(const struct stat_job *job)
 static bool has_missed_time(const struct stat_job *job)
 {
     const double least_missed_s = 0.1;
-    double used_s = job->user.mean + job->system.mean, seen_s = -1;
-    for (size_t i = 0; i < job->row_count; i++) {
-        const struct stat_row *row = &job->rows[i];
-        double enabled_s = (double)stat_mean(row, row->sum.enabled_ns) / STAT_NS_PER_S;
-        if (stat_is_counted(row) && enabled_s > seen_s &&
-            !(row->sum.flags & (PMK_VALUE_MACHINE | PMK_VALUE_SOME_CORES)))
-            seen_s = enabled_s;
+    const struct results *results = &job->results;
+    if (job->regions || job->no_inherit || job->delay_ms || job->control)
+        return false;
+    double used_s = results->user.mean + results->system.mean, seen_s = -1;
+    for (size_t e = 0; e < results->event_count; e++) {
+        const struct results_count *count = results_count(&results->parts[0], e);
+        if (results_is_counted(count) && (double)count->enabled_ns / RESULTS_NS_PER_S > seen_s &&
+            !(count->marks & (PMK_VALUE_MACHINE | PMK_VALUE_SOME_CORES | PMK_VALUE_WALL_TIME)))
+            seen_s = (double)count->enabled_ns / RESULTS_NS_PER_S;
     }
     return seen_s >= 0 && seen_s < used_s / 2 && used_s - seen_s > least_missed_s;
 }
 
-void stat_notes(const struct stat_job *job, stat_note_taker *note, void *state)
+static void note_marks(struct stat_job *job)
 {
-    uint32_t flags = flags_of_any(job);
+    struct results *results = &job->results;
+    uint32_t marks = results_all_marks(results);
+    if (marks & PMK_VALUE_USER_ONLY)
+        results_note(results,
+                     "run `sysctl kernel.perf_event_paranoid=1` as root, or get CAP_PERFMON",
+                     "counts marked \"user only\" lack the kernel's share: this user may not see "
+                     "it");
+    if (has_starved(results))
+        results_note(results,
+                     "the run was too short for their turn, or another program holds the counters",
+                     "some events never got a counter");
+    if (marks & PMK_VALUE_SCALED)
+        results_note(results,
+                     job->exact             ? "another program or the NMI watchdog holds counters"
+                     : job->target->command ? "--exact runs the command once for each pass"
+                                            : "`pmukit plan` shows which events fit together",
+                     "events took turns on the counters, so some counts are estimates");
+    if (marks & PMK_VALUE_UNCERTAIN)
+        results_note(results, "the margin beside each says how far off that may put it",
+                     "some estimates assume that every core type, CPU or thread counts as fast");
+    if (marks & PMK_VALUE_INCOMPLETE)
+        results_note(results, "count for its cgroup with -G, or start it under `pmukit stat`",
+                     "the process made threads while it was being attached, and up to %d of them "
+                     "may be left out",
+                     job->missed_threads);
+}
+
+void stat_add_notes(struct stat_job *job)
+{
+    struct results *results = &job->results;
     const char *warning;
     for (size_t i = 0; job->cli->quiet && (warning = pmk_context_warning(job->cli->context, i));
          i++)
-        note(state, warning, "");
-    note_errors(job, note, state);
-    if (flags & PMK_VALUE_USER_ONLY)
-        note(state, "counts marked \"user only\" lack the kernel's share: this user may not see it",
-             "run `sysctl kernel.perf_event_paranoid=1` as root, or get CAP_PERFMON");
-    if (has_starved(job))
-        note(state, "some events never got a counter",
-             "the run was too short for their turn, or another program holds the counters");
-    if (flags & PMK_VALUE_SCALED)
-        note(state, "events took turns on the counters, so some counts are estimates",
-             job->exact     ? "another program or the NMI watchdog holds counters"
-             : job->command ? "--exact runs the command once for each pass"
-                            : "`pmukit plan` shows which events fit together");
-    if (is_clock_at_one_level(job))
-        note(state, "task-clock and cpu-clock ignore privilege levels, and count all the time", "");
+        results_note(results, "", "%s", warning);
+    results_note_errors(results);
+    note_marks(job);
+    if (has_clock_at_one_level(job))
+        results_note(results, "",
+                     "task-clock and cpu-clock ignore privilege levels, and count all the time");
     if (has_missed_time(job))
-        note(state, "the counts lack most of the command's CPU time",
-             "the kernel stops counting in a program that gains rights, such as sudo");
+        results_note(results,
+                     "the kernel stops counting in a program that gains rights, such as sudo",
+                     "the counts lack most of the command's CPU time");
+    if (job->timed_out && job->target->command)
+        results_note(results, "", "the command was stopped after %" PRIu64 " ms", job->timeout_ms);
+    if (job->regions && !results->part_count)
+        results_note(results,
+                     "it must call pmk_region_begin() and pmk_region_end(), and exit normally",
+                     "the command ended no region");
+    if (job->regions_differ)
+        results_note(results, "threads are paired in the order in which they were made",
+                     "some regions had another number of calls in each run, so their counts may "
+                     "not fit together");
+    results_note_metrics(results, job->output ? job->output->format : NULL);
 }

@@ -55,14 +55,14 @@ static const char *obstacle_of(const char *path, const struct stat *file)
     return access(path, R_OK) ? "this user may not read" : NULL;
 }
 
-int stat_check_command(const struct stat_job *job)
+int stat_check_command(const struct stat_target *target)
 {
     char path[PATH_MAX];
     struct stat file;
-    const char *obstacle =
-        job->target.target == PMK_TARGET_COMMAND && find_program(job->command[0], path, &file)
-            ? obstacle_of(path, &file)
-            : NULL;
+    const char *obstacle = target->options.target == PMK_TARGET_COMMAND &&
+                                   find_program(target->command[0], path, &file)
+                               ? obstacle_of(path, &file)
+                               : NULL;
     if (!obstacle)
         return CLI_OK;
     pmk_error error;

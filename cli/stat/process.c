@@ -1,6 +1,8 @@
 #ifdef __linux__
 #include "stat/process.h"
 
+#include "results/results.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -12,13 +14,16 @@
 #include <unistd.h>
 
 /* How often to look for a task that the kernel gives no descriptor for. */
-enum { LOOK_EVERY_NS = 50 * STAT_NS_PER_MS };
+enum { LOOK_EVERY_NS = 50 * RESULTS_NS_PER_MS };
+
+/* The places in `polls`. */
+enum { SIGNALS, OTHER, FIRST_TASK };
 
 uint64_t stat_now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * STAT_NS_PER_S + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * RESULTS_NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
 static int take_over_signals(struct stat_watch *watch)
@@ -37,104 +42,174 @@ static int take_over_signals(struct stat_watch *watch)
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static int open_process(const struct stat_job *job, int pid)
+static int open_process(const struct stat_target *target, int pid)
 {
 #ifdef SYS_pidfd_open
-    if (!job->command && job->target.target == PMK_TARGET_PROCESS)
+    if (!target->command && target->options.target == PMK_TARGET_PROCESS)
         return (int)syscall(SYS_pidfd_open, pid, 0);
 #endif
-    (void)job, (void)pid;
+    (void)target, (void)pid;
     return -1;
 }
 
 /* A thread's id stands for its whole process, which another of the ids might name again. */
-static int check_processes(const struct stat_job *job)
+static int check_processes(const struct stat_target *target)
 {
-    if (job->target.target != PMK_TARGET_PROCESS || job->pid_count < 2)
+    if (target->options.target != PMK_TARGET_PROCESS || target->pid_count < 2)
         return CLI_OK;
-    for (size_t i = 0; i < job->pid_count; i++) {
-        int pid = job->pids[i];
+    for (size_t i = 0; i < target->pid_count; i++) {
+        int pid = target->pids[i];
         if (syscall(SYS_tgkill, pid, pid, 0) && errno == ESRCH && kill(pid, 0) == 0)
             return cli_usage_error("%d is a thread, not a process: -t counts threads", pid);
     }
     return CLI_OK;
 }
 
-int stat_watch_open(struct stat_watch *watch, const struct stat_job *job)
+int stat_watch_open(struct stat_watch *watch, const struct stat_target *target)
 {
-    *watch = (struct stat_watch){.job = job,
-                                 .polls = cli_allocate(job->pid_count + 1, sizeof *watch->polls),
-                                 .gone = cli_allocate(job->pid_count + 1, sizeof *watch->gone),
-                                 .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    *watch = (struct stat_watch){
+        .target = target,
+        .polls = cli_allocate(target->pid_count + FIRST_TASK, sizeof *watch->polls),
+        .gone = cli_allocate(target->pid_count + 1, sizeof *watch->gone),
+        .other_fd = -1,
+        .gate = -1,
+        .verdict = -1,
+        .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     getrlimit(RLIMIT_NOFILE, &watch->files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){watch->files.rlim_max, watch->files.rlim_max});
-    watch->polls[0] = (struct pollfd){.fd = take_over_signals(watch), .events = POLLIN};
+    watch->polls[SIGNALS] = (struct pollfd){.fd = take_over_signals(watch), .events = POLLIN};
     int failure = errno;
-    for (size_t i = 0; i < job->pid_count; i++)
-        watch->polls[i + 1] =
-            (struct pollfd){.fd = open_process(job, job->pids[i]), .events = POLLIN};
-    return watch->polls[0].fd < 0 ? cli_fail("cannot wait for signals: %s", strerror(failure))
-                                  : check_processes(job);
+    for (size_t i = 0; i < target->pid_count; i++)
+        watch->polls[FIRST_TASK + i] =
+            (struct pollfd){.fd = open_process(target, target->pids[i]), .events = POLLIN};
+    return watch->polls[SIGNALS].fd < 0 ? cli_fail("cannot wait for signals: %s", strerror(failure))
+                                        : check_processes(target);
 }
 
 void stat_watch_close(struct stat_watch *watch)
 {
-    for (size_t i = 0; i <= watch->job->pid_count; i++)
-        if (watch->polls[i].fd >= 0)
+    for (size_t i = 0; i < FIRST_TASK + watch->target->pid_count; i++)
+        if (i != OTHER && watch->polls[i].fd >= 0)
             close(watch->polls[i].fd);
     free(watch->polls);
     free(watch->gone);
 }
 
-static _Noreturn void become_command(const struct stat_watch *watch, int report_fd)
+static bool silence_streams(void)
 {
+    int null = open("/dev/null", O_RDWR);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (null < 0 || dup2(null, fd) < 0)
+            return false;
+    if (null > STDERR_FILENO)
+        close(null);
+    return true;
+}
+
+/* `gate` is -1 unless the child is held. */
+static _Noreturn void become_command(const struct stat_watch *watch, char *const *command, int gate,
+                                     int verdict)
+{
+    char go;
+    if (gate >= 0 && read(gate, &go, 1) != 1)
+        _exit(STAT_CANNOT_START);
     /* Each run reads the same input, where that is a file. */
     if (watch->input_offset >= 0)
         lseek(STDIN_FILENO, watch->input_offset, SEEK_SET);
-    setrlimit(RLIMIT_NOFILE, &watch->files);
-    sigaction(SIGCHLD, &watch->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &watch->mask, NULL);
-    execvp(watch->job->command[0], watch->job->command);
+    if (!watch->silences_child || silence_streams()) {
+        setrlimit(RLIMIT_NOFILE, &watch->files);
+        sigaction(SIGCHLD, &watch->on_child, NULL);
+        sigprocmask(SIG_SETMASK, &watch->mask, NULL);
+        execvp(command[0], command);
+    }
     int failure = errno;
-    while (write(report_fd, &failure, sizeof failure) < 0 && errno == EINTR)
+    while (write(verdict, &failure, sizeof failure) < 0 && errno == EINTR)
         continue;
     _exit(STAT_CANNOT_START);
 }
 
-/* Gives 0 or an errno. A successful exec closes the pipe, and a failed one writes to it. */
-static int start_child(struct stat_watch *watch)
+static int cannot_run(const struct stat_watch *watch, int failure)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        return errno;
-    pid_t child = fork();
-    if (child == 0)
-        become_command(watch, ends[1]);
-    int failure = child < 0 ? errno : 0;
-    close(ends[1]);
-    while (read(ends[0], &failure, sizeof failure) < 0 && errno == EINTR)
-        continue;
-    close(ends[0]);
-    if (failure && child > 0)
-        waitpid(child, NULL, 0);
-    watch->child = failure ? 0 : child;
-    return failure;
+    cli_show_message(CLI_FAILED, "cannot run \"%.200s\": %s", watch->program, strerror(failure));
+    return STAT_CANNOT_START;
 }
 
-int stat_spawn(struct stat_watch *watch)
+static void close_pipe_end(int *fd)
 {
-    int failure = start_child(watch);
-    if (!failure)
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+void stat_cancel(struct stat_watch *watch)
+{
+    if (watch->verdict < 0)
+        return;
+    close_pipe_end(&watch->gate);
+    close_pipe_end(&watch->verdict);
+    if (watch->child)
+        waitpid(watch->child, NULL, 0);
+    watch->child = 0;
+}
+
+static int make_child(struct stat_watch *watch, char *const *command, bool is_held)
+{
+    int verdict[2] = {-1, -1}, gate[2] = {-1, -1};
+    bool has_pipes = pipe2(verdict, O_CLOEXEC) == 0 && (!is_held || pipe2(gate, O_CLOEXEC) == 0);
+    pid_t child = has_pipes ? fork() : -1;
+    if (child == 0) {
+        close_pipe_end(&gate[1]);
+        become_command(watch, command, gate[0], verdict[1]);
+    }
+    int failure = errno;
+    close_pipe_end(&gate[0]);
+    close_pipe_end(&verdict[1]);
+    watch->program = command[0];
+    watch->child = child > 0 ? child : 0;
+    watch->gate = gate[1];
+    watch->verdict = verdict[0];
+    if (child > 0)
         return CLI_OK;
-    cli_show_message(CLI_FAILED, "cannot run \"%.200s\": %s", watch->job->command[0],
-                     strerror(failure));
-    return STAT_CANNOT_START;
+    stat_cancel(watch);
+    return cannot_run(watch, failure);
+}
+
+/* A successful exec closes the pipe, and a failed one writes its errno there. */
+static int await_exec(struct stat_watch *watch)
+{
+    int failure = 0;
+    while (read(watch->verdict, &failure, sizeof failure) < 0 && errno == EINTR)
+        continue;
+    if (failure)
+        stat_cancel(watch);
+    close_pipe_end(&watch->verdict);
+    return failure ? cannot_run(watch, failure) : CLI_OK;
+}
+
+int stat_spawn(struct stat_watch *watch, char *const *command)
+{
+    int status = make_child(watch, command, false);
+    return status == CLI_OK ? await_exec(watch) : status;
+}
+
+int stat_hold(struct stat_watch *watch, char *const *command)
+{
+    return make_child(watch, command, true);
+}
+
+int stat_release(struct stat_watch *watch)
+{
+    /* This fails only if the child has been killed, which waiting for it will tell. */
+    while (write(watch->gate, "", 1) < 0 && errno == EINTR)
+        continue;
+    close_pipe_end(&watch->gate);
+    return await_exec(watch);
 }
 
 static void take_signals(struct stat_watch *watch)
 {
     struct signalfd_siginfo info;
-    while (read(watch->polls[0].fd, &info, sizeof info) == sizeof info) {
+    while (read(watch->polls[SIGNALS].fd, &info, sizeof info) == sizeof info) {
         int number = (int)info.ssi_signo;
         if (number == SIGCHLD)
             continue;
@@ -142,29 +217,59 @@ static void take_signals(struct stat_watch *watch)
         bool from_keys = info.ssi_code == SI_KERNEL && number != SIGHUP;
         if (watch->child && !from_keys && (pid_t)info.ssi_pid != watch->child)
             kill(watch->child, number);
-        if (!watch->job->command || (number != SIGUSR1 && number != SIGUSR2))
+        if (!watch->target->command || (number != SIGUSR1 && number != SIGUSR2))
             watch->interrupted_by = number;
     }
+}
+
+static void check_timeout(struct stat_watch *watch)
+{
+    if (!watch->timeout_ns || stat_now_ns() < watch->timeout_ns)
+        return;
+    watch->timeout_ns = 0;
+    watch->timed_out = true;
+    if (watch->child)
+        kill(watch->child, SIGTERM);
 }
 
 bool stat_is_interrupted(struct stat_watch *watch)
 {
     take_signals(watch);
+    check_timeout(watch);
     return watch->interrupted_by != 0;
+}
+
+/* A task that has exited still takes signals until its parent reaps it. A process whose first
+ * thread has exited looks the same, but has more threads. */
+static bool is_unreaped(int id, bool is_process)
+{
+    char text[4096];
+    snprintf(text, sizeof text, "/proc/%d/status", id);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    return (strstr(text, "\nState:\tZ") || strstr(text, "\nState:\tX")) &&
+           (!is_process || strstr(text, "\nThreads:\t1\n"));
 }
 
 /* Sets `must_look` if a task is left whose end no descriptor would tell. */
 static bool have_tasks_ended(struct stat_watch *watch, bool *must_look)
 {
-    bool ended = watch->job->pid_count > 0;
-    for (size_t i = 0; i < watch->job->pid_count; i++) {
-        struct pollfd *task = &watch->polls[i + 1];
+    const struct stat_target *target = watch->target;
+    bool ended = target->pid_count > 0;
+    for (size_t i = 0; i < target->pid_count; i++) {
+        struct pollfd *task = &watch->polls[FIRST_TASK + i];
         if (task->fd >= 0 && task->revents) {
             close(task->fd);
             task->fd = -1;
             watch->gone[i] = true;
         } else if (task->fd < 0 && !watch->gone[i]) {
-            watch->gone[i] = kill(watch->job->pids[i], 0) && errno == ESRCH;
+            watch->gone[i] =
+                (kill(target->pids[i], 0) && errno == ESRCH) ||
+                is_unreaped(target->pids[i], target->options.target == PMK_TARGET_PROCESS);
             *must_look = true;
         }
         ended &= watch->gone[i];
@@ -174,27 +279,48 @@ static bool have_tasks_ended(struct stat_watch *watch, bool *must_look)
 
 static bool has_ended(struct stat_watch *watch, bool *must_look)
 {
-    take_signals(watch);
-    if (!watch->job->command)
-        return watch->interrupted_by || have_tasks_ended(watch, must_look);
-    if (wait4(watch->child, &watch->wait_status, WNOHANG, &watch->usage) == 0)
+    bool is_interrupted = stat_is_interrupted(watch);
+    if (!watch->child && !watch->target->command) {
+        watch->tasks_ended = have_tasks_ended(watch, must_look);
+        return is_interrupted || watch->timed_out || watch->tasks_ended;
+    }
+    if (watch->child && wait4(watch->child, &watch->wait_status, WNOHANG, &watch->usage) == 0)
         return false;
     watch->child = 0;
     return true;
 }
 
+uint64_t stat_sooner(uint64_t a_ns, uint64_t b_ns)
+{
+    return a_ns && (!b_ns || a_ns < b_ns) ? a_ns : b_ns;
+}
+
 bool stat_wait(struct stat_watch *watch, uint64_t deadline_ns)
 {
+    watch->polls[OTHER] = (struct pollfd){.fd = watch->other_fd, .events = POLLIN};
     for (bool must_look = false; !has_ended(watch, &must_look);) {
-        uint64_t now_ns = stat_now_ns(), left_ns = deadline_ns ? deadline_ns - now_ns : UINT64_MAX;
-        if (deadline_ns && now_ns >= deadline_ns)
+        uint64_t now_ns = stat_now_ns(), until_ns = stat_sooner(deadline_ns, watch->timeout_ns);
+        if (watch->polls[OTHER].revents || (deadline_ns && now_ns >= deadline_ns))
             return false;
-        if (must_look && left_ns > LOOK_EVERY_NS)
-            left_ns = LOOK_EVERY_NS;
-        struct timespec left = {(time_t)(left_ns / STAT_NS_PER_S), (long)(left_ns % STAT_NS_PER_S)};
-        ppoll(watch->polls, watch->job->pid_count + 1, left_ns == UINT64_MAX ? NULL : &left, NULL);
+        if (must_look)
+            until_ns = stat_sooner(until_ns, now_ns + LOOK_EVERY_NS);
+        uint64_t left_ns = until_ns > now_ns ? until_ns - now_ns : 0;
+        struct timespec left = {(time_t)(left_ns / RESULTS_NS_PER_S),
+                                (long)(left_ns % RESULTS_NS_PER_S)};
+        ppoll(watch->polls, FIRST_TASK + watch->target->pid_count, until_ns ? &left : NULL, NULL);
     }
     return true;
+}
+
+int stat_exit_status(const struct stat_watch *watch, int *signal)
+{
+    int status = watch->wait_status;
+    *signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (*signal == SIGTERM && watch->timed_out && !watch->interrupted_by) {
+        *signal = 0;
+        return 0;
+    }
+    return *signal ? STAT_SIGNAL_STATUS + *signal : WEXITSTATUS(status);
 }
 
 void stat_die_by(int number)

@@ -134,7 +134,7 @@ def test_a_full_disk_keeps_the_old_file_and_shows_the_counts(root, mounting, tmp
 
 def test_a_file_that_fills_up_ends_in_a_whole_report(me, tmp_path):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
 
     file = tmp_path / "out"
     arguments = ["--json", "-I5", "-e", "faults", "-o", file, "sh", "-c", "read x; echo done"]

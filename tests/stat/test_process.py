@@ -92,7 +92,7 @@ def test_a_failure_comes_before_the_command_runs(me, arguments, message):
     assert result.returncode and not result.stdout and message in result.stderr
 
 
-@pytest.mark.parametrize("option, advice", [("--all-user", "--plm u"), ("--timeout=5", "sleep")])
+@pytest.mark.parametrize("option, advice", [("--all-user", "--plm u"), ("--log-fd=5", "-o")])
 def test_an_option_of_perfs_gets_advice(me, option, advice):
     result = me.run("pmukit", "stat", option, "true")
     assert result.returncode == 2 and advice in result.stderr
@@ -113,7 +113,15 @@ def test_an_option_of_perfs_gets_advice(me, option, advice):
         "-I 10 -r 2 true",
         "--json --csv true",
         "--append true",
-        "-G a -G b",
+        "-G a,,b",
+        "-A true",
+        "--per-thread true",
+        "-a -A --per-core true",
+        "-D -1 true",
+        "--table true",
+        "--interval-count 2 true",
+        "-e faults --filter x true",
+        "--regions -a true",
     ],
 )
 def test_wrong_usage(me, arguments):

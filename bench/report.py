@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Usage: report.py PMUKIT
+
+Times `pmukit report` on a hundred thousand and on a million rows of each kind of file, and gives
+its peak memory. Each interval has ten events, from which it works out every metric that they allow.
+"""
+
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+
+EVENTS = "cycles instructions branches branch-misses cache-references cache-misses ref-cycles"
+EVENTS += " page-faults context-switches L2_RQSTS.MISS"
+ROWS = {
+    "perf -x": "{time:16.9f},{count},,{event},1000000000,100.00,,\n",
+    "perf's text": "{time:16.9f} {count:18,}      {event:32} #    1.234 M/sec\n",
+    "perf -j": '{{"interval" : {time:.9f}, "counter-value" : "{count}.000000", "unit" : "", '
+    '"event" : "{event}", "event-runtime" : 1000000000, "pcnt-running" : 100.00, '
+    '"metric-value" : 0.000000, "metric-unit" : ""}}\n',
+}
+CPU = ["--cpuid", "GenuineIntel-6-8F"]
+
+
+def write(path: pathlib.Path, row: str, rows: int) -> None:
+    names = EVENTS.split()
+    with path.open("w") as file:
+        for n in range(rows):
+            count = 10**6 + n * 7919 % 10**9
+            file.write(row.format(time=n // 10 + 1, count=count, event=names[n % 10]))
+
+
+def measure(*command: str | pathlib.Path) -> str:
+    """CPU time and peak memory. GNU time starts the command, since a child of Python would report
+    Python's own memory."""
+    timer = ["/usr/bin/time", "-f", "%U %S %M"]
+    with open(os.devnull, "w") as nowhere:
+        done = subprocess.run(
+            [*timer, *command], stdout=nowhere, stderr=subprocess.PIPE, text=True, check=True
+        )
+    user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
+    return f"{user + system:6.2f} s {kilobytes / 1024:5.1f} MiB"
+
+
+def main(pmukit: str) -> None:
+    sizes = (100_000, 1_000_000)
+    print(f"{'report, from and to':28}" + "".join(f"{size:>15,} rows" for size in sizes))
+    with tempfile.TemporaryDirectory() as folder:
+        files = [pathlib.Path(folder, str(size)) for size in sizes]
+
+        def show(label: str, *options: str) -> None:
+            figures = (measure(pmukit, "report", *CPU, *options, file) for file in files)
+            print(f"{label:28}" + "".join(f"{figure:>20}" for figure in figures))
+
+        for name, row in reversed(ROWS.items()):
+            for file, size in zip(files, sizes, strict=True):
+                write(file, row, size)
+            show(f"{name}, table")
+        show("perf -x, CSV", "--csv")
+        show("perf -x, JSON", "--json")
+        for name in ("csv", "json"):
+            for file in files:
+                convert = [pmukit, "report", *CPU, "-M", "ipc", f"--{name}", "-o", str(file)]
+                subprocess.run([*convert, file], check=True, stderr=subprocess.DEVNULL)
+            show(f"our {name.upper()}, table")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,113 @@
+#include "report/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LENGTH = 80, MAX_RUNS = 24, EXACT_DIGITS = 15 };
+
+/* The runs of digits of a number, and the marks between them. */
+struct shape {
+    size_t runs, lengths[MAX_RUNS];
+    char marks[MAX_RUNS]; /* the one before each run */
+    char digits[MAX_LENGTH + 1];
+    size_t digit_count;
+    const char *exponent; /* or NULL */
+};
+
+static bool is_exponent(const char *text, const char *end)
+{
+    if (*text != 'e' && *text != 'E')
+        return false;
+    text += 1 + (text + 1 < end && (text[1] == '+' || text[1] == '-'));
+    if (text == end || end - text > 3)
+        return false;
+    while (text < end && report_is_digit(*text))
+        text++;
+    return text == end;
+}
+
+static bool read_shape(const char *text, const char *end, struct shape *shape)
+{
+    shape->runs = shape->digit_count = 0;
+    shape->exponent = NULL;
+    for (char mark = 0; shape->runs < MAX_RUNS; mark = *text++) {
+        const char *start = text;
+        while (text < end && report_is_digit(*text))
+            shape->digits[shape->digit_count++] = *text++;
+        if (text == start)
+            return false;
+        shape->marks[shape->runs] = mark;
+        shape->lengths[shape->runs++] = (size_t)(text - start);
+        if (text < end && is_exponent(text, end))
+            shape->exponent = text;
+        if (text == end || shape->exponent)
+            return true;
+        if (*text != '.' && *text != ',' && *text != ' ' && *text != '\'')
+            return false;
+    }
+    return false;
+}
+
+/* The last group has three digits. In India those before it have two. */
+static bool is_grouped_well(const struct shape *shape, size_t runs)
+{
+    for (size_t i = 1; i < runs; i++)
+        if (shape->marks[i] != shape->marks[1] || shape->lengths[i] > 3 ||
+            shape->lengths[i] < (i + 1 == runs ? 3U : 2U))
+            return false;
+    return runs == 1 || (shape->lengths[0] <= 3 && shape->digits[0] != '0');
+}
+
+static void set_value(const struct shape *shape, size_t decimals, const char *end,
+                      struct report_number *number)
+{
+    size_t count = shape->digit_count;
+    while (decimals && shape->digits[count - 1] == '0')
+        decimals--, count--;
+    bool overflows = false;
+    for (size_t i = 0; i < count; i++)
+        overflows |= __builtin_mul_overflow(number->whole, 10U, &number->whole) |
+                     __builtin_add_overflow(number->whole, (unsigned)(shape->digits[i] - '0'),
+                                            &number->whole);
+    number->is_whole = !decimals && !overflows && !shape->exponent;
+    double divisor = 1;
+    for (size_t i = 0; i < decimals; i++)
+        divisor *= 10;
+    number->value = (double)number->whole / divisor;
+    if (number->is_whole || (count <= EXACT_DIGITS && !shape->exponent))
+        return;
+    char plain[2 * MAX_LENGTH];
+    size_t tail = shape->exponent ? (size_t)(end - shape->exponent) : 0;
+    memcpy(plain, shape->digits, count - decimals);
+    plain[count - decimals] = '.';
+    memcpy(plain + count - decimals + 1, shape->digits + count - decimals, decimals);
+    memcpy(plain + count + 1, end - tail, tail);
+    plain[count + 1 + tail] = '\0';
+    number->value = strtod(plain, NULL);
+}
+
+bool report_read_number(const char *text, size_t length, struct report_number *number)
+{
+    struct shape shape;
+    *number = (struct report_number){0};
+    if (length > MAX_LENGTH || !read_shape(text, text + length, &shape))
+        return false;
+    size_t last = shape.runs - 1;
+    char mark = shape.marks[last];
+    bool may_be_decimal = mark == '.' || mark == ',';
+    if (!shape.exponent && is_grouped_well(&shape, shape.runs)) {
+        if (may_be_decimal && shape.runs == 2)
+            number->doubtful_mark = mark;
+        else if (may_be_decimal)
+            number->decimal_mark = mark == '.' ? ',' : '.';
+    } else if (last) {
+        if (!may_be_decimal || !is_grouped_well(&shape, last) ||
+            (last > 1 && shape.marks[1] == mark))
+            return false;
+        number->decimal_mark = mark;
+        number->has_decimals = true;
+    }
+    set_value(&shape, number->has_decimals ? shape.lengths[last] : 0, text + length, number);
+    return isfinite(number->value);
+}

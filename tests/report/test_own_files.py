@@ -1,0 +1,125 @@
+"""`pmukit report` on our own files, today's and those of release 0.1, and on several at once."""
+
+import csv
+import json
+import pathlib
+
+import pytest
+from support import pmukit, pmukit_json
+
+RELEASED = pathlib.Path(__file__).parent / "release-0.1"
+SPR = ["--cpuid", "GenuineIntel-6-8F"]
+RATIO = ["-M", "r = instructions / cycles"]
+
+
+def reports(*arguments):
+    result = pmukit("report", "--json", *arguments)
+    assert result.returncode == 0, result.stderr
+    return objects(result.stdout)
+
+
+def objects(text):
+    try:
+        return [json.loads(text)]
+    except ValueError:
+        return [json.loads(line) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize("name", ["run", "repeats", "intervals", "appended"])
+def test_released_json_opens_whole(name):
+    path = RELEASED / f"{name}.json"
+    for old, new in zip(objects(path.read_text()), reports(*SPR, *RATIO, path), strict=True):
+        for before, after in zip(old.pop("events"), new["events"], strict=True):
+            ratio = before.pop("ratio")
+            assert before == {key: after[key] for key in before}
+            assert after["ratio"] == (ratio and pytest.approx(ratio))
+        assert all(note in new["notes"] for note in old.pop("notes"))
+        for key, value in old.items():
+            assert new[key] == (pytest.approx(value) if isinstance(value, float) else value)
+        assert new["metrics"][0]["value"] == 1.5
+
+
+@pytest.mark.parametrize("name", ["run", "repeats", "intervals", "appended"])
+def test_released_csv_opens_whole_and_its_columns_keep_their_places(name):
+    path = RELEASED / f"{name}.csv"
+    result = pmukit("report", "--csv", *SPR, *RATIO, path)
+    old = list(csv.reader(path.read_text().splitlines()))
+    new = [row for row in csv.reader(result.stdout.splitlines()) if row[0]]
+    for before, after in zip(old, new, strict=True):
+        for was, now in zip(before, after, strict=False):
+            assert was == now or float(was) == pytest.approx(float(now), rel=1e-4)
+    values = [row["value"] for row in csv.DictReader(result.stdout.splitlines()) if row["metric"]]
+    assert set(values) == {"1.5"}
+
+
+def saved(path, *events, **keys):
+    rows = [{"event": name, "count": count, **more} for name, count, more in events]
+    path.write_text(json.dumps({"events": rows, "cpuid": SPR[1], **keys}))
+    return path
+
+
+@pytest.mark.parametrize("form", ["--json", "--csv"])
+def test_a_file_carries_its_cpu_constants_and_marks(tmp_path, form):
+    marks = {"whole_machine": True, "some_cores": True, "counted_percent": 25, "part": "=a-1"}
+    first = saved(tmp_path / "a", ("cycles", 8, marks), constants={"cpus": 4}, split_by="thread")
+    assert not pmukit("report", form, "-o", tmp_path / "b", first).returncode
+    [report] = reports("-M", "r = cycles / #cpus", tmp_path / "b")
+    [metric] = report["metrics"]
+    assert (report["cpuid"], metric["value"]) == (SPR[1], 2)
+    assert {key: metric[key] for key in marks} == marks
+
+
+def test_a_saved_formula_comes_back(tmp_path):
+    path = saved(tmp_path / "a", ("cycles", 8, {}), metric_list="twice = 2 * cycles")
+    assert reports(path)[0]["metrics"][0]["value"] == 16
+
+
+def test_a_metric_comes_from_one_pass(tmp_path):
+    events = [("cycles", 10, {"pass": 0}), ("cycles", 20, {"pass": 1})]
+    path = saved(tmp_path / "a", *events, ("instructions", 40, {"pass": 1}))
+    assert reports(*RATIO, path)[0]["metrics"][0]["value"] == 2
+
+
+def test_the_files_of_a_plans_passes_are_joined(tmp_path):
+    first = saved(tmp_path / "a", ("cycles", 10, {}), ("branches", 5, {}))
+    second = saved(tmp_path / "b", ("cycles", 30, {}), ("instructions", 60, {}))
+    report = pmukit_json("report", *RATIO, "-M", "b = branches / instructions", first, second)
+    assert [(m["value"], m["least"]) for m in report["metrics"]] == [(2, 2), (5 / 60, None)]
+    assert "different runs" in str(report["notes"])
+
+
+def test_different_cpus_are_not_merged(tmp_path):
+    first = saved(tmp_path / "a", ("cycles", 10, {}))
+    second = saved(tmp_path / "b", ("cycles", 10, {}), cpuid="GenuineIntel-6-55-4")
+    assert "different CPUs" in pmukit("report", first, second).stderr
+
+
+def rank(path, *threads):
+    def region(number, instructions, cycles):
+        events = [{"event": "instructions", "count": instructions}]
+        events.append({"event": "cycles", "count": cycles})
+        named = {"region": '=a,"b"/c', "thread": f"t-{number}", "calls": 2, "elapsed_s": 1}
+        return {**named, "events": events}
+
+    regions = [region(number, *counts) for number, counts in enumerate(threads)]
+    path.write_text(json.dumps({"process": {"name": "p"}, "cpuid": SPR[1], "regions": regions}))
+    return path
+
+
+def test_ranks_give_the_least_mean_and_most(tmp_path):
+    files = [rank(tmp_path / "a", (10, 5), (10, 15)), rank(tmp_path / "b", (60, 20))]
+    [region] = pmukit_json("report", *RATIO, *files)["regions"]
+    event, metric = region["events"][0], region["metrics"][0]
+    assert (region["region"], region["thread"], region["calls"]) == ('=a,"b"/c', None, 3)
+    assert (event["least"], event["count"], event["most"]) == (20, 40, 60)
+    assert (metric["least"], metric["value"], metric["most"]) == (1, 2, 3)
+    assert "least 20  most 60" in pmukit("report", *RATIO, *files).stdout
+
+
+def test_regions_survive_csv(tmp_path):
+    pmukit("report", "--csv", "-o", tmp_path / "b", rank(tmp_path / "a", (10, 5), (10, 20)))
+    regions = pmukit_json("report", *RATIO, tmp_path / "b")["regions"]
+    assert [(r["region"], r["thread"], r["metrics"][0]["value"]) for r in regions] == [
+        ('=a,"b"/c', "t-0", 2),
+        ('=a,"b"/c', "t-1", 0.5),
+    ]

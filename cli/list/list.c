@@ -3,6 +3,7 @@
 
 #include "common/text_file.h"
 #include "list/metrics.h"
+#include "list/papi.h"
 
 #include <stdlib.h>
 
@@ -167,6 +168,8 @@ static int run(struct cli *cli)
         return CLI_FAILED;
     if (cli_option(cli, "metrics"))
         return list_metrics(cli);
+    if (cli_option(cli, "papi-presets"))
+        return list_papi_presets(cli);
     ask_kernel(cli);
     const char *start = cli_option(cli, "complete");
     if (start) {
@@ -185,6 +188,7 @@ static const struct cli_option options[] = {
     {"tracepoints", 0, NULL, "add the kernel's tracepoints"},
     {"all", 'a', NULL, "add all of those; with --pmus, the PMUs that the machine lacks"},
     {"all-pmus", 0, NULL, "search every model, not only the machine's"},
+    {"papi-presets", 0, NULL, "write PAPI's presets for this CPU, for PAPI_CSV_EVENT_FILE"},
     {"complete", 0, "START", "print the ways to go on from START, for a shell"},
     {0},
 };

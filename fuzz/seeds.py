@@ -94,6 +94,16 @@ def import_() -> Iterator[bytes]:
     )
     yield b"3" + folder({"zed_core.json": core})
     yield b"0" + folder({"mapfile.csv": mapfile, "ZED/big.json": core, "ZED/uncore.json": uncore})
+    limit = {"Formula": "a > 15", "ThresholdMetrics": [{"Alias": "a", "Value": "old(%)"}]}
+    blue = {"MetricName": "Blue", "LegacyName": "old(%)", "UnitOfMeasure": "percent"}
+    metrics = [
+        {**blue, "BaseFormula": "min( widgets.blue , 3 ) if smt_on else 1 / 2", "Threshold": limit},
+        {"MetricName": "Navy", "ParentCategory": "Blue", "BaseFormula": "tma_blue * tsc"},
+        {"MetricName": "rate", "Formula": "a[0]", "Events": [{"Name": "TSC", "Alias": "a"}]},
+    ]
+    yield b"3" + folder({"zed_core.json": core, "zed_metrics.json": {"Metrics": metrics}})
+    half = {"MetricName": "half", "MetricExpr": "d_ratio(cpu@cogs@, #slots)", "ScaleUnit": "100%"}
+    yield b"3" + folder({"a.json": [{"EventName": "cogs", "EventCode": "0x11"}, half]})
     arm = {"cpu": "Cortex-Z1", "events": [{"code": 9, "name": "GIZMOS", "description": "Gizmos"}]}
     cpus = {"cpus": [{"name": "Cortex-Z1", "cpuid": "0x41ffd"}]}
     yield b"0" + folder({"pmu/z1.json": arm, "cpus.json": cpus})

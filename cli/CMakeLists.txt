@@ -9,6 +9,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 include(import/Data.cmake)
 include(list/Presets.cmake)
+include(list/Search.cmake)
 
 # The engine is linked in, so that the command runs from any prefix.
 add_executable(pmukit_cli ${sources})

@@ -107,8 +107,11 @@ PMK_INLINE bool pmk_parse_match(struct pmk_search *search, const struct pmk_entr
 /* Whether an event may match though its bare name is another PMU's, or one in sysfs. */
 static inline bool pmk_lifts_prefix(const struct pmk_search *search)
 {
-    return search->named.model ||
-           (search->request.syntax && search->request.rules & PMK_READ_WITHOUT_SYSFS);
+    const struct pmk_model *model = search->unit.model;
+    /* In an uncore model, such an event belongs to a free-running PMU beside the model's own. */
+    bool copies_sysfs = model->kind == PMK_KIND_CORE || model->traits & PMK_TRAIT_OTHER_NAMES;
+    return search->named.model || (copies_sysfs && search->request.syntax &&
+                                   search->request.rules & PMK_READ_WITHOUT_SYSFS);
 }
 
 /* Moves to the next unit that has the event and all its attributes, and to its first usable box.

@@ -107,6 +107,7 @@ def test_a_retire_latency_gives_nothing_to_open():
         (SKX, "L2_RQSTS.MISS:u0x100", "fits the field"),
         (SKX, "L2_RQSTS.MISS:u0x1:u0x2", "another value"),
         (SKX, "slots", "cannot count slots"),
+        (ICX, "UNC_IIO_BANDWIDTH_OUT.PART0_FREERUN", "UNC_IIO_BANDWIDTH_OUT"),
         (ICX, "PERF_METRICS.MEMORY_BOUND", '"MEMORY_BOUND"'),
         (ICX, "PERF_METRICS.RETIRING:c1", '"c1"'),
     ],

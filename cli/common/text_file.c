@@ -126,7 +126,7 @@ static bool fail_system(struct cli_text_file *file, const char *what)
     return fail(file, 0, &error);
 }
 
-/* Reads until there are two bytes, which is enough for a byte-order mark. */
+/* Reads at least once, and until there are two bytes, which is enough for a byte-order mark. */
 static bool read_bytes(struct cli_text_file *file)
 {
     do {
@@ -158,9 +158,9 @@ static bool decode(struct cli_text_file *file)
     size_t room = 2 * file->raw_length; /* two bytes of UTF-16 give at most three of UTF-8 */
     file->text = cli_grow(file->text, &file->capacity, file->length + room + 1, 1);
     char *in = file->raw, *added = file->text + file->length, *out = added;
-    bool is_invalid =
-        iconv(file->decoder, (void *)&in, &file->raw_length, &out, &room) == (size_t)-1 &&
-        (errno != EINVAL || file->at_end);
+    iconv(file->decoder, (void *)&in, &file->raw_length, &out, &room);
+    /* It stops at a bad character, or at one whose other bytes are yet to be read. */
+    bool is_invalid = file->raw_length >= (file->at_end ? 1 : CLI_UTF8_MAX);
     const char *zero = memchr(added, '\0', (size_t)(out - added));
     file->length += make_plain(&file->plain, added, (size_t)((zero ? zero : out) - added));
     memmove(file->raw, in, file->raw_length);

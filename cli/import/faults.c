@@ -93,5 +93,12 @@ int import_settle_fault(struct import_models *models, const char *text, const pm
     struct import_model *model =
         model_at_fault(models, parsed, text + error->start, cause + 2, &name);
     pmk_free_parsed(parsed);
-    return model ? settle(model, name, cause + 2) : cli_report(error, NULL);
+    if (!model)
+        return cli_report(error, NULL);
+    if (settle(model, name, cause + 2) != CLI_OK)
+        return CLI_FAILED;
+    for (size_t i = 0; i < models->count; i++)
+        if (models->items[i].names.count)
+            return CLI_OK;
+    return cli_fail("%s: none of its events can be imported", model->input->path);
 }

@@ -27,8 +27,8 @@ static void warn_if_one_core_type(const struct import_models *models)
         }
     }
     if (count == 1 && core->cpus.count && !core->cpus.items[0].is_known)
-        cli_warn("%s is one core type of a hybrid CPU, whose others will have no events: import "
-                 "their files together",
+        cli_warn("%s is one core type of a hybrid CPU, whose others have no events yet: import "
+                 "their files too, together or one by one",
                  core->name);
 }
 

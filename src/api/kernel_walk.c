@@ -65,8 +65,8 @@ static const struct pmk_sysfs_pmu *owner_of(const pmk_context *context, int pmu,
                                             pmk_dialect dialect)
 {
     const struct pmk_kernel_pmu *it = pmk_kernel_pmu_at(context, pmu);
-    bool valid = it && event >= 0 && (size_t)event < it->sysfs.event_names.count &&
-                 (unsigned)dialect <= PMK_DIALECT_PFM4_PERF_EXT;
+    bool valid =
+        it && event >= 0 && (size_t)event < it->sysfs.event_names.count && pmk_is_dialect(dialect);
     return valid ? &it->sysfs : NULL;
 }
 

@@ -116,7 +116,7 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
     struct event_at it;
     if (!find_event(context, pmu, event, &it))
         return pmk_kernel_event_get(context, pmu, event, dialect, info);
-    if ((unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
+    if (!pmk_is_dialect(dialect))
         return PMK_ERR_ARGUMENT;
     pmk_event_info ours = {
         .name = pmk_entry_name(it.model, it.named),
@@ -169,7 +169,7 @@ pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event, pmk_
     struct event_at it;
     if (!find_event(context, pmu, event, &it))
         return pmk_kernel_modifier_get(context, pmu, event, dialect, modifier, info);
-    if ((unsigned)dialect > PMK_DIALECT_PFM4_PERF_EXT)
+    if (!pmk_is_dialect(dialect))
         return PMK_ERR_ARGUMENT;
     int id = nth_bit(pmk_accepted_modifiers(it.model, it.real, dialect), modifier);
     if (id < 0)
@@ -177,7 +177,7 @@ pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event, pmk_
     const struct pmk_modifier *record = pmk_modifier(it.model, id);
     pmk_modifier_info ours = {
         .name = record->name,
-        .description = dialect == PMK_DIALECT_NATIVE ? pmk_modifier_description(it.model, id)
+        .description = !pmk_answers_as_pfm4(dialect) ? pmk_modifier_description(it.model, id)
                                                      : pmk_modifier_with_range(it.model, id),
         .min = record->min,
         .max = record->max,

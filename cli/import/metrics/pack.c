@@ -1,5 +1,6 @@
 /* The metrics that go into a pack: those that the vendor publishes beside a core's events. */
 #include "import/metrics/check.h"
+#include "import/metrics/curated.h"
 #include "import/metrics/metrics.h"
 #include "import/metrics/paths.h"
 #include "import/metrics/readers.h"
@@ -92,6 +93,7 @@ static void add_block(struct import_text *text, const struct core *core,
         import_write_metrics(text,
                              &(struct import_metrics_block){name, core->model->name, &set, NULL});
         free(name);
+        import_add_curated_terms(text, core->model->name, &set);
     }
     free(path);
     import_free_metric_set(&set);

@@ -59,11 +59,12 @@ static void check_threshold(const struct checker *checker, struct import_metric 
     free(threshold.fault);
 }
 
-static bool reaches_a_root(const struct import_metric_set *set, const struct import_metric *node)
+static bool has_sound_ancestors(const struct import_metric_set *set,
+                                const struct import_metric *node)
 {
     for (int level = 0; node && !node->fault && level < MAX_CHAIN; level++) {
         if (!node->parent)
-            return node->root;
+            return true;
         node = import_find_metric(set, node->parent);
     }
     return false;
@@ -91,7 +92,7 @@ void import_check_metrics(struct import_metric_set *set, const char *path,
         struct import_metric *metric = set->items[i];
         if (metric->threshold)
             check_threshold(&checker, metric);
-        if (metric->parent && !reaches_a_root(set, metric)) {
+        if (metric->parent && !has_sound_ancestors(set, metric)) {
             free(metric->parent);
             metric->parent = NULL;
         }

@@ -32,7 +32,7 @@ static char *resolve_base_name(void *state, const char *name)
         return import_intel_tsc(import_find_metric(reader->set, "Info_System_CPUs_Utilized"));
     char *constant = import_intel_constant(name);
     const char *event = look_up(json_object_get(reader->entry, "Events"), "Name", name, "Name");
-    return constant ? constant : import_event_operand(event ? event : name);
+    return constant || *name == '#' ? constant : import_event_operand(event ? event : name);
 }
 
 /* An alias may have the number of a box after it, as in a[0]. */

@@ -41,6 +41,9 @@ static inline struct numeral results_amount(const struct results_count *count)
     return count->is_whole ? numeral_whole(count->whole) : numeral_real(count->amount.mean, 15);
 }
 
+/* The notes as the table has them, for commands whose text has another shape. */
+void results_write_notes(struct buffer *out, const struct results *results);
+
 /* For commands whose JSON has another shape round the same rows: the whole table, as --json prints
  * it. Take "events", "metrics" or "notes" from it, and add keys. */
 json_t *results_to_json(const struct results *results);

@@ -304,7 +304,7 @@ static void write_times(struct buffer *out, const struct results *results, bool 
 }
 
 /* Notes that follow one another and have the same hint share it. */
-static void write_notes(struct buffer *out, const struct results *results)
+void results_write_notes(struct buffer *out, const struct results *results)
 {
     for (size_t i = 0; i < results->note_count; i++) {
         const struct results_note *note = &results->notes[i];
@@ -333,7 +333,7 @@ static void write_report(struct buffer *out, const struct results *results,
     if (!results->is_interval && results->elapsed.n)
         write_times(out, results, style->lists_runs);
     if (is_first)
-        write_notes(out, results);
+        results_write_notes(out, results);
     if (results->signal)
         buffer_addf(out, "\nEnded by signal %d.\n", results->signal);
     if (!results->is_interval || (is_first && results->note_count))

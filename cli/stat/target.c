@@ -7,7 +7,7 @@
 
 enum { MAX_PIDS = 10000, MAX_CGROUPS = 10000 };
 
-static void add_quoted(struct pmk_text *text, const char *word)
+void stat_add_quoted(struct pmk_text *text, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                 "0123456789_-+=./,:@%";
@@ -29,7 +29,7 @@ static char *command_line(char **words)
     struct pmk_text text = pmk_text_start(cli_allocate(size, 1), size);
     for (char **word = words; *word; word++) {
         pmk_text_add(&text, word == words ? "" : " ");
-        add_quoted(&text, *word);
+        stat_add_quoted(&text, *word);
     }
     return text.buffer;
 }

@@ -28,4 +28,7 @@ struct stat_target {
 int stat_choose_target(struct stat_target *target, const struct cli *cli, char **command);
 void stat_free_target(struct stat_target *target);
 
+/* Adds a word as a shell would take it. That needs at most 4 bytes for each of its own, and 2. */
+void stat_add_quoted(struct pmk_text *text, const char *word);
+
 #endif

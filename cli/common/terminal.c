@@ -72,7 +72,11 @@ size_t cli_printable(const char *bytes, size_t length, size_t *columns)
     size_t at = 0, count = 0;
     for (; at < length; count++) {
         uint32_t c = (unsigned char)bytes[at];
-        size_t size = c < 0x80 ? 1 : cli_utf8_read(bytes + at, length - at, &c);
+        if (c >= ' ' && c <= '~') {
+            at++;
+            continue;
+        }
+        size_t size = cli_utf8_read(bytes + at, length - at, &c);
         if (!size || is_control(c))
             break;
         at += size;

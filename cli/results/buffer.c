@@ -1,5 +1,6 @@
 #include "results/buffer.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 
@@ -35,20 +36,49 @@ size_t buffer_pad(struct buffer *buffer, size_t at, size_t column, size_t least)
     return at + count;
 }
 
+static const uint64_t powers[] = {1U,
+                                  10U,
+                                  100U,
+                                  1000U,
+                                  10000U,
+                                  100000U,
+                                  1000000U,
+                                  10000000U,
+                                  100000000U,
+                                  1000000000U,
+                                  10000000000U,
+                                  100000000000U,
+                                  1000000000000U,
+                                  10000000000000U,
+                                  100000000000000U,
+                                  1000000000000000U,
+                                  10000000000000000U,
+                                  100000000000000000U,
+                                  1000000000000000000U,
+                                  10000000000000000000U};
+
+static int count_digits(uint64_t value)
+{
+    int digits = 1;
+    while (digits < 20 && value >= powers[digits])
+        digits++;
+    return digits;
+}
+
 /* The number `units` / 10^decimals. */
 static struct numeral spell(bool negative, uint64_t units, int decimals)
 {
     struct numeral numeral;
-    char digits[sizeof numeral.text], *end = digits + sizeof digits, *at = end;
-    *--at = '\0';
-    for (int place = 0; units || place <= decimals; place++, units /= 10) {
-        if (place && place == decimals)
-            *--at = '.';
+    int digits = count_digits(units), before = digits > decimals ? digits - decimals : 1;
+    char *at = numeral.text + negative + before + (decimals ? decimals + 1 : 0);
+    numeral.text[0] = '-';
+    *at = '\0';
+    for (int place = 0; place < decimals; place++, units /= 10)
         *--at = (char)('0' + units % 10);
-    }
-    if (negative)
-        *--at = '-';
-    memcpy(numeral.text, at, (size_t)(end - at));
+    if (decimals)
+        *--at = '.';
+    for (; before; before--, units /= 10)
+        *--at = (char)('0' + units % 10);
     return numeral;
 }
 
@@ -59,8 +89,7 @@ struct numeral numeral_whole(uint64_t value)
 
 struct numeral numeral_fixed(double value, int decimals)
 {
-    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-    double units = fabs(value) * powers[decimals] + 0.5;
+    double units = fabs(value) * (double)powers[decimals] + 0.5;
     if (units < 1e15)
         return spell(value < 0 && units >= 1, (uint64_t)units, decimals);
     struct numeral numeral;
@@ -71,10 +100,19 @@ struct numeral numeral_fixed(double value, int decimals)
     return numeral;
 }
 
+/* With 64 bits of precision, the product is close enough for 17 digits to give the double back. */
 struct numeral numeral_real(double value, int digits)
 {
-    if (fabs(value) < 1e15 && value == (double)(int64_t)value)
-        return spell(value < 0, (uint64_t)fabs(value), 0);
+    double size = fabs(value);
+    if (size < 1e15 && value == (double)(int64_t)value)
+        return spell(value < 0, (uint64_t)size, 0);
+    if (LDBL_MANT_DIG >= 64 && size >= 0.1 && size < (double)powers[digits - 1]) {
+        int decimals = digits - (size < 1 ? 0 : count_digits((uint64_t)size));
+        uint64_t units = (uint64_t)llrintl((long double)size * (long double)powers[decimals]);
+        for (; decimals && units % 10 == 0; decimals--)
+            units /= 10;
+        return spell(value < 0, units, decimals);
+    }
     struct numeral numeral;
     snprintf(numeral.text, sizeof numeral.text, "%.*g", digits, value);
     return numeral;

@@ -40,6 +40,13 @@ static inline char *buffer_text(struct buffer *buffer)
     return buffer->bytes;
 }
 
+/* Adds again what the text already holds from `start` on. */
+static inline void buffer_repeat(struct buffer *buffer, size_t start, size_t count)
+{
+    char *room = buffer_extend(buffer, count);
+    memcpy(room, buffer->bytes + start, count);
+}
+
 /* For short texts of our own. */
 PMK_PRINTF(2, 3) void buffer_addf(struct buffer *buffer, const char *format, ...);
 
@@ -54,6 +61,6 @@ struct numeral {
 
 struct numeral numeral_whole(uint64_t value);
 struct numeral numeral_fixed(double value, int decimals); /* as %.*f, with at most 9 decimals */
-struct numeral numeral_real(double value, int digits);    /* as %.*g */
+struct numeral numeral_real(double value, int digits);    /* as %.*g, with at most 17 digits */
 
 #endif

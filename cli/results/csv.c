@@ -14,7 +14,15 @@ static const char header[] =
     "margin,scale,pass,event_string,metric,pmu,value,flagged,split_by,scope,cpuid,constants\n";
 enum { FIRST_COLUMNS = 17, ALL_COLUMNS = 44 };
 
+/* Where the text has the columns that the last row shares with the next. */
+struct context {
+    const struct results_part *part;
+    uint32_t marks;
+    size_t start, length, next_field;
+};
+
 struct writer {
+    struct context last;
     struct fields fields;
     const struct results *results;
     const struct results_part *part;
@@ -42,9 +50,8 @@ static void add_whole(struct fields *fields, bool known, uint64_t value)
     fields_add(fields, known ? numeral_whole(value).text : "");
 }
 
-/* From `time_s` to `counted_percent`. */
-static void add_common(struct writer *writer, const pmk_error *error, uint32_t marks,
-                       const struct results_range *range, double percent)
+/* From `time_s` to `calls`. */
+static void add_context(struct writer *writer, const pmk_error *error, uint32_t marks)
 {
     struct fields *fields = &writer->fields;
     const struct results *results = writer->results;
@@ -64,6 +71,24 @@ static void add_common(struct writer *writer, const pmk_error *error, uint32_t m
     add_whole(fields, part->cpu_count, (uint64_t)part->cpu_count);
     fields_add_text(fields, part->key.region);
     add_real(fields, is_region, part->calls, 15);
+}
+
+/* From `time_s` to `counted_percent`. */
+static void add_common(struct writer *writer, const pmk_error *error, uint32_t marks,
+                       const struct results_range *range, double percent)
+{
+    struct fields *fields = &writer->fields;
+    struct context *last = &writer->last;
+    size_t start = fields->out->length;
+    if (!error && last->part == writer->part && last->marks == marks) {
+        buffer_repeat(fields->out, last->start, last->length);
+        fields->count = last->next_field;
+    } else {
+        add_context(writer, error, marks);
+        if (!error)
+            *last = (struct context){writer->part, marks, start, fields->out->length - start,
+                                     fields->count};
+    }
     add_real(fields, range->n, range->least, 15);
     add_real(fields, range->n, range->most, 15);
     fields_add(fields, numeral_fixed(percent, 2).text);

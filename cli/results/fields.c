@@ -5,7 +5,8 @@ static bool start_field(struct fields *fields)
     if (fields->limit && fields->count == fields->limit)
         return false;
     if (fields->count++)
-        buffer_add(fields->out, fields->separator);
+        for (const char *at = fields->separator; *at; at++)
+            *buffer_extend(fields->out, 1) = *at;
     return true;
 }
 
@@ -13,10 +14,13 @@ void fields_add(struct fields *fields, const char *word)
 {
     if (!start_field(fields) || !*word)
         return;
-    bool quoted = *fields->separator != ',' && strpbrk(word, fields->separator);
-    buffer_add_bytes(fields->out, "\"", quoted);
+    bool quoted =
+        (fields->separator[0] != ',' || fields->separator[1]) && strpbrk(word, fields->separator);
+    if (quoted)
+        buffer_add(fields->out, "\"");
     buffer_add(fields->out, word);
-    buffer_add_bytes(fields->out, "\"", quoted);
+    if (quoted)
+        buffer_add(fields->out, "\"");
 }
 
 void fields_add_text(struct fields *fields, const char *text)

@@ -45,21 +45,40 @@ static void write_error(struct json_text *json, const pmk_error *error)
         json_text_plain(json, "error", "null");
 }
 
-/* The keys that events and metrics share. */
-static void write_common(struct json_text *json, const struct results *results,
-                         const struct results_part *part, uint32_t marks,
+/* Where the text has the keys that the last row shares with the next. */
+struct shared_keys {
+    const struct results_part *part;
+    uint32_t marks;
+    size_t start, length;
+};
+
+struct rows {
+    struct json_text *json;
+    const struct results *results;
+    struct shared_keys last;
+};
+
+/* The keys that events and metrics have in common. */
+static void write_common(struct rows *rows, const struct results_part *part, uint32_t marks,
                          const struct results_range *range)
 {
+    struct json_text *json = rows->json;
+    if (rows->results->sources) {
+        json_text_real(json, "least", range->n ? range->least : NAN);
+        json_text_real(json, "most", range->n ? range->most : NAN);
+    }
+    if (rows->last.part == part && rows->last.marks == marks) {
+        buffer_repeat(json->out, rows->last.start, rows->last.length);
+        return;
+    }
+    size_t start = json->out->length;
     for (const struct results_mark *mark = results_marks; mark->flag; mark++)
         write_boolean(json, mark->key, marks & mark->flag);
     json_text_string(json, "part", results_part_name(part));
     json_text_string(json, "cgroup", part->key.cgroup);
-    if (results_sums_cpus(results->split))
+    if (results_sums_cpus(rows->results->split))
         json_text_whole(json, "part_cpus", (uint64_t)part->cpu_count);
-    if (results->sources) {
-        json_text_real(json, "least", range->n ? range->least : NAN);
-        json_text_real(json, "most", range->n ? range->most : NAN);
-    }
+    rows->last = (struct shared_keys){part, marks, start, json->out->length - start};
 }
 
 static void write_ratio(struct json_text *json, const struct results_ratio *ratio)
@@ -74,10 +93,10 @@ static void write_ratio(struct json_text *json, const struct results_ratio *rati
     json_text_close(json, '}');
 }
 
-static void write_event(struct json_text *json, const struct results *results,
-                        const struct results_part *part, const struct results_event *event,
-                        const struct results_count *count)
+static void write_event(struct rows *rows, const struct results_part *part,
+                        const struct results_event *event, const struct results_count *count)
 {
+    struct json_text *json = rows->json;
     bool counted = results_is_counted(count);
     json_text_open(json, NULL, '{');
     json_text_string(json, "event", event->name);
@@ -99,13 +118,14 @@ static void write_event(struct json_text *json, const struct results *results,
     write_error(json, event->error);
     json_text_string(json, "event_string", event->string);
     write_if(json, "pass", event->pass >= 0, (uint64_t)event->pass);
-    write_common(json, results, part, count->marks, &count->range);
+    write_common(rows, part, count->marks, &count->range);
     json_text_close(json, '}');
 }
 
-static void write_metric(struct json_text *json, const struct results *results,
-                         const struct results_part *part, size_t number)
+static void write_metric(struct rows *rows, const struct results_part *part, size_t number)
 {
+    struct json_text *json = rows->json;
+    const struct results *results = rows->results;
     const struct results_metric *metric = &results->metrics->items[number];
     const struct results_value *value = &part->values[number];
     int flagged = value->result.flagged;
@@ -119,7 +139,7 @@ static void write_metric(struct json_text *json, const struct results *results,
     json_text_real(json, "counted_percent", value->result.counted_percent);
     write_error(json, results_explain(results, number, value, &error) ? &error : NULL);
     write_boolean(json, "default_latency", value->result.flags & PMK_METRIC_VALUE_DEFAULT_LATENCY);
-    write_common(json, results, part, value->marks, &value->range);
+    write_common(rows, part, value->marks, &value->range);
     json_text_close(json, '}');
 }
 
@@ -128,18 +148,19 @@ static void write_rows(struct json_text *json, const struct results *results,
                        const struct results_style *style, const struct results_part *parts,
                        size_t count)
 {
+    struct rows rows = {.json = json, .results = results};
     const struct results_count *row;
     json_text_open(json, "events", '[');
     for (size_t p = 0; p < count; p++)
         for (size_t e = 0; e < results->event_count; e++)
             if ((row = results_row(results, style, &parts[p], e)))
-                write_event(json, results, &parts[p], &results->events[e], row);
+                write_event(&rows, &parts[p], &results->events[e], row);
     json_text_close(json, ']');
     json_text_open(json, "metrics", '[');
     for (size_t p = 0; p < count; p++)
         for (size_t m = 0; m < results_metric_count(results); m++)
             if (results_value(&parts[p], m))
-                write_metric(json, results, &parts[p], m);
+                write_metric(&rows, &parts[p], m);
     json_text_close(json, ']');
 }
 

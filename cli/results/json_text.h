@@ -8,7 +8,7 @@
 struct json_text {
     struct buffer *out;
     bool indented;
-    const char *colon; /* what follows a key */
+    const char *colon; /* what follows a key: at most three characters */
     size_t depth;
     bool has_items; /* the innermost array or object has */
 };
@@ -16,19 +16,24 @@ struct json_text {
 /* Starts an item. `key` needs no escapes, and is NULL in an array and at the top. */
 static inline void json_text_key(struct json_text *json, const char *key)
 {
+    size_t length = key ? strlen(key) : 0, indent = json->indented ? 2 * json->depth : 0;
+    char *at = buffer_extend(json->out, indent + length + 8);
     if (json->has_items)
-        buffer_add_bytes(json->out, ", ", 2 - json->indented);
-    if (json->indented && json->depth) {
-        buffer_add(json->out, "\n");
-        buffer_pad(json->out, 0, 2 * json->depth, 0);
-    }
-    json->has_items = true;
+        *at++ = ',';
+    if (indent || json->has_items)
+        *at++ = indent ? '\n' : ' ';
+    for (size_t i = 0; i < indent; i++)
+        *at++ = ' ';
     if (key) {
-        buffer_add(json->out, "\"");
-        buffer_add(json->out, key);
-        buffer_add(json->out, "\"");
-        buffer_add(json->out, json->colon);
+        *at++ = '"';
+        memcpy(at, key, length);
+        at += length;
+        *at++ = '"';
+        for (const char *colon = json->colon; *colon;)
+            *at++ = *colon++;
     }
+    json->out->length = (size_t)(at - json->out->bytes);
+    json->has_items = true;
 }
 
 /* An item whose value is JSON already, such as a number. */

@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+struct results_reason {
+    pmk_metric_state state;
+    int cause;
+    pmk_error error;
+};
+
 /* Any set lists all the constants, so the smallest will do. */
 void results_take_host_constants(const pmk_context *context, struct results_constants *constants)
 {
@@ -81,8 +87,10 @@ int results_metrics_new(struct results_metrics *metrics, const pmk_context *cont
 
 void results_metrics_free(struct results_metrics *metrics)
 {
-    for (size_t m = 0; m < metrics->count; m++)
+    for (size_t m = 0; m < metrics->count; m++) {
         free(metrics->items[m].name);
+        free(metrics->items[m].reason);
+    }
     free(metrics->items);
     results_formulas_free(&metrics->formulas);
     *metrics = (struct results_metrics){0};
@@ -236,11 +244,9 @@ void results_evaluate(struct results_metrics *metrics, struct results *results)
     }
 }
 
-bool results_explain(const struct results *results, size_t metric,
-                     const struct results_value *value, pmk_error *error)
+static void explain(const struct results *results, size_t metric, const struct results_value *value,
+                    pmk_error *error)
 {
-    if (value->result.state == PMK_METRIC_OK)
-        return false;
     pmk_metrics_explain(results->metrics->formulas.set, (int)metric, &value->result, error);
     const pmk_error *cause = value->missing < 0 ? NULL : results->events[value->missing].error;
     if (cause) {
@@ -253,5 +259,25 @@ bool results_explain(const struct results *results, size_t metric,
         pmk_hint(error, "give it with --const %s=VALUE",
                  results->metrics->formulas.info.constants[value->result.cause].name);
     }
+}
+
+/* A metric mostly fails in the same way in every part and interval, so its last reason is kept. */
+bool results_explain(const struct results *results, size_t metric,
+                     const struct results_value *value, pmk_error *error)
+{
+    if (value->result.state == PMK_METRIC_OK)
+        return false;
+    if (value->missing >= 0 && results->events[value->missing].error) {
+        explain(results, metric, value, error);
+        return true;
+    }
+    struct results_reason **last = &results->metrics->items[metric].reason;
+    if (!*last)
+        *last = cli_allocate(1, sizeof **last);
+    if ((*last)->state != value->result.state || (*last)->cause != value->result.cause)
+        explain(results, metric, value, &(*last)->error);
+    (*last)->state = value->result.state;
+    (*last)->cause = value->result.cause;
+    *error = (*last)->error;
     return true;
 }

@@ -16,6 +16,7 @@ struct results_metric {
     const char *pmu;
     char *name;     /* for people: with its PMU, where the set spans several core types */
     size_t binding; /* the one that it is computed from */
+    struct results_reason *reason; /* why it last had no value, or NULL */
 };
 
 /* Starts as {0}, which is a set of no metrics. */

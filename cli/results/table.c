@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { TIME_WIDTH = 10, AMOUNT_WIDTH = 18, RATIO_WIDTH = 36, CPUS_WIDTH = 4 };
-enum { LEAST_NAME_WIDTH = 16, MOST_NAME_WIDTH = 48, MOST_UNIT_WIDTH = 12 };
+enum { LEAST_NAME_WIDTH = 16, MOST_NAME_WIDTH = 48, MOST_UNIT_WIDTH = 16 };
 
 struct writer {
     struct buffer *out;
@@ -98,8 +98,9 @@ static struct grouped show_amount(const struct results_event *event, double amou
 /* Three decimals would show a small value as 0. */
 static struct grouped show_value(double value)
 {
+    bool is_count = fabs(value) >= 1000 && value == floor(value);
     bool is_small = value != 0 && fabs(value) < 0.01;
-    return with_commas(is_small ? numeral_real(value, 3) : numeral_fixed(value, 3));
+    return with_commas(is_small ? numeral_real(value, 3) : numeral_fixed(value, is_count ? 0 : 3));
 }
 
 /* Writes a row up to its name, and gives the name's width. */

@@ -3,6 +3,7 @@
 import csv
 import json
 import pathlib
+import random
 
 import pytest
 from support import pmukit, pmukit_json
@@ -123,3 +124,10 @@ def test_regions_survive_csv(tmp_path):
         ('=a,"b"/c', "t-0", 2),
         ('=a,"b"/c', "t-1", 0.5),
     ]
+
+
+def test_any_value_comes_back_from_json(tmp_path):
+    rng = random.Random(2)
+    counts = [rng.random() * 10 ** rng.randrange(-3, 19) for _ in range(5000)]
+    path = saved(tmp_path / "a", *((f"e{n}", count, {}) for n, count in enumerate(counts)))
+    assert [event["count"] for event in reports(*RATIO, path)[0]["events"]] == counts

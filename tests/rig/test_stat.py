@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from support import pmukit, run
+from support import BUILD, pmukit, run
 from x86rig import rate
 
 WORK = ["--", "work", "0:1", "1:20", "2:300", "3:4000"]
@@ -59,11 +59,10 @@ def test_each_core_type_has_its_own_metric(boot):
 
 
 def test_several_cgroups(server):
-    script = """mkdir -p /tmp/cg; mount -t cgroup2 none /tmp/cg; mkdir -p /tmp/cg/a '/tmp/cg/b,"c'
+    script = """cd /sys/fs/cgroup; mkdir a 'b,"c'
     pmukit stat --json -e r1234,r1234 -G 'a,b\\,"c' -o - -- sh -c '
-        for step in a:3 b*:50; do (echo 0 >$(echo /tmp/cg/${step%:*})/cgroup.procs; tick ${step#*:})
-        done'
-    umount /tmp/cg"""
+        for step in a:3 b*c:50; do (echo 0 >$(echo ${step%:*})/cgroup.procs; tick ${step#*:}); done'
+    rmdir a b*c"""
     assert by_part(json.loads(server.output(script))) == {"a": 3 * CODE, 'b,"c': 50 * CODE}
 
 
@@ -89,6 +88,18 @@ def test_exact_metrics_are_counted_all_the_time(boot):
     report = boot("skx").json("stat", "--exact", "-M", "TopdownL2", "--", "tick", "10")
     assert report["passes"] > 1
     assert {metric["counted_percent"] for metric in report["metrics"]} == {100}
+
+
+def test_regions_with_exact_count_every_event(boot):
+    machine = boot("skx", files=[BUILD / "tests/region/marked"])
+    codes = range(0x1C4, 0xBC4, 0x100)
+    events = ",".join(f"r{code:x}" for code in codes)
+    steps = "+a tick=3 +b tick=40 -b -a".split()
+    report = machine.json("stat", "--regions", "--exact", "-e", events, "--", "marked", *steps)
+    found = {it["region"]: [event["count"] for event in it["events"]] for it in report["regions"]}
+    ticks = {"a": 43, "a/b": 40}
+    assert report["passes"] > 1
+    assert found == {name: [n * rate("cpu", code) for code in codes] for name, n in ticks.items()}
 
 
 def test_csv_and_openmetrics_keep_the_marks(boot):

@@ -13,7 +13,7 @@ Source0:        pmukit-%{version}.tar.gz
 
 # Elsewhere, as on Debian, rpm does not know what is installed.
 %if 0%{?fedora} || 0%{?rhel} || 0%{?suse_version}
-BuildRequires:  cmake >= 3.20 gcc make pkgconfig(jansson) python3-devel scdoc
+BuildRequires:  cmake >= 3.20 gcc make pkgconfig(jansson) pkgconfig(libdw) python3-devel scdoc
 %endif
 
 %description

@@ -124,7 +124,7 @@ def test_a_typo_is_marked():
         ("skl", "MEM_LOAD_RETIRED", "needs-umask", "MEM_LOAD_RETIRED", "add one of .*L1_HIT"),
         ("skl", "L2_RQSTS:MISS:REFERENCES", "conflict", "REFERENCES", "exclude each other"),
         ("skl", "L2_RQSTS:MISS:u:u=0", "already-set", "u=0", "give it once"),
-        ("snb", "L1D_BLOCKS:c=2", "already-set", "c=2", "unit mask that leaves c free"),
+        ("snb", "L1D_BLOCKS:BANK_CONFLICT_CYCLES:c=2", "already-set", "c=2", "unit mask that leaves c free"),
         ("skl", "L2_RQSTS:MISS:c=x", "value", "c=x", "needs a number"),
         ("slm", "LLC_MISSES:c=256", "value", "c=256", "the range is 0 to 255"),
         ("slm", "LLC_MISSES:e", "needs-modifier", "e", "edge needs a counter mask of 1 or more"),

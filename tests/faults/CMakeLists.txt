@@ -23,4 +23,5 @@ add_faulty(native native.c pmukit_static)
 add_faulty(pfm4 pfm4.c pfm_static)
 add_faulty(pfm3 pfm3.c pfm3_static)
 add_faulty(pmc pmc.c pmc_static)
-add_faulty(pmukit $<TARGET_OBJECTS:pmukit_cli> pmukit_static ${JANSSON_LIBRARY} m)
+add_faulty(pmukit $<TARGET_OBJECTS:pmukit_cli> pmukit_static ${JANSSON_LIBRARY} m
+           $<TARGET_NAME_IF_EXISTS:pmukit_elfutils>)

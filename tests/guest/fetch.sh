@@ -1,11 +1,11 @@
 #!/bin/sh
 # Usage: fetch.sh FOLDER
 # Downloads what the arm64 guest needs from this system's Debian mirror, and unpacks it in FOLDER:
-# a kernel, BusyBox and Jansson. It needs no root, and leaves the system's packages alone.
+# a kernel, BusyBox, Jansson and elfutils. It needs no root, and leaves the system's packages alone.
 set -eu
 
 folder=${1:?usage: fetch.sh FOLDER}
-[ -d "$folder" ] && exit 0
+[ -e "$folder/usr/include/elfutils" ] && exit 0
 
 mkdir -p "$(dirname "$folder")"
 work=$(realpath "$(mktemp -d "$folder.XXXXXX")")
@@ -23,12 +23,15 @@ arm64() {
 
 arm64 apt-get update
 kernel=$(arm64 apt-cache depends linux-image-cloud-arm64 | awk '/Depends/ { print $2; exit }')
-arm64 apt-get download "$kernel" busybox-static libjansson-dev
+arm64 apt-get download "$kernel" busybox-static libjansson-dev libdw-dev libelf-dev zlib1g-dev \
+    liblzma-dev libbz2-dev
 
 # The kernel needs none of its modules.
 dpkg-deb --fsys-tarfile "$work"/linux-image-*.deb | tar -x -C "$work/root" ./boot
 mv "$work"/root/boot/vmlinuz-* "$work/root/boot/vmlinuz"
-for package in "$work"/busybox-static_*.deb "$work"/libjansson-dev_*.deb; do
+for package in "$work"/busybox-static_*.deb "$work"/*-dev_*.deb; do
     dpkg-deb -x "$package" "$work/root"
 done
-mv "$work/root" "$folder"
+# The folder may hold an earlier download, which lacked something.
+mkdir -p "$folder"
+cp -a "$work"/root/. "$folder"

@@ -43,6 +43,10 @@ def build():
         "CMAKE_C_COMPILER": COMPILER,
         "JANSSON_INCLUDE_DIR": FILES / "usr/include",
         "JANSSON_LIBRARY": FILES / "usr/lib/aarch64-linux-gnu/libjansson.a",
+        "ELFUTILS_INCLUDE_DIR": FILES / "usr/include",
+        "ELFUTILS_LIBRARIES": ";".join(
+            str(next(FILES.glob(f"**/lib{name}.a"))) for name in ("dw", "elf", "z", "lzma", "bz2")
+        ),
     }
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
     _must("cmake", "-S", HERE / "programs", "-B", tree, *definitions)

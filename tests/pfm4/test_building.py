@@ -57,7 +57,8 @@ def test_the_structs_have_libpfm4s_types(language):
         #include <linux/perf_event.h>
         #include <stddef.h>
         #include <stdio.h>
-        typedef char has_config3[offsetof(perf_event_attr_t, config3) + 8 == PERF_ATTR_SIZE_VER8 ? 1 : -1];
+        enum { END = offsetof(perf_event_attr_t, config3) + 8 };
+        typedef char config3_is_last[END == PERF_ATTR_SIZE_VER8 ? 1 : -1];
         int show(struct perf_event_attr *attr, struct perf_event_mmap_page *page)
         {
             uint64_t *words[] = {&attr->config, &attr->config1, &attr->config3, &page->data_head};

@@ -1,0 +1,1 @@
+from counting import *  # noqa: F403 (the fixtures)

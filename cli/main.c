@@ -5,7 +5,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define CLI_COMMANDS X(list) X(info) X(encode) X(decode) X(plan) X(stat) X(report_command) X(host) X(import)
+#define CLI_COMMANDS \
+    X(list)          \
+    X(info) X(encode) X(decode) X(plan) X(stat) X(compare) X(report_command) X(host) X(import)
 
 #define X(name) extern const struct cli_command cli_##name;
 CLI_COMMANDS

@@ -97,7 +97,7 @@ _pmukit_offer_argument() {
         done)
         ;;
     list | info | encode | plan) _pmukit_offer_events ;;
-    import) _pmukit_offer_paths -f ;;
+    import | compare) _pmukit_offer_paths -f ;;
     stat) if [[ $running == arguments ]]; then _pmukit_offer_paths -f; else _pmukit_offer_paths -c; fi ;;
     esac
 }

@@ -7,7 +7,8 @@
 
 #define CLI_COMMANDS \
     X(list)          \
-    X(info) X(encode) X(decode) X(plan) X(stat) X(compare) X(report_command) X(host) X(import)
+    X(info)          \
+    X(encode) X(decode) X(plan) X(stat) X(compare) X(profile) X(report_command) X(host) X(import)
 
 #define X(name) extern const struct cli_command cli_##name;
 CLI_COMMANDS

@@ -81,6 +81,7 @@ _pmukit_offer_events() {
 _pmukit_offer_value() {
     case $option=$kind in
     --pmu=*) _pmukit_offer < <("$program" list --pmus --all --names "$current*" 2>/dev/null) ;;
+    --cpuid=*) _pmukit_offer < <("$program" list --cpus "$current*" 2>/dev/null) ;;
     *=EVENTS) _pmukit_offer_events ;;
     *=LEVELS) _pmukit_offer_words u k h uk ukh ;;
     *=DIR) _pmukit_offer_paths -d ;;

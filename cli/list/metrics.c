@@ -13,17 +13,24 @@ struct listed_metrics {
     const char *section;
 };
 
-static bool is_wanted(const struct cli *cli, const pmk_metric_info *metric)
+static bool answers(const struct list_query *query, const pmk_metric_info *metric)
 {
     char perf_name[PMK_MAX_NAME];
     snprintf(perf_name, sizeof perf_name, "tma_%s", metric->name);
     const char *texts[] = {metric->name, metric->description, metric->groups, NULL};
-    for (size_t i = 0; i < cli->argument_count; i++)
-        if (list_matches(cli->arguments[i], texts) ||
-            (list_starts_with(cli->arguments[i], "tma_") &&
-             list_matches(cli->arguments[i], (const char *[]){perf_name, NULL})))
-            return true;
-    return !cli->argument_count;
+    return list_score(query, texts) || (list_starts_with(query->whole.bytes, "tma_") &&
+                                        list_score(query, (const char *[]){perf_name, NULL}));
+}
+
+static bool is_wanted(const struct cli *cli, const pmk_metric_info *metric)
+{
+    bool wanted = !cli->argument_count;
+    for (size_t i = 0; i < cli->argument_count && !wanted; i++) {
+        struct list_query query = list_read_query(cli->arguments[i]);
+        wanted = answers(&query, metric);
+        list_free_query(&query);
+    }
+    return wanted;
 }
 
 static const char *section_of(const pmk_metric_info *metric)

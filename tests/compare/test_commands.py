@@ -109,3 +109,9 @@ def test_an_interrupt_leaves_a_report_of_the_finished_runs(user):
         report = json.loads(process.communicate()[1])
     assert process.returncode == -signal.SIGINT
     assert 2 <= report["commands"][0]["runs"] < 1000
+
+
+def test_a_label_names_its_row_in_stat_and_in_compare(user):
+    event = "-e", "page-faults/name='a,b'/"
+    assert user.stat(*event, "true")["events"][0]["event"] == "a,b"
+    assert "a,b" in rows(compare(user, *event, "-r1", "true")["commands"][0])

@@ -1,8 +1,10 @@
 """The events that the vendors' formulas name, which must encode with a CPU's identity alone."""
 
+import sys
+
 import pytest
 from hosts import machines
-from support import pmukit, pmukit_json
+from support import BUILD, FOREIGN, ROOT, pmukit, pmukit_json, run
 
 SKX, BDX, IVT, ICX, SPR, GNR, ADL, LNL = (
     ("--cpuid", f"GenuineIntel-6-{model}")
@@ -115,3 +117,11 @@ def test_a_retire_latency_gives_nothing_to_open():
 def test_refusals(options, event, message):
     result = pmukit("encode", *options, event)
     assert result.returncode == 1 and message in result.stderr
+
+
+def test_libpfm_takes_a_bare_tsc_but_no_tool_event():
+    ask = ROOT / "tests" / "pfm4" / "ask.py"
+    words = BUILD / "lib" / "libpfm.so.4", "perf", "TSC", "msr::tsc", "duration_time"
+    result = run(sys.executable, ask, *words, env=FOREIGN | {"PMUKIT_HOST": on("guest")[1]})
+    bare, prefixed, tool = result.stdout.splitlines()
+    assert bare == prefixed and not bare.startswith("!") and tool.startswith("!NOTFOUND")

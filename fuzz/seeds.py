@@ -133,7 +133,7 @@ def lists() -> Iterator[bytes]:
 def metrics() -> Iterator[bytes]:
     lists = [
         b"TopdownL1,ipc\n# a comment\r\ncpu_core::tma_*_bound, memory",
-        b"a = min(page-faults/task-clock, 1e-3) if #smt_on else -d_ratio('r1a8', 0x10), b = a * ipc",
+        b"a = min(page-faults/task-clock, 1e-3) if #smt_on else -d_ratio('r1a8', 0x10),b=a*ipc",
         b"x = has_event(cpu@event\\=1@) & cpu/event=0xc0,cmask=1/u >= (UOPS_ISSUED.ANY:c1 + .5)",
     ]
     return (bytes([n, 9 * n]) + text for text in lists for n in range(5))

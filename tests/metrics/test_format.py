@@ -23,7 +23,8 @@ metrics chip
 WRITE_PACK = """\
 import ctypes, sys
 text = sys.stdin.buffer.read()
-sys.exit(ctypes.CDLL("libpmukit.so.0").pmk_pack_write(sys.argv[1].encode(), text, ctypes.c_size_t(len(text)), None))
+write = ctypes.CDLL("libpmukit.so.0").pmk_pack_write
+sys.exit(write(sys.argv[1].encode(), text, ctypes.c_size_t(len(text)), None))
 """
 
 

@@ -17,14 +17,13 @@ int pmk_metric_pmus(const pmk_context *context, struct pmk_metric_pmu pmus[PMK_M
         const struct pmk_candidate *candidate = &context->candidates[i];
         const struct pmk_model *model = candidate->unit.model;
         if (is_core_type(model) && pmk_box_is_present(context, candidate, 0))
-            pmus[count++] = (struct pmk_metric_pmu){candidate->unit.first_pmu,
-                                                    pmk_at(model, model->name), true};
+            pmus[count++] = (struct pmk_metric_pmu){pmk_at(model, model->name), candidate->unit.first_pmu, true};
     }
     /* The kernel's generic events may still count on a CPU that has no model. */
     int perf = pmk_unit_named_string(context, "perf").first_pmu;
     if (!count)
-        pmus[count++] = (struct pmk_metric_pmu){perf, PMK_ANY_CORE, true};
-    pmus[count] = (struct pmk_metric_pmu){perf, "perf", false};
+        pmus[count++] = (struct pmk_metric_pmu){PMK_ANY_CORE, perf, true};
+    pmus[count] = (struct pmk_metric_pmu){"perf", perf, false};
     return count + 1;
 }
 

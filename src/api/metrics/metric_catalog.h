@@ -11,8 +11,8 @@ enum { PMK_MAX_METRIC_PMUS = PMK_MAX_CORE_TYPES + 1 };
 
 /* A PMU that has metrics: a type of core or, for the metrics that need no core, `perf`. */
 struct pmk_metric_pmu {
-    int pmu;
     const char *model;
+    int pmu;
     bool is_core;
 };
 

@@ -5,10 +5,12 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define CLI_COMMANDS \
-    X(list)          \
-    X(info)          \
-    X(encode) X(decode) X(plan) X(stat) X(compare) X(profile) X(report_command) X(host) X(import)
+/* In the order of the help. */
+/* clang-format off */
+#define CLI_COMMANDS                                             \
+    X(topdown) X(stat) X(profile) X(compare) X(report_command) \
+    X(list) X(info) X(encode) X(decode) X(plan) X(host) X(import)
+/* clang-format on */
 
 #define X(name) extern const struct cli_command cli_##name;
 CLI_COMMANDS

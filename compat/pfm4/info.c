@@ -62,8 +62,7 @@ static void describe_pmu(const pmk_context *context, int pmu, int id, pfm_pmu_in
 {
     if (id == PFM_PMU_PERF_EVENT) /* whoever walks its events expects the tracepoints too */
         pmk_kernel_scan(context, PMK_SCAN_TRACEPOINTS, NULL);
-    pmk_pmu_info info = {.size = sizeof info};
-    pmk_pmu_get(context, pmu, &info);
+    pmk_pmu_info info = pmk_pfm4_info(context, pmu);
     bool present = info.flags & PMK_PMU_PRESENT && !(info.flags & PMK_PMU_DEPRECATED) &&
                    pmk_pfm4_is_shown_at(pmu, id);
     bool only = pmk_pmu_present(context, 0) == pmu && pmk_pmu_present(context, 1) < 0;

@@ -2,6 +2,8 @@
 #ifndef PMK_COMPAT_PFM4_H
 #define PMK_COMPAT_PFM4_H
 
+#include "api/compat.h"
+
 #include <perfmon/pfmlib_perf_event.h>
 #include <pmukit/encode.h>
 #include <stdatomic.h>
@@ -49,6 +51,12 @@ static inline pmk_pmu_info pmk_pfm4_info(const pmk_context *context, int pmu)
 {
     pmk_pmu_info info = {.size = sizeof info};
     pmk_pmu_get(context, pmu, &info);
+    /* libpfm4 reports the data's own figures, though some are more than a thread can use. */
+    const struct pmk_model *model = pmk_model_of_pmu(context, pmu);
+    if (model && !(info.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_GENERIC))) {
+        info.counters = model->counters;
+        info.fixed_counters = model->fixed_counters;
+    }
     return info;
 }
 

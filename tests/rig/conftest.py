@@ -22,6 +22,8 @@ class Guests:
 
     def take(self, hardware, files, fresh):
         machine = self.machines.pop((hardware, files), None)
+        for other in self.machines.values():
+            other.pause()
         if machine and machine.running and not fresh:
             machine.reset()
         else:

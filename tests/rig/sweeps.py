@@ -201,4 +201,31 @@ def plans(cpu):
     return tally
 
 
-ALL = [core_events, uncore_events, random_sets, registers, plans]
+def _check_metrics(cpu, names, tally):
+    cpu.machine.write("metrics", "\n".join(names))
+    cpu.machine.output(f"pmukit stat -a --exact --json -o report -M @metrics -- {WORK}")
+    report = json.loads(cpu.machine.read("report"))
+    missing = set(names) - {row["metric"] for row in report["metrics"]}
+    tally.wrong += [f"{name} has no row" for name in missing]
+    tally.wrong += [
+        f"{e['event']} never ran" for e in report["events"] if e["state"] == "not counted"
+    ]
+    for row in report["metrics"]:
+        if row["value"] is None and row["error"]:
+            tally.refused.append(f"{row['pmu']}::{row['metric']}: {row['error']['message']}")
+        else:
+            tally.check(row["value"] is not None and row["counted_percent"] == 100, str(row))
+
+
+def metrics(cpu):
+    """Each metric gives a value, or a reason other than that a counter which opened never ran."""
+    listed = dict.fromkeys(row["metric"] for row in cpu.ask("list", "--metrics"))
+    chosen, tally = set(cpu.sample(listed, "metrics")), Tally()
+    names = [name for name in listed if name in chosen]
+    # Planning hundreds of metrics at once takes the emulated CPU half a minute.
+    for at in range(0, len(names), 40):
+        _check_metrics(cpu, names[at : at + 40], tally)
+    return tally
+
+
+ALL = [core_events, uncore_events, random_sets, registers, plans, metrics]

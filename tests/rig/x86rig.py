@@ -24,7 +24,7 @@ import image
 
 _USER_CACHE = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache")
 KERNEL = pathlib.Path(os.environ.get("X86_RIG_CACHE") or _USER_CACHE / "pmukit/x86-rig") / "vmlinux"
-TOOLS = ["qemu-system-x86_64", "busybox", "cpio", "objdump", "nm", "ldd"]
+TOOLS = ["qemu-system-x86_64", "busybox", "cpio", "objdump", "nm", "ldd", "setpriv"]
 MODELS = {
     words[0]: words[1:]
     for words in map(str.split, (image.SIM / "models").read_text().splitlines())
@@ -96,7 +96,9 @@ class Hardware:
         cpu = f"max,vendor={vendor},family={family},model={int(number, 0)},stepping={stepping}"
         cpu += f",model-id=Simulated {self.model},-la57,-svm{'' if self.guest else ',-hypervisor'}"
         line = "console=ttyS0 loglevel=5 panic=-1 reboot=t tsc=reliable no_timer_check nosoftlockup"
-        line += f" nmi_watchdog={int(self.watchdog)}"
+        # With random addresses, QEMU would translate each program anew every time that it starts.
+        # It emulates MWAIT as a busy loop, so an idle CPU has to halt.
+        line += f" norandmaps idle=halt nmi_watchdog={int(self.watchdog)}"
         line += "".join(f" simpmu.{setting}" for setting in settings + self.set.split())
         shape = f"{cpus},sockets={self.sockets},cores={cores},threads={threads}"
         clock = ["-icount", "shift=3,sleep=off"] if self.steady else []
@@ -110,9 +112,9 @@ class Machine:
         self.hardware = hardware
         self._console = tempfile.NamedTemporaryFile("r", errors="replace")
         self._unread = bytearray()
-        command = (
-            "qemu-system-x86_64 -accel tcg -nodefaults -display none -nic none -no-reboot -m 512"
-        )
+        command = "setpriv --pdeathsig KILL"  # so that a test run which is killed leaves no guest
+        command += " qemu-system-x86_64 -accel tcg -nodefaults -display none -nic none -no-reboot"
+        command += " -m 512"
         ports = ["-serial", f"file:{self._console.name}", "-serial", "stdio"]
         self._qemu = subprocess.Popen(
             [
@@ -132,6 +134,10 @@ class Machine:
     @property
     def running(self):
         return self._qemu.poll() is None
+
+    def pause(self):
+        """Keeps the guest off this machine's CPUs until its next command."""
+        self._qemu.send_signal(signal.SIGSTOP)
 
     def close(self):
         with self._qemu, self._console:
@@ -155,7 +161,7 @@ class Machine:
             self._fail("has a kernel that complained", doing)
         if self.hardware.steady:
             # An idle guest with this clock races from timer to timer, and takes a whole CPU.
-            self._qemu.send_signal(signal.SIGSTOP)
+            self.pause()
         parts, self._unread = self._unread.split(image.END)[:count], bytearray()
         return [part.decode(errors="replace") for part in parts]
 

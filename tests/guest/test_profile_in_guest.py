@@ -3,16 +3,19 @@
 import json
 
 import pytest
+from counting import PARANOID
 
 
 @pytest.mark.parametrize("as_user", [False, True])
 def test_it_finds_the_hot_loop_by_instructions(guest, as_user):
-    command = "pmukit profile --json -e instructions -c 100000 -- workload loop=20000000"
-    result = guest.run(*command.split(), as_user=as_user)
+    # With a shorter period, QEMU merges overflows.
+    command = "pmukit profile --json -e instructions -c 1000000 -- workload loop=20000000"
+    with guest.setting(PARANOID, 2):
+        result = guest.run(*command.split(), as_user=as_user)
     assert result.returncode == 0, result.stderr
     first = json.loads(result.stderr)["functions"][0]
     assert (first["function"], first["module"]) == ("work_loop", "workload")
-    assert 390 <= first["samples"] <= 401 and first["percent"] > 90
+    assert 37 <= first["samples"] <= 41 and first["percent"] > 90
 
 
 def test_the_default_is_cycles(guest):

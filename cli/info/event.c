@@ -2,6 +2,7 @@
 #include "info/info.h"
 
 #include <inttypes.h>
+#include <pmukit/host.h>
 
 enum { CODE_COLUMN = 34, TEXT_COLUMN = 48, LINE_SIZE = 4096 };
 
@@ -16,6 +17,61 @@ static bool get_modifier(const struct info_event *event, int n, pmk_modifier_inf
     modifier->size = sizeof *modifier;
     return pmk_modifier_get(event->context, event->pmu, event->number, PMK_DIALECT_NATIVE, n,
                             modifier) == PMK_OK;
+}
+
+static bool get_field(const struct info_event *event, int umask, int n, pmk_field_info *field)
+{
+    field->size = sizeof *field;
+    return !pmk_own_field_get(event->context, event->pmu, event->number, umask, n, field);
+}
+
+/* The value that the event (`umask` is -1) or a unit mask gives to a field, if it sets it. */
+static bool find_field(const struct info_event *event, int umask, const char *name, uint64_t *value)
+{
+    pmk_field_info field;
+    for (int n = 0; get_field(event, umask, n, &field); n++) {
+        *value = field.value;
+        if (!strcmp(field.name, name))
+            return true;
+    }
+    return false;
+}
+
+/* The library's codes are libpfm4's, which pack further fields above the unit mask. */
+static uint64_t umask_code(const struct info_event *event, int n, const pmk_umask_info *umask)
+{
+    uint64_t value;
+    if (find_field(event, n, "umask", &value))
+        return value;
+    return find_field(event, n, "event", &value) ? 0 : umask->code;
+}
+
+/* Adds "cmask=0x1 inv=0x1" for the fields that the codes on show do not already give. */
+static void add_further_fields(struct pmk_text *text, const struct info_event *event, int umask,
+                               uint64_t code)
+{
+    pmk_field_info field;
+    bool code_is_shown = false;
+    for (int n = 0; get_field(event, umask, n, &field); n++) {
+        bool selects = !strcmp(field.name, "event");
+        bool is_code = umask >= 0 && !selects && !code_is_shown && field.value == code;
+        code_is_shown |= is_code;
+        if (!is_code && !(selects && field.value == event->info.code))
+            pmk_text_addf(text, "%s%s=0x%" PRIx64, text->length ? " " : "", field.name,
+                          field.value);
+    }
+}
+
+/* Whether its unit masks each have an event select of their own, and it has none. */
+static bool has_no_code(const struct info_event *event)
+{
+    uint64_t value;
+    if (event->info.code || find_field(event, -1, "event", &value))
+        return false;
+    for (int i = 0; i < event->info.umask_count; i++)
+        if (find_field(event, i, "event", &value) && value)
+            return true;
+    return false;
 }
 
 /* The qualified string has each unit mask between colons, as the tables spell it. */
@@ -50,14 +106,18 @@ static void print_item(const char *name, const char *value, const char *text)
     cli_put_wrapped(text, cli_pad(stdout, column, TEXT_COLUMN, 2), TEXT_COLUMN);
 }
 
-static void print_umask(const struct info_event *event, const pmk_umask_info *umask)
+static void print_umask(const struct info_event *event, int n, const pmk_umask_info *umask)
 {
     const uint32_t untold = PMK_EVENT_VENDOR | PMK_EVENT_SPECULATIVE | PMK_EVENT_NOT_SPECULATIVE |
                             PMK_EVENT_HW_SAMPLING;
-    char code[24], line[LINE_SIZE];
-    snprintf(code, sizeof code, "0x%" PRIx64, umask->code);
+    char code[24], line[LINE_SIZE], further[256];
+    snprintf(code, sizeof code, "0x%" PRIx64, umask_code(event, n, umask));
+    struct pmk_text fields = pmk_text_start(further, sizeof further);
+    add_further_fields(&fields, event, n, umask_code(event, n, umask));
     struct pmk_text text = pmk_text_start(line, sizeof line);
     pmk_text_add(&text, umask->description);
+    if (fields.length)
+        pmk_text_addf(&text, " [%s]", further);
     if (umask->alias_of)
         pmk_text_addf(&text, " [= %s]", umask->alias_of);
     else if (event->info.group_count > 1 && umask->group >= 0)
@@ -81,7 +141,7 @@ static void print_umasks(const struct info_event *event)
         if (only_chosen && !is_chosen(event, umask.name))
             left_out++;
         else
-            print_umask(event, &umask);
+            print_umask(event, i, &umask);
     }
     if (left_out)
         printf("    and %d more, which `pmukit info` shows for the event alone\n", left_out);
@@ -109,10 +169,14 @@ static void print_summary(const struct info_event *event)
     snprintf(line, sizeof line, "%s (%s)", event->pmu_info.model, event->pmu_info.title);
     cli_print_row("PMU", CLI_PLAIN, line);
     snprintf(line, sizeof line, "0x%" PRIx64, event->info.code);
-    cli_print_row("code", CLI_PLAIN, line);
+    cli_print_row("code", CLI_PLAIN, has_no_code(event) ? "each unit mask has its own" : line);
+    struct pmk_text text = pmk_text_start(line, sizeof line);
+    add_further_fields(&text, event, -1, 0);
+    if (text.length)
+        cli_print_row("fields", CLI_PLAIN, line);
     if (event->info.alias_of)
         cli_print_row("stands for", CLI_PLAIN, event->info.alias_of);
-    struct pmk_text text = pmk_text_start(line, sizeof line);
+    text = pmk_text_start(line, sizeof line);
     cli_add_flags(&text, event->info.flags);
     if (text.length)
         cli_print_row("flags", CLI_PLAIN, line);
@@ -127,6 +191,9 @@ static void print_summary(const struct info_event *event)
     cli_add_counters(&text, event->encoding->counters);
     if (text.length)
         cli_print_row("counters", CLI_PLAIN, line);
+    pmk_error error;
+    if (pmk_check_bits(event->context, event->encoding, &error) == PMK_ERR_UNSUPPORTED)
+        cli_print_row("cannot count", CLI_YELLOW, error.message);
 }
 
 void info_print_event(const struct info_event *event)
@@ -146,17 +213,28 @@ void info_print_event(const struct info_event *event)
         print_modifiers(event);
 }
 
+static json_t *fields_json(const struct info_event *event, int umask)
+{
+    json_t *fields = json_object();
+    pmk_field_info it;
+    for (int n = 0; get_field(event, umask, n, &it); n++)
+        json_object_set_new(fields, it.name, cli_json_hex(it.value));
+    return fields;
+}
+
 static json_t *umasks_json(const struct info_event *event)
 {
     json_t *umasks = json_array();
     pmk_umask_info it;
     for (int i = 0; get_umask(event, i, &it); i++)
         json_array_append_new(
-            umasks, json_pack("{so so so so so so sb}", "name", cli_json_text(it.name),
+            umasks, json_pack("{so so so so so so sb so}", "name", cli_json_text(it.name),
                               "description", cli_json_text(it.description), "code",
-                              cli_json_hex(it.code), "alias_of", cli_json_text(it.alias_of),
-                              "group", it.group < 0 ? json_null() : json_integer(it.group), "flags",
-                              cli_json_flags(it.flags), "chosen", is_chosen(event, it.name)));
+                              cli_json_hex(umask_code(event, i, &it)), "alias_of",
+                              cli_json_text(it.alias_of), "group",
+                              it.group < 0 ? json_null() : json_integer(it.group), "flags",
+                              cli_json_flags(it.flags), "chosen", is_chosen(event, it.name),
+                              "fields", fields_json(event, i)));
     return umasks;
 }
 
@@ -182,11 +260,11 @@ static json_t *modifiers_json(const struct info_event *event)
 json_t *info_json_event(const struct info_event *event)
 {
     const pmk_event_info *info = &event->info;
-    return json_pack("{so so so so so so so so so}", "event", cli_json_text(info->name), "pmu",
-                     cli_json_text(event->pmu_info.name), "description",
-                     cli_json_text(info->description), "code", cli_json_hex(info->code), "alias_of",
-                     cli_json_text(info->alias_of), "flags", cli_json_flags(info->flags), "umasks",
-                     umasks_json(event), "modifiers", modifiers_json(event), "encoding",
-                     event->encoding ? cli_json_encoding(event->context, event->encoding)
-                                     : json_null());
+    return json_pack(
+        "{so so so so so so so so so so}", "event", cli_json_text(info->name), "pmu",
+        cli_json_text(event->pmu_info.name), "description", cli_json_text(info->description),
+        "code", cli_json_hex(info->code), "alias_of", cli_json_text(info->alias_of), "flags",
+        cli_json_flags(info->flags), "umasks", umasks_json(event), "fields", fields_json(event, -1),
+        "modifiers", modifiers_json(event), "encoding",
+        event->encoding ? cli_json_encoding(event->context, event->encoding) : json_null());
 }

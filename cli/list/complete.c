@@ -1,4 +1,4 @@
-/* What the shells' completion offers for the start of an event string. */
+/* What the shells' completion offers for the start of an event string, and for --cpuid. */
 #include "list/list.h"
 
 #include <stdlib.h>
@@ -92,4 +92,27 @@ void list_complete(const pmk_context *context, const char *start)
     } else {
         offer_first_word(&it);
     }
+}
+
+static void print_cpu_name(const struct cli *cli, struct cli_json_array *array, const char *name)
+{
+    bool wanted = !cli->argument_count;
+    for (size_t i = 0; i < cli->argument_count; i++)
+        wanted |= list_matches(cli->arguments[i], (const char *[]){name, NULL});
+    if (wanted && cli->json) {
+        cli_json_array_add(array, cli_json_text(name));
+    } else if (wanted) {
+        cli_put(stdout, CLI_PLAIN, name);
+        putchar('\n');
+    }
+}
+
+void list_cpu_names(const struct cli *cli)
+{
+    struct cli_json_array array = {.compact = true};
+    const char *name;
+    for (size_t i = 0; (name = pmk_cpu_name(cli->context, i)); i++)
+        print_cpu_name(cli, &array, name);
+    if (cli->json)
+        cli_json_array_end(&array);
 }

@@ -7,79 +7,106 @@
 
 #include <stdlib.h>
 
-struct pattern {
-    char *text;        /* made plain */
-    const char *words; /* what follows a PMU's prefix */
-    int pmu;           /* that the prefix names, or -1 */
-};
-
 static bool has(const struct cli *cli, const char *option)
 {
     return cli_option(cli, option) || cli_option(cli, "all");
 }
 
-static bool applies_here(const struct listing *it, const struct pattern *pattern)
+static bool applies_to(const struct listing *it, const struct list_pattern *pattern,
+                       const pmk_pmu_info *pmu)
 {
     if (pattern->pmu >= 0)
-        return !strcmp(cli_pmu_info(it->cli->context, pattern->pmu).model, it->pmu.model);
-    return it->pmu.flags & PMK_PMU_PRESENT || cli_option(it->cli, "all-pmus");
+        return !strcmp(cli_pmu_info(it->cli->context, pattern->pmu).model, pmu->model);
+    return pmu->flags & PMK_PMU_PRESENT || cli_option(it->cli, "all-pmus");
 }
 
 /* A pattern that fits a hidden synonym finds the name that it is listed under. */
-static void mark_matches(const struct listing *it, const char *words)
+static void score_names(const struct listing *it, struct list_section *section,
+                        const struct list_query *query)
 {
-    for (size_t i = 0; i < it->names.count; i++) {
-        struct list_name *name = &it->names.items[i];
-        char spelled[PMK_MAX_NAME];
-        if (*words)
-            list_spell(spelled, &it->pmu, name);
+    for (size_t i = 0; i < section->names.count; i++) {
+        struct list_name *name = &section->names.items[i];
+        char spelled[PMK_MAX_NAME] = "";
+        if (query->count)
+            list_spell(spelled, &section->pmu, name, false);
         const char *texts[] = {spelled, name->description, name->event_description, NULL};
-        if (list_matches(words, texts))
-            (name->listed && it->hidden_flags & PMK_EVENT_SYNONYM ? name->listed : name)->wanted =
-                true;
+        int score = list_score(query, texts);
+        if (name->listed && it->hidden_flags & PMK_EVENT_SYNONYM)
+            name = name->listed;
+        name->score = score > name->score ? score : name->score;
     }
 }
 
 /* `in_scope` is false for a PMU that is listed only if a prefix names it. */
-static void list_model(struct listing *it, int pmu, bool in_scope)
+static void search_section(const struct listing *it, struct list_section *section, int pmu,
+                           bool in_scope)
 {
-    size_t count = it->cli->argument_count ? it->cli->argument_count : 1;
     bool loaded = false;
-    for (const struct pattern *pattern = it->patterns; pattern < it->patterns + count; pattern++) {
-        if (!(in_scope || pattern->pmu >= 0) || !applies_here(it, pattern))
+    for (size_t i = 0; i < it->pattern_count; i++) {
+        const struct list_pattern *pattern = &it->patterns[i];
+        if (!(in_scope || pattern->pmu >= 0) || !applies_to(it, pattern, &section->pmu))
             continue;
         if (!loaded)
-            list_read_names(it->cli->context, pmu, &it->names);
+            list_read_names(it->cli->context, pmu, &section->names);
         loaded = true;
-        mark_matches(it, pattern->words);
+        score_names(it, section, &pattern->query);
     }
-    if (loaded)
-        list_print_wanted(it);
 }
 
 /* A subset of the core PMU, or an old name for it, would show its events a second time. */
-static bool is_in_scope(const struct listing *it, int pmu, bool first)
+static bool is_in_scope(const struct listing *it, const pmk_pmu_info *info, int pmu, bool first)
 {
     if (cli_option(it->cli, "pmu") && !cli_option(it->cli, "all-pmus"))
         return pmu == cli_chosen_pmu(it->cli) ||
-               (it->pmu.kind == PMK_KIND_OS && cli_option(it->cli, "tracepoints"));
+               (info->kind == PMK_KIND_OS && cli_option(it->cli, "tracepoints"));
     return first || !(it->hidden_flags & PMK_EVENT_SYNONYM) ||
-           !(it->pmu.flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_DEPRECATED));
+           !(info->flags & (PMK_PMU_ARCHITECTURAL | PMK_PMU_DEPRECATED));
 }
 
-static int read_pattern(const pmk_context *context, const char *argument, struct pattern *pattern)
+static int read_pattern(const pmk_context *context, const char *argument,
+                        struct list_pattern *pattern)
 {
-    pattern->words = pattern->text = cli_plain_text(argument);
+    pattern->text = cli_plain_text(argument);
     pattern->pmu = -1;
     char *colons = strstr(pattern->text, "::");
+    pattern->query = list_read_query(colons ? colons + 2 : pattern->text);
     if (!colons)
         return CLI_OK;
     *colons = '\0';
-    pattern->words = colons + 2;
     pmk_error error;
     return pmk_pmu_find(context, pattern->text, &pattern->pmu, &error) == PMK_OK
                ? CLI_OK
                : cli_report(&error, pattern->text);
+}
+
+/* Prints the rows so far, and frees what they point into. */
+static void flush(struct listing *it)
+{
+    if (it->searching || list_is_for_people(it))
+        list_sort_rows(it);
+    list_print_rows(it);
+    it->row_count = 0;
+    for (struct list_section *section; (section = it->sections); free(section)) {
+        it->sections = section->previous;
+        free(section->names.items);
+    }
+}
+
+/* Takes the boxes of one model, from number `first` on, and gives how many they are. */
+static size_t add_section(struct listing *it, const struct list_pmus *pmus, size_t first)
+{
+    int pmu = pmus->items[first];
+    struct list_section *section = cli_allocate(1, sizeof *section);
+    section->previous = it->sections;
+    it->sections = section;
+    section->boxes = list_box_count(it->cli->context, pmus, first);
+    section->pmu = list_unit_info(it->cli->context, pmu, section->boxes, section->name);
+    search_section(it, section, pmu, is_in_scope(it, &section->pmu, pmu, first == 0));
+    if (!it->searching && list_is_for_people(it) && section->pmu.kind == PMK_KIND_CORE &&
+        !(section->pmu.flags & PMK_PMU_FROM_KERNEL))
+        list_find_topics(&section->names);
+    list_add_rows(it, section);
+    return section->boxes;
 }
 
 static int say_none(const struct listing *it)
@@ -103,20 +130,23 @@ static int list_events(struct listing *it)
 {
     const struct cli *cli = it->cli;
     bool absent_too = cli_option(cli, "all-pmus");
-    it->patterns[0] = (struct pattern){.words = "", .pmu = -1};
-    for (size_t i = 0; i < cli->argument_count; i++) {
-        if (read_pattern(cli->context, cli->arguments[i], &it->patterns[i]) != CLI_OK)
+    for (size_t i = 0; i < it->pattern_count; i++) {
+        struct list_pattern *pattern = &it->patterns[i];
+        if (read_pattern(cli->context, cli->argument_count ? cli->arguments[i] : "", pattern))
             return CLI_FAILED;
-        absent_too |= it->patterns[i].pmu >= 0;
+        absent_too |= pattern->pmu >= 0;
+        it->searching |= pattern->query.count > 0;
     }
     struct list_pmus pmus = list_choose_pmus(cli->context, absent_too);
-    for (size_t i = 0; i < pmus.count && !ferror(stdout); i += it->boxes) {
-        char name[PMK_MAX_NAME];
-        it->boxes = list_box_count(cli->context, &pmus, i);
-        it->pmu = list_unit_info(cli->context, pmus.items[i], it->boxes, name);
-        list_model(it, pmus.items[i], is_in_scope(it, pmus.items[i], i == 0));
+    for (size_t i = 0; i < pmus.count && !ferror(stdout);) {
+        i += add_section(it, &pmus, i);
+        if (!it->searching)
+            flush(it);
     }
     free(pmus.items);
+    if (it->searching && list_is_for_people(it))
+        list_choose_metrics(it);
+    flush(it);
     if (cli->json)
         cli_json_array_end(&it->array);
     return it->printed ? CLI_OK : say_none(it);
@@ -127,16 +157,20 @@ static int run_for_events(const struct cli *cli)
     struct listing it = {
         .cli = cli,
         .patterns = cli_allocate(cli->argument_count + 1, sizeof *it.patterns),
+        .pattern_count = cli->argument_count ? cli->argument_count : 1,
         .hidden_flags = (has(cli, "synonyms") ? 0 : PMK_EVENT_SYNONYM) |
                         (has(cli, "experimental") ? 0 : PMK_EVENT_EXPERIMENTAL),
         .names_only = cli_option(cli, "names"),
         .array = {.compact = true},
     };
     int status = list_events(&it);
-    for (size_t i = 0; i < cli->argument_count; i++)
+    for (size_t i = 0; i < it.pattern_count; i++) {
+        list_free_query(&it.patterns[i].query);
         free(it.patterns[i].text);
+    }
     free(it.patterns);
-    free(it.names.items);
+    free(it.rows);
+    free(it.metrics);
     return status;
 }
 
@@ -170,6 +204,10 @@ static int run(struct cli *cli)
         return list_metrics(cli);
     if (cli_option(cli, "papi-presets"))
         return list_papi_presets(cli);
+    if (cli_option(cli, "cpus")) {
+        list_cpu_names(cli);
+        return CLI_OK;
+    }
     ask_kernel(cli);
     const char *start = cli_option(cli, "complete");
     if (start) {
@@ -182,6 +220,7 @@ static int run(struct cli *cli)
 static const struct cli_option options[] = {
     {"pmus", 0, NULL, "list PMUs, not events"},
     {"metrics", 'M', NULL, "list metrics, not events"},
+    {"cpus", 0, NULL, "list the names that --cpuid takes"},
     {"names", 'n', NULL, "print the names alone"},
     {"synonyms", 0, NULL, "add the second names of events"},
     {"experimental", 0, NULL, "add the events that the vendor has not validated"},
@@ -197,11 +236,12 @@ const struct cli_command cli_list = {
     .name = "list",
     .summary = "show and search the events, the metrics or the PMUs",
     .arguments = "[PATTERN]...",
-    .help = "An event is shown if any PATTERN matches. Each word of a pattern must be a part of\n"
-            "the name or the description, in any letter case; a word with * or ? must fit the\n"
-            "whole name. PMU::PATTERN searches one PMU, even one that the machine lacks.\n"
+    .help = "An event is shown if any PATTERN matches, the likeliest first and after the best\n"
+            "metrics. Each word of a pattern must be in the name or the description, in any form\n"
+            "or as a synonym; a word with * or ? must fit the whole name. PMU::PATTERN searches\n"
+            "one PMU, even one that the machine lacks. With no pattern, events come by topic.\n"
             "\n"
-            "  pmukit list 'l2 miss'\n"
+            "  pmukit list 'l2 misses'\n"
             "  pmukit list --pmu skl 'BR_*'\n"
             "  pmukit list --metrics --pmu skl memory\n"
             "  pmukit list --pmus --all arm\n",

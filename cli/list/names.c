@@ -1,9 +1,10 @@
 /* Collects a PMU's names, and finds those that only repeat another's encoding. */
 #include "list/list.h"
 
+#include <pmukit/host.h>
 #include <stdlib.h>
 
-/* Among names with the same bits, the first of the best rank is listed. */
+/* Where several names have the same bits, the first of those that come earliest here is listed. */
 enum rank { ALWAYS_LISTED, ALIAS, LAST_RESORT, NEVER_LISTED };
 
 struct key {
@@ -20,7 +21,8 @@ struct reader {
     size_t key_count, key_capacity;
 };
 
-void list_spell(char buffer[PMK_MAX_NAME], const pmk_pmu_info *pmu, const struct list_name *name)
+void list_spell(char buffer[PMK_MAX_NAME], const pmk_pmu_info *pmu, const struct list_name *name,
+                bool for_people)
 {
     struct pmk_text text = pmk_text_start(buffer, PMK_MAX_NAME);
     if (pmu->flags & PMK_PMU_FROM_KERNEL)
@@ -30,7 +32,9 @@ void list_spell(char buffer[PMK_MAX_NAME], const pmk_pmu_info *pmu, const struct
     else
         cli_add_event_name(&text, pmu, name->event);
     if (name->umask) {
-        pmk_text_add(&text, name->flags & PMK_EVENT_VENDOR ? "." : ":");
+        bool dot =
+            name->flags & PMK_EVENT_VENDOR || (for_people && !(name->flags & PMK_EVENT_TRACEPOINT));
+        pmk_text_add(&text, dot ? "." : ":");
         pmk_text_add(&text, name->umask);
     }
 }
@@ -74,6 +78,7 @@ static void add_name(struct reader *reader, struct list_name name, enum rank ran
     bool compared = !(reader->pmu.flags & PMK_PMU_FROM_KERNEL || name.flags & PMK_EVENT_TRACEPOINT);
     name.status = compared ? encode(reader, &name, &it) : PMK_OK;
     if (compared && name.status == PMK_OK) {
+        name.uncountable = pmk_check_bits(reader->context, &it, NULL) == PMK_ERR_UNSUPPORTED;
         reader->keys = cli_grow(reader->keys, &reader->key_capacity, reader->key_count + 1,
                                 sizeof(struct key));
         struct key *key = &reader->keys[reader->key_count++];
@@ -144,6 +149,28 @@ static void mark_synonyms(const struct reader *reader)
     }
 }
 
+static bool fits_any(const char *name, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (list_fits(name, *patterns, strlen(*patterns)))
+            return true;
+    return false;
+}
+
+/* A generic event is judged by the biggest core, and by the name that it is listed under. */
+static void mark_lacking(const struct reader *reader)
+{
+    int first = pmk_pmu_present(reader->context, 0);
+    const char *core = first < 0 ? "" : cli_pmu_info(reader->context, first).model;
+    for (const struct list_line *line = list_lines(LIST_LACKS); line->left; line++) {
+        size_t count = fits_any(core, line->left) ? reader->names->count : 0;
+        for (size_t i = 0; i < count; i++) {
+            struct list_name *name = &reader->names->items[i];
+            name->uncountable |= fits_any((name->listed ? name->listed : name)->event, line->right);
+        }
+    }
+}
+
 void list_read_names(const pmk_context *context, int pmu, struct list_names *names)
 {
     struct reader reader = {.context = context, .pmu = cli_pmu_info(context, pmu), .names = names};
@@ -151,5 +178,7 @@ void list_read_names(const pmk_context *context, int pmu, struct list_names *nam
     for (int event = 0; event < reader.pmu.event_count; event++)
         add_event(&reader, pmu, event);
     mark_synonyms(&reader);
+    if (reader.pmu.kind == PMK_KIND_OS)
+        mark_lacking(&reader);
     free(reader.keys);
 }

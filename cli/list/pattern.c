@@ -1,15 +1,10 @@
-/* The patterns that `pmukit list` searches by. */
+/* Matching a word with a text letter by letter, with or without wildcards. */
 #include "list/list.h"
-
-static char fold(char c)
-{
-    return pmk_lower((char)(c == '.' ? ':' : c));
-}
 
 static bool starts_with(const char *text, const char *start, size_t length)
 {
     size_t same = 0;
-    while (same < length && fold(text[same]) == fold(start[same]))
+    while (same < length && list_fold(text[same]) == list_fold(start[same]))
         same++;
     return same == length;
 }
@@ -19,7 +14,7 @@ bool list_starts_with(const char *text, const char *start)
     return starts_with(text, start, strlen(start));
 }
 
-static bool contains(const char *text, const char *word, size_t length)
+bool list_contains(const char *text, const char *word, size_t length)
 {
     for (; *text; text++)
         if (starts_with(text, word, length))
@@ -28,14 +23,14 @@ static bool contains(const char *text, const char *word, size_t length)
 }
 
 /* Only the last star is ever retried, so the time is at most the product of the lengths. */
-static bool fits(const char *text, const char *word, const char *end)
+bool list_fits(const char *text, const char *word, size_t length)
 {
-    const char *star = NULL, *resume = NULL;
+    const char *end = word + length, *star = NULL, *resume = NULL;
     while (*text) {
         if (word < end && *word == '*') {
             star = ++word;
             resume = text;
-        } else if (word < end && (*word == '?' || fold(*word) == fold(*text))) {
+        } else if (word < end && (*word == '?' || list_fold(*word) == list_fold(*text))) {
             word++;
             text++;
         } else if (star) {
@@ -48,12 +43,17 @@ static bool fits(const char *text, const char *word, const char *end)
     return word + strspn(word, "*") >= end;
 }
 
+bool list_is_glob(const char *word, size_t length)
+{
+    return memchr(word, '*', length) || memchr(word, '?', length);
+}
+
 static bool word_matches(const char *word, size_t length, const char *const *texts)
 {
-    if (strcspn(word, "*?") < length)
-        return fits(texts[0], word, word + length);
+    if (list_is_glob(word, length))
+        return list_fits(texts[0], word, length);
     for (; *texts; texts++)
-        if (contains(*texts, word, length))
+        if (list_contains(*texts, word, length))
             return true;
     return false;
 }

@@ -1,7 +1,7 @@
 /* Prints the names that a listing has picked: as lines, alone, or as JSON. */
 #include "list/list.h"
 
-enum { TEXT_COLUMN = 42 };
+enum { TEXT_COLUMN = 42, SOURCE_WIDTH = 14, LINE_SIZE = 4 * PMK_MAX_NAME };
 
 /* Why a name does not encode by itself: as a word for programs, and for people. */
 struct need {
@@ -22,39 +22,64 @@ static struct need need_of(const struct list_name *name)
     }
 }
 
-static void print_json(struct listing *it, const struct list_name *name, const char *spelled)
+static void print_json(struct listing *it, const struct list_row *row, const char *spelled)
 {
+    const struct list_name *name = row->name;
     char listed[PMK_MAX_NAME];
     if (name->listed)
-        list_spell(listed, &it->pmu, name->listed);
+        list_spell(listed, &row->section->pmu, name->listed, false);
     cli_json_array_add(
         &it->array,
-        json_pack("{so so so so so so so so}", "name", cli_json_text(spelled), "pmu",
-                  cli_json_text(it->pmu.name), "event", cli_json_text(name->event), "umask",
-                  cli_json_text(name->umask), "description", cli_json_text(name->description),
-                  "flags", cli_json_flags(name->flags), "needs", cli_json_text(need_of(name).word),
-                  "synonym_of", cli_json_text(name->listed ? listed : NULL)));
+        json_pack("{so so so so so so so so sb}", "name", cli_json_text(spelled), "pmu",
+                  cli_json_text(row->section->pmu.name), "event", cli_json_text(name->event),
+                  "umask", cli_json_text(name->umask), "description",
+                  cli_json_text(name->description), "flags", cli_json_flags(name->flags), "needs",
+                  cli_json_text(need_of(name).word), "synonym_of",
+                  cli_json_text(name->listed ? listed : NULL), "uncountable", name->uncountable));
 }
 
-static void print_heading(const struct listing *it)
+static void print_heading(const struct listing *it, const struct list_section *section)
 {
     if (it->printed)
         putchar('\n');
-    cli_put(stdout, CLI_BOLD, it->pmu.name);
+    cli_put(stdout, CLI_BOLD, section->pmu.name);
     fputs(": ", stdout);
-    cli_put(stdout, CLI_PLAIN, it->pmu.title);
-    if (it->boxes > 1)
-        printf(" (%lu boxes)", (unsigned long)it->boxes);
+    cli_put(stdout, CLI_PLAIN, section->pmu.title);
+    if (section->boxes > 1)
+        printf(" (%lu boxes)", (unsigned long)section->boxes);
     putchar('\n');
 }
 
-static void print_line(const struct listing *it, const struct list_name *name, const char *spelled)
+static void print_topic(int topic)
+{
+    char title[PMK_MAX_NAME];
+    struct pmk_text text = pmk_text_start(title, sizeof title);
+    list_name_topic(&text, topic);
+    fputs("\n ", stdout);
+    cli_put(stdout, CLI_BOLD, title);
+    putchar('\n');
+}
+
+/* `source` says whose name it is, where no heading does. */
+static void print_line(const char *name, const char *source, const char *text)
+{
+    size_t indent = source ? TEXT_COLUMN + SOURCE_WIDTH : TEXT_COLUMN;
+    size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, name);
+    if (source) {
+        column = cli_pad(stdout, column, TEXT_COLUMN, 2);
+        column += cli_put(stdout, CLI_PLAIN, source);
+    }
+    cli_put_wrapped(text, *text ? cli_pad(stdout, column, indent, 2) : column, indent);
+}
+
+static void print_event(const struct list_row *row, const char *spelled, bool with_source)
 {
     const uint32_t told = PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL;
-    char line[4 * PMK_MAX_NAME], listed[PMK_MAX_NAME];
+    const struct list_name *name = row->name;
+    char line[LINE_SIZE], listed[PMK_MAX_NAME];
     struct pmk_text text = pmk_text_start(line, sizeof line);
     if (name->listed) {
-        list_spell(listed, &it->pmu, name->listed);
+        list_spell(listed, &row->section->pmu, name->listed, true);
         pmk_text_addf(&text, "= %s", listed);
     } else {
         pmk_text_add(&text, name->description);
@@ -65,43 +90,58 @@ static void print_line(const struct listing *it, const struct list_name *name, c
         pmk_text_add(&text, "]");
     }
     pmk_text_add(&text, need_of(name).note);
-    size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, spelled);
-    if (text.length)
-        column = cli_pad(stdout, column, TEXT_COLUMN, 2);
-    cli_put_wrapped(line, column, TEXT_COLUMN);
+    pmk_text_add(&text, name->uncountable ? " [Linux cannot count it on this CPU]" : "");
+    print_line(spelled, with_source ? row->section->pmu.name : NULL, line);
+}
+
+static void print_metric(const pmk_metric_info *metric)
+{
+    char line[LINE_SIZE];
+    snprintf(line, sizeof line, *metric->unit ? "%s [%s]" : "%s%s", metric->description,
+             metric->unit);
+    print_line(metric->name, "metric", line);
 }
 
 /* With its PMU where the bare name would not be found, so that `encode` takes it as it is. */
-static void print_name(const struct listing *it, const char *spelled)
+static void print_name(const pmk_pmu_info *pmu, const char *spelled)
 {
-    if (!(it->pmu.flags & PMK_PMU_PRESENT)) {
-        cli_put(stdout, CLI_PLAIN, it->pmu.name);
+    if (!(pmu->flags & PMK_PMU_PRESENT)) {
+        cli_put(stdout, CLI_PLAIN, pmu->name);
         fputs("::", stdout);
     }
     cli_put(stdout, CLI_PLAIN, spelled);
     putchar('\n');
 }
 
-void list_print_wanted(struct listing *it)
+static bool has_several_sources(const struct listing *it)
 {
-    size_t before = it->printed;
-    for (size_t i = 0; i < it->names.count && !ferror(stdout); i++) {
-        const struct list_name *name = &it->names.items[i];
-        if (!name->wanted || name->flags & it->hidden_flags) {
-            it->hidden += name->wanted;
-            continue;
-        }
+    for (size_t i = 1; i < it->row_count; i++)
+        if (it->rows[i].section != it->rows[0].section)
+            return true;
+    return it->metric_count > 0;
+}
+
+void list_print_rows(struct listing *it)
+{
+    bool mixed = has_several_sources(it);
+    for (size_t i = 0; i < it->metric_count; i++, it->printed++)
+        print_metric(&it->metrics[i].metric);
+    for (size_t i = 0; i < it->row_count && !ferror(stdout); i++, it->printed++) {
+        const struct list_row *row = &it->rows[i];
         char spelled[PMK_MAX_NAME];
-        list_spell(spelled, &it->pmu, name);
+        list_spell(spelled, &row->section->pmu, row->name, list_is_for_people(it));
         if (it->cli->json) {
-            print_json(it, name, spelled);
+            print_json(it, row, spelled);
         } else if (it->names_only) {
-            print_name(it, spelled);
+            print_name(&row->section->pmu, spelled);
         } else {
-            if (it->printed == before)
-                print_heading(it);
-            print_line(it, name, spelled);
+            if (i == 0 && !mixed)
+                print_heading(it, row->section);
+            if (row->name->topic && (i == 0 || row->name->topic != row[-1].name->topic))
+                print_topic(row->name->topic);
+            print_event(row, spelled, mixed);
         }
-        it->printed++;
     }
+    if (it->metric_count && it->matching_metrics > it->metric_count)
+        puts("\nMore metrics match: add --metrics to see them. `pmukit stat -M` counts a metric.");
 }

@@ -60,7 +60,7 @@ typedef struct pmk_pmu_info {
     pmk_pmu_kind kind;
     uint32_t flags; /* PMK_PMU_* */
     int event_count;
-    int counters;       /* general-purpose */
+    int counters;       /* general-purpose ones that a thread can use */
     int fixed_counters; /* bound to one event each */
     int max_codes;      /* the most register values that one event takes */
     uint32_t levels;    /* the PMK_LEVEL_* that it can tell apart */
@@ -148,6 +148,13 @@ PMK_API pmk_status pmk_event_get(const pmk_context *context, int pmu, int event,
 
 PMK_API pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int umask,
                                  pmk_umask_info *info);
+
+/* Field number `field` of those that a unit mask sets, or the event itself if `umask` is -1. Fields
+ * that it leaves 0 are passed over, except an event select. PMK_ERR_ARGUMENT past the last. The
+ * struct is in <pmukit/encode.h>. */
+struct pmk_field_info;
+PMK_API pmk_status pmk_own_field_get(const pmk_context *context, int pmu, int event, int umask,
+                                     int field, struct pmk_field_info *info);
 
 PMK_API pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event,
                                     pmk_dialect dialect, int modifier, pmk_modifier_info *info);

@@ -24,8 +24,8 @@ typedef struct pmk_context_options {
     size_t size; /* sizeof(pmk_context_options) */
     /* Take this PMU for the machine's only one. A prefix will do if it fits one model. */
     const char *pmu;
-    /* Take the machine for this CPU: an identity as perf writes it, the name of its core PMU, or
-     * one of pmk_cpu_name(). Default: PMUKIT_CPUID. */
+    /* Take the machine for this CPU: an identity as perf writes it, or one of the names of
+     * pmk_cpu_name(). Default: PMUKIT_CPUID. */
     const char *cpuid;
     /* Replay the machine recorded in this folder. Default: PMUKIT_HOST. */
     const char *host;
@@ -43,7 +43,7 @@ PMK_API pmk_status pmk_context_new(const pmk_context_options *options, pmk_conte
 /* Frees a context and every string that it handed out. Accepts NULL. */
 PMK_API void pmk_context_free(pmk_context *context);
 
-/* Name number `index` for pmk_context_options.cpuid, such as "sapphirerapids" or "zen4", or NULL
+/* Name number `index` for pmk_context_options.cpuid, such as "zen4" or "spr", or NULL
  * past the last. */
 PMK_API const char *pmk_cpu_name(const pmk_context *context, size_t index);
 

@@ -1,6 +1,9 @@
 /* The calls of <pmukit/catalog.h>, and the fields of an encoding. */
 #include "base/sized.h"
 #include "context/kernel.h"
+#include "event/dialect.h"
+#include "host/facts.h"
+#include "plan/demand.h"
 
 int pmk_pmu_count(const pmk_context *context)
 {
@@ -55,6 +58,32 @@ static struct pmk_unit unit_at(const pmk_context *context, int pmu)
     return context && pmu >= 0 ? pmk_unit_of_pmu(context, pmu) : (struct pmk_unit){0};
 }
 
+static uint64_t usable_counters(const struct pmk_model *model, uint64_t state)
+{
+    struct pmk_pmu_setup setup = {
+        .model = model, .schedule = pmk_schedule_of(model), .state = state};
+    pmk_find_usable_counters(&setup, 0);
+    return setup.counters;
+}
+
+/* Where a schedule lists the counters, those are the ones that plans use. The model's own figures
+ * are libpfm4's, which may count both threads of a core. */
+static void count_counters(const pmk_context *context, const struct pmk_model *model,
+                           pmk_pmu_info *info)
+{
+    if (!pmk_has_rules(pmk_schedule_of(model), PMK_ON_COUNTERS))
+        return;
+    uint64_t counters = usable_counters(model, PMK_STATE_SMT), alone = usable_counters(model, 0);
+    bool on_machine =
+        info->flags & PMK_PMU_REAL || (info->flags & PMK_PMU_PRESENT && context->host.root);
+    if (alone != counters && on_machine && pmk_host_smt(&context->host) == 0)
+        counters = alone;
+    if (!counters)
+        return;
+    info->counters = pmk_bit_count(counters & PMK_GENERAL);
+    info->fixed_counters = pmk_bit_count(counters & pmk_low_bits(PMK_FIRST_METRIC) & ~PMK_GENERAL);
+}
+
 pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
 {
     struct pmk_unit unit = unit_at(context, pmu);
@@ -78,6 +107,7 @@ pmk_status pmk_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
         .levels = model->levels,
         .pfm4_id = (int)box->pfm4_id,
     };
+    count_counters(context, model, &ours);
     pmk_describe_box(context, pmu, &ours);
     if (pmk_subsystem_at(context, pmu, ours.event_count))
         ours.event_count += pmk_list_length(&context->subsystems);
@@ -110,6 +140,34 @@ static int umask_count(const struct event_at *event)
     return event->real->umask_count;
 }
 
+/* An event that is only a heading for its unit masks has their event select, if they agree. */
+static uint64_t event_code(const struct event_at *event)
+{
+    const struct pmk_model *model = event->model;
+    const struct pmk_entry *real = event->real;
+    uint64_t code = pmk_detail(model, event->named)->code, select = 0;
+    if (code || real->flags & PMK_RULE_SETS_SELECT)
+        return code;
+    for (uint32_t i = 0; i < real->umask_count; i++) {
+        const struct pmk_entry *umask = pmk_entry(model, real->first_umask + i);
+        uint64_t its = pmk_entry_bits(model, umask)[0] & model->select_mask;
+        if (i && its != select)
+            return 0;
+        select = its;
+    }
+    return pmk_field_take(model->select_mask, select);
+}
+
+/* A vendor's name is a whole encoding, of which the code is the unit mask field alone. */
+static uint64_t umask_code(const struct pmk_model *model, const struct pmk_entry *umask)
+{
+    const uint32_t vendors_own = PMK_RULE_WHOLE | PMK_EVENT_VENDOR;
+    const struct pmk_field *field =
+        (umask->flags & vendors_own) == vendors_own ? pmk_find_field(model, "umask", 5) : NULL;
+    return field ? pmk_field_take(field->mask, pmk_entry_bits(model, umask)[field->code])
+                 : pmk_detail(model, umask)->code;
+}
+
 pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dialect dialect,
                          pmk_event_info *info)
 {
@@ -122,7 +180,7 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
         .name = pmk_entry_name(it.model, it.named),
         .description = pmk_entry_description(it.model, it.named),
         .alias_of = pmk_entry_alias_of(it.model, it.named),
-        .code = pmk_detail(it.model, it.named)->code,
+        .code = event_code(&it),
         .flags = (it.named->flags & (PMK_PUBLIC_FLAGS | PMK_EVENT_SPELLED_OUT)) |
                  (pmk_event_is_denied(context, pmu, it.model, it.named) ? PMK_EVENT_REFUSED : 0),
         .umask_count = umask_count(&it),
@@ -145,7 +203,7 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
         .name = pmk_entry_name(it.model, entry),
         .description = pmk_entry_description(it.model, entry),
         .alias_of = pmk_entry_alias_of(it.model, entry),
-        .code = pmk_detail(it.model, entry)->code,
+        .code = umask_code(it.model, entry),
         .flags = pmk_umask_flags(it.named, entry) & (PMK_PUBLIC_FLAGS | PMK_EVENT_SPELLED_OUT),
         .group = entry->flags & PMK_RULE_WHOLE ? -1 : pmk_usage_of(entry)->group,
     };
@@ -208,6 +266,39 @@ static const struct pmk_field *next_field(const struct pmk_model *model, unsigne
     return next;
 }
 
+static pmk_status write_field(const struct pmk_model *model, const struct pmk_field *field,
+                              const uint64_t *codes, pmk_field_info *info)
+{
+    pmk_field_info ours = {
+        .register_name = pmk_at(model, pmk_register(model, field->owner)->name),
+        .name = pmk_at(model, field->name),
+        .description = pmk_at(model, field->description),
+        .mask = field->mask,
+        .value = pmk_field_take(field->mask, codes[field->code]),
+        .code = field->code,
+    };
+    return pmk_sized_write(info, &ours, sizeof ours);
+}
+
+pmk_status pmk_own_field_get(const pmk_context *context, int pmu, int event, int umask, int field,
+                             pmk_field_info *info)
+{
+    struct event_at it;
+    if (!find_event(context, pmu, event, &it) || umask < -1 || umask >= umask_count(&it))
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_entry *entry =
+        umask < 0 ? it.named : pmk_entry(it.model, it.real->first_umask + (uint32_t)umask);
+    const uint64_t *bits = pmk_entry_bits(it.model, entry);
+    unsigned registers = entry->registers | it.model->always_registers;
+    for (const struct pmk_field *next = NULL; (next = next_field(it.model, registers, next));) {
+        bool selects = next->code == 0 && next->mask == it.model->select_mask &&
+                       entry->flags & PMK_RULE_SETS_SELECT;
+        if ((selects || bits[next->code] & next->mask) && field-- == 0)
+            return write_field(it.model, next, bits, info);
+    }
+    return PMK_ERR_ARGUMENT;
+}
+
 pmk_status pmk_field_get(const pmk_context *context, const pmk_encoding *encoding, int field,
                          pmk_field_info *info)
 {
@@ -219,15 +310,5 @@ pmk_status pmk_field_get(const pmk_context *context, const pmk_encoding *encodin
     const struct pmk_field *found = next_field(model, encoding->registers, NULL);
     for (; found && field > 0; field--)
         found = next_field(model, encoding->registers, found);
-    if (!found)
-        return PMK_ERR_ARGUMENT;
-    pmk_field_info ours = {
-        .register_name = pmk_at(model, pmk_register(model, found->owner)->name),
-        .name = pmk_at(model, found->name),
-        .description = pmk_at(model, found->description),
-        .mask = found->mask,
-        .value = pmk_field_take(found->mask, encoding->codes[found->code]),
-        .code = found->code,
-    };
-    return pmk_sized_write(info, &ours, sizeof ours);
+    return found ? write_field(model, found, encoding->codes, info) : PMK_ERR_ARGUMENT;
 }

@@ -86,11 +86,26 @@ bool pmk_identity_of_name(const pmk_context *context, const char *name, struct p
     return pmk_unit_named_string(context, name).model && find_cpu_with_core(context, name, id);
 }
 
+static bool is_some_cpus_core(const pmk_context *context, const struct pmk_model *model)
+{
+    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line)).cpu;) {
+        const struct pmk_table *table = line.loaded->table;
+        for (const uint32_t *offset = pmk_at(table, line.cpu->models); *offset; offset++)
+            if (pmk_at(table, *offset) == model && !line.cpu->fallback)
+                return true;
+    }
+    return false;
+}
+
 const char *pmk_cpu_name(const pmk_context *context, size_t index)
 {
     for (struct name_walk walk = {0}; context && next_name(context, &walk);)
         if (!index--)
             return pmk_keep_string(context, walk.bytes, walk.length);
+    /* Then the core models that some CPU has, by the lines that give them. */
+    for (struct pmk_unit unit = {0}; context && (unit = pmk_next_unit(context, unit)).model;)
+        if (pmk_is_whole_core(unit.model) && is_some_cpus_core(context, unit.model) && !index--)
+            return pmk_at(unit.model, unit.model->name);
     return NULL;
 }
 
@@ -107,5 +122,5 @@ void pmk_hint_at_cpu_names(const pmk_context *context, const char *text, pmk_err
     if (guess.best)
         pmk_hint(error, "did you mean %s?", guess.best);
     else
-        pmk_hint(error, "%.400s; or name a core PMU that `pmukit list --pmus --all` shows", forms);
+        pmk_hint(error, "%.400s; or give a name from `pmukit list --cpus`", forms);
 }

@@ -43,7 +43,7 @@ def test_descriptions_are_searched_for_every_word():
 
 
 def test_several_patterns_add_up():
-    assert names("--pmu", "perf", "task-clock", "ref-cycles") == ["ref-cycles", "task-clock"]
+    assert set(names("--pmu", "perf", "task-clock", "ref-cycles")) == {"ref-cycles", "task-clock"}
 
 
 def test_a_prefix_searches_a_pmu_that_the_machine_lacks():

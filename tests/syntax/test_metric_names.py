@@ -124,4 +124,4 @@ def test_libpfm_takes_a_bare_tsc_but_no_tool_event():
     words = BUILD / "lib" / "libpfm.so.4", "perf", "TSC", "msr::tsc", "duration_time"
     result = run(sys.executable, ask, *words, env=FOREIGN | {"PMUKIT_HOST": on("guest")[1]})
     bare, prefixed, tool = result.stdout.splitlines()
-    assert bare == prefixed and not bare.startswith("!") and tool.startswith("!NOTFOUND")
+    assert bare.lower() == prefixed and not bare.startswith("!") and tool.startswith("!NOTFOUND")

@@ -31,7 +31,8 @@ struct profile {
 
     struct profile_samplers *samplers; /* for each pid, or one */
     size_t sampler_count;
-    bool fell_back; /* from cycles to the clock */
+    int added_precision; /* from 1 to 3, or 0 if none was added to the event */
+    bool fell_back;      /* from cycles to the clock */
 
     /* Records that wait for those of other CPUs. Each owns its `chain` and `name`. */
     pmk_record *waiting;

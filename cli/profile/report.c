@@ -41,7 +41,11 @@ static json_t *notes_of(const struct profile *profile)
     if (profile->fell_back)
         add_note(notes,
                  "cycles cannot be sampled here, so cpu-clock was; \"pmukit host\" may say why");
-    if (!profile->tally.total.samples)
+    if (!profile->tally.total.samples && profile->added_precision)
+        add_note(notes,
+                 "no sample was taken: the event was too rare for this rate, or this machine gives "
+                 "no precise samples; try -c, or add :precise=0 to the event");
+    else if (!profile->tally.total.samples)
         add_note(notes, "no sample was taken: the event was too rare for this rate; try -c or -F");
     if (profile->lost)
         add_note(notes, "%s samples were lost, so the shares may be off; take fewer with -c or -F",
@@ -107,6 +111,7 @@ static void write_json(const struct profile *profile, struct buffer *text)
         json_pack("{so sI sI sI so}", "event", cli_json_text(profile->event), "samples",
                   (json_int_t)tally->total.samples, "exact_samples", (json_int_t)tally->exact,
                   "lost", (json_int_t)profile->lost, "functions", rows_as_json(profile, false));
+    json_object_set_new(report, "added_precision", json_integer(profile->added_precision));
     if (profile->lines)
         json_object_set_new(report, "lines", rows_as_json(profile, true));
     json_object_set_new(report, "notes", notes_of(profile));

@@ -91,6 +91,7 @@ static bool opens_with_precision(struct profile *profile, int level)
     pmk_error error;
     bool opened = open_with_any_buffer(profile, buffer_text(&text), &error) == PMK_OK;
     free(text.bytes);
+    profile->added_precision = opened ? level : 0;
     return opened;
 }
 

@@ -1,5 +1,5 @@
 # The examples are built, but not installed. Those that count need Linux.
-set(names encode plan)
+set(names encode plan frames)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   list(APPEND names count_region sample)
 endif()

@@ -7,19 +7,24 @@ import textwrap
 
 import pytest
 from pages import files, is_link, needs_pmu_pages, words
-from support import BUILD, ROOT, pmukit, pmukit_json, run
+from support import BUILD, ROOT, build_setting, pmukit, pmukit_json, run
 
 DOCUMENTS = [*ROOT.glob("README.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("man/pages/*.md")]
 BLOCK = re.compile(r"^```(c|console)\n((?s:.*?))^```|^( {4}\$ .*\n(?:\n* {4}.*\n)*)", re.M)
 STEP = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
-OURS = re.compile(r"(\w+=\S+ )*(pmukit |cc .*\bexample\.c|\./a\.out)")
+OURS = re.compile(r"(\w+=\S+ )*(pmukit |cc .*\bexample(\.c|s/)|\./a\.out)")
+BUILDS_AN_EXAMPLE = re.compile(r"cc .* examples/")
+MEASURES = re.compile(r"pmukit (stat|topdown|profile|compare) ")
 IS_SANITIZED = not re.search(r"PMUKIT_SANITIZE:\w+=\n", (BUILD / "CMakeCache.txt").read_text())
 
 
 def sessions():
-    """Each block of `$` lines, with the C program that stands before it."""
+    """Each block of `$` lines, with the C program that stands before it.
+
+    A program of examples/ that one block builds is built again for the page's later blocks.
+    """
     for path in sorted(DOCUMENTS):
-        text, program = path.read_text(), ""
+        text, program, builds = path.read_text(), "", []
         for block in BLOCK.finditer(text):
             if block[1] == "c":
                 program = block[2]
@@ -27,7 +32,8 @@ def sessions():
             steps = STEP.findall(block[2] or textwrap.dedent(block[3]))
             if steps := [step for step in steps if OURS.match(step[0])]:
                 line = text.count("\n", 0, block.start()) + 1
-                yield pytest.param(steps, program, id=f"{path.relative_to(ROOT)}:{line}")
+                yield pytest.param(builds + steps, program, id=f"{path.relative_to(ROOT)}:{line}")
+                builds += [step for step in steps if BUILDS_AN_EXAMPLE.match(step[0])]
 
 
 def shell(command, folder):
@@ -61,15 +67,20 @@ def require_counting(events):
 @pytest.mark.parametrize("steps, program", sessions())
 def test_session(steps, program, tmp_path):
     (tmp_path / "example.c").write_text(program)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     for command, shown in steps:
-        if command.startswith("cc ") and IS_SANITIZED:
+        if command.startswith("cc ") and " -l" in command and IS_SANITIZED:
             pytest.skip("a plain cc cannot link a sanitized library")
         if "pmk_counters_open" in program and "a.out" in command:
             require_counting("task-clock")
         if command.startswith("pmukit host") and not re.search(r"--(host|cpuid)", command):
             pytest.skip("it shows one particular machine")
+        if "has no hardware PMU" in shown and pmukit_json("host")["core_pmu"]:
+            pytest.skip("it shows a machine with no hardware PMU")
+        if command.startswith("pmukit profile") and not build_setting("ELFUTILS_LINKS"):
+            pytest.skip("needs elfutils")
         printed = shell(command, tmp_path)
-        if command.startswith("pmukit stat"):
+        if MEASURES.match(command):
             # Counts differ from run to run, so only the rest is compared.
             require_counting("task-clock")
             if re.search(r"\d +(cycles|instructions)\b", shown):

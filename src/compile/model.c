@@ -132,7 +132,8 @@ static void apply_fields(struct pmk_draft *draft)
     model->field_count = (uint8_t)layout->fields.count;
 }
 
-/* The level fields follow the default levels even where the model has no modifier for them. */
+/* Notes the bits of each privilege level. They are taken from the layout, since an encoding has
+ * the default levels' bits even if the model offers no modifier to change them. */
 static void apply_levels(struct pmk_draft *draft)
 {
     for (size_t i = 0; i < draft->layout->modifiers.count; i++) {
@@ -194,7 +195,8 @@ static void add_perf_modifier(struct pmk_draft *draft, const struct pmk_line *li
     pmk_fault(draft->source, line, "perf_event_attr has no modifier %s", name);
 }
 
-/* A level must reach both the register and the kernel, and perf's twin may already do so. */
+/* A layout's privilege modifier is offered only if it has a field and the kernel can filter that
+ * level, and if perf_event_attr has no modifier of the same name, which already does both. */
 static bool offers_natively(const struct pmk_draft *draft, const struct pmk_modifier *level)
 {
     for (int id = PMK_MOD_U; id <= PMK_MOD_H; id++)

@@ -85,8 +85,8 @@ static bool core_lacks(const pmk_context *context, const struct pmk_model *model
     char file[sizeof "events/" + PMK_MAX_NAME_LENGTH], terms[128];
     struct pmk_text text = pmk_text_start(file, sizeof file);
     pmk_text_addf(&text, "events/%s", pmk_entry_name(model, event));
-    if (pmk_host_read_pmu(&context->host, "cpu", file, terms, sizeof terms) &&
-        pmk_host_read_pmu(&context->host, "cpu_core", file, terms, sizeof terms))
+    if (pmk_host_read_pmu(&context->host, PMK_SOLE_CORE_PMU, file, terms, sizeof terms) &&
+        pmk_host_read_pmu(&context->host, PMK_BIG_CORE_PMU, file, terms, sizeof terms))
         return true;
     const char *select = strstr(terms, "event=");
     return select && strtoull(select + strlen("event="), NULL, 0) != (words[PMK_TO_CONFIG] & 0xff);

@@ -63,7 +63,8 @@ void pmk_words_to_bits(const struct pmk_model *model, const uint64_t *words,
         bits[move->code] |= move->to == PMK_TO_TYPE ? 0 : bits_behind(move, words[move->to]);
 }
 
-/* Takes from `words` what these registers, or else the first that can, send there. */
+/* Moves bits out of perf_event_attr's `words`, back into the registers that the encoding has. With
+ * `may_add`, bits that are left over go to the first register that has a place for them. */
 static void move_back(const struct pmk_model *model, bool may_add, uint64_t *words,
                       pmk_encoding *encoding)
 {
@@ -86,7 +87,8 @@ static bool set_registers(const struct pmk_model *model, pmk_encoding *encoding)
     encoding->registers |= model->always_registers;
     move_back(model, false, words, encoding);
     move_back(model, true, words, encoding);
-    /* The hypervisor's bit is set on request, since on x86 it stands for something else. */
+    /* The hypervisor's bit is set only if the string asks for that level. On AMD it means "host
+     * only", and so is no part of counting at every level. */
     uint32_t levels = encoding->levels & (model->levels | PMK_LEVEL_USER | PMK_LEVEL_KERNEL);
     if (!(encoding->flags & PMK_ENCODING_LEVELS_NAMED) || levels == PMK_PERF_LEVELS)
         levels &= model->inverted[0] ? PMK_PERF_LEVELS : ~(uint32_t)PMK_LEVEL_HYPERVISOR;
@@ -137,7 +139,8 @@ void pmk_bind_to_core_type(const pmk_context *context, const struct pmk_device *
     encoding->codes[0] = perf->config;
     encoding->codes[1] = (uint64_t)perf->type;
     encoding->code_count = 2;
-    /* Kernels before 5.13 refuse an upper half, and a lone `cpu` needs none. */
+    /* The upper half of config names the core type's PMU. Kernels before 5.13 refuse that, and a
+     * machine with one core PMU does not need it. */
     if (device->type < 0)
         perf->type = PMK_TYPE_UNKNOWN;
     else if (strcmp(device->name, PMK_SOLE_CORE_PMU) != 0)

@@ -96,7 +96,8 @@ static pmk_status visit_name(struct pmk_device_walk *walk, const char *name)
                            "cannot read " PMK_PMU_FOLDER "/%s/type", name);
 }
 
-/* The present boxes whose names in sysfs fit, though sysfs may lack them. */
+/* For a machine given by its identity, which has no sysfs to search: visits the boxes of our models
+ * whose names in Linux fit the pattern. */
 static pmk_status visit_models(struct pmk_device_walk *walk, struct pmk_input pattern)
 {
     const pmk_context *context = walk->context;
@@ -180,7 +181,8 @@ pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input e
     const struct pmk_names *cores = pmk_core_pmus(context);
     size_t core_count = cores ? cores->count : 0;
     pmk_status status = PMK_OK;
-    /* The core PMUs come first and in their order, and their names hide the uncore's. */
+    /* The core PMUs are tried first. If one has the event, no other PMU's event of that name is
+     * added to it. */
     for (size_t i = 0; i < core_count + names.count && !status; i++) {
         const char *name = i < core_count ? cores->items[i] : names.items[i - core_count];
         if (i == core_count && walk->count)

@@ -108,7 +108,8 @@ static void free_names(struct pmk_names *names)
     free(names);
 }
 
-/* Puts a listing in its slot, unless it was cut short or another thread's is there. */
+/* Caches a folder's names in `slot`, and returns the cached list. Names that were read while memory
+ * or descriptors ran out may be incomplete, and are dropped; so are those that lose a race. */
 static const struct pmk_names *keep_names(const struct pmk_host *host, uint32_t mark,
                                           const _Atomic(struct pmk_names *) *slot,
                                           struct pmk_names names)

@@ -73,7 +73,7 @@ const struct pmk_subsystem *pmk_subsystem_at(const pmk_context *context, int pmu
 
 static inline bool pmk_is_core_pmu(const struct pmk_kernel_pmu *pmu)
 {
-    return (pmu->sysfs.cpus && !pmu->sysfs.shared) || !strcmp(pmu->node.name, "cpu");
+    return (pmu->sysfs.cpus && !pmu->sysfs.shared) || !strcmp(pmu->node.name, PMK_SOLE_CORE_PMU);
 }
 
 /* Whether it is known to take exclude bits. Most others refuse every one. */

@@ -219,7 +219,8 @@ static const char *cpus_of(const pmk_context *context, const struct pmk_kernel_b
     return cpus && *cpus ? cpus : NULL;
 }
 
-/* With no look at sysfs, so that walking hundreds of absent PMUs stays quick. */
+/* Describes a PMU that the machine lacks from the data alone, so that walking hundreds of them
+ * reads no file. */
 static void describe_absent(const pmk_context *context, struct pmk_unit unit, pmk_pmu_info *info)
 {
     const char *names = pmk_unit_kernel_names(&unit, 0);

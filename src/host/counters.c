@@ -47,7 +47,8 @@ static bool intel_counters(const struct pmk_host *host, struct pmk_counter_sets 
 
 static bool amd_counters(const struct pmk_host *host, struct pmk_counter_sets *counters)
 {
-    /* No bit says that there is no PMU, so ask the kernel, which has tried the registers. */
+    /* AMD's CPUID cannot say that a guest has no PMU. The kernel has tried the registers, and
+     * exports a core PMU only if they work. */
     uint32_t last = ask(host, AMD_LEAVES, AMD_LEAVES, 0, EAX);
     if (last <= AMD_LEAVES || pmk_host_pmu_type(host, "cpu") < 0)
         return false;

@@ -174,7 +174,8 @@ static void copy_files(struct recorder *recorder)
         copy_matches(recorder, tracefs, "/*/*/id");
 }
 
-/* Of these two sources only one fact each is kept: the rest holds serial numbers. */
+/* /proc/sysinfo and the device tree hold serial numbers, so they are not copied. Only the one fact
+ * that detection reads from each is written. */
 static void save_identity_extras(struct recorder *recorder)
 {
     for (size_t i = 0; i < recorder->host->core_type_count; i++) {
@@ -255,7 +256,7 @@ static int move_parts(const char *from, const char *to)
     return 0;
 }
 
-/* The old recording goes into the stage, and is removed with it. */
+/* Swaps the recordings. The old one is moved into the temporary folder, and is removed with it. */
 static int move_into_place(const struct pmk_host *stage, const char *folder)
 {
     char old[PMK_PATH_SIZE];

@@ -76,6 +76,7 @@ int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cp
 /* Linux calls a machine's only core PMU "cpu". Those of a hybrid x86 are "cpu_" and the type of
  * core. The first of them and "cpu" have PERF_TYPE_RAW, so that raw codes reach them. */
 #define PMK_SOLE_CORE_PMU "cpu"
+#define PMK_BIG_CORE_PMU "cpu_core"
 
 static inline bool pmk_names_a_core_type(const char *pmu)
 {
@@ -84,7 +85,7 @@ static inline bool pmk_names_a_core_type(const char *pmu)
 
 static inline bool pmk_has_raw_type(const char *pmu)
 {
-    return !strcmp(pmu, PMK_SOLE_CORE_PMU) || !strcmp(pmu, "cpu_core");
+    return !strcmp(pmu, PMK_SOLE_CORE_PMU) || !strcmp(pmu, PMK_BIG_CORE_PMU);
 }
 
 /* Whether a PMU's events/ has this name, in any letter case. */

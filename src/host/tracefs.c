@@ -40,7 +40,8 @@ static bool is_wanted(void *state, const char *name)
 int pmk_list_tracepoints(const struct pmk_host *host, const char *subsystem,
                          struct pmk_names *names)
 {
-    /* Looking into each folder is slow, and only ftrace has events that perf cannot count. */
+    /* A tracepoint can be counted only if its folder has an id. Checking that is slow, so it is
+     * done only for the subsystem ftrace, the one that has folders without. */
     struct folder folder = {.host = host, .mark = strcmp(subsystem, "ftrace") ? NULL : "id"};
     *names = (struct pmk_names){0};
     int failure = find_folder(&folder, subsystem);

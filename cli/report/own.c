@@ -61,8 +61,8 @@ int report_add_own_row(struct report_reader *reader, struct report_own_row *own,
     int state = index_of(own->state, results_state_names, PMK_VALUE_NOT_PERMITTED + 1,
                          has_count ? PMK_VALUE_COUNTED : PMK_VALUE_NOT_COUNTED);
     if (state == PMK_VALUE_COUNTED && !has_count)
-        return report_refuse(reader, reader->line, "", "%.200s was counted, but has no count",
-                             row->name);
+        return report_refuse(reader, reader->line, "",
+                             "%.200s was counted, but its count is no number", row->name);
     row->state = (pmk_value_state)state;
     row->percent = percent_of(own);
     /* `part` repeats the cgroup where there is no other label. */

@@ -249,7 +249,9 @@ enum report_verdict report_own_csv(struct report_state *state, const char *line)
     /* A metric's row has no event. Its value is worked out anew. */
     if (!field_at(&cursor, EVENT) && !count)
         return REPORT_TAKEN;
-    if (!field_at(&cursor, EVENT) || (!count && !field_at(&cursor, STATE)))
+    /* Nor is a remark or a total that someone has added an event. */
+    if (!field_at(&cursor, EVENT) || (!count && !field_at(&cursor, STATE)) ||
+        (pmk_same_name(text_at(&cursor, EVENT), "total") && !field_at(&cursor, STATE)))
         return REPORT_FOREIGN;
     while (fields->count > state->csv.width && !fields->items[fields->count - 1].length)
         fields->count--;

@@ -62,7 +62,7 @@ static int read_event(struct report_reader *reader, const json_t *event, struct 
         .deviation = number_at(event, "stddev", 0),
         .margin = number_at(event, "margin", 0),
         .scale = number_at(event, "scale", 1),
-        .pass = small_at(event, "pass", small_at(event, "group", -1)),
+        .pass = small_at(event, "pass", -1),
     };
     if (!own.row.name || own.row.count.value < 0)
         return report_refuse(reader, reader->line, "",

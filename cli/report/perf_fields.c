@@ -16,7 +16,8 @@ struct cursor {
     bool has_share;
 };
 
-enum outcome { NO_ROW, ROW, METRIC_ONLY, DAMAGED };
+/* BAD_COUNT is a row that is whole in all but its count. */
+enum outcome { NO_ROW, ROW, METRIC_ONLY, BAD_COUNT, DAMAGED };
 
 static const struct report_field *peek(const struct cursor *cursor, size_t ahead)
 {
@@ -63,7 +64,8 @@ static void read_time(struct cursor *cursor)
         cursor->at++;
         return;
     }
-    if (!report_read_number(first->text, first->length, &time))
+    size_t padding = strspn(first->text, " ");
+    if (!report_read_number(first->text + padding, first->length - padding, &time))
         return;
     bool has_part = report_split_of(second->text, second->length) || is_thread(second);
     bool may_be_split = strcmp(cursor->separator, ",") == 0 && !time.has_decimals &&
@@ -95,10 +97,10 @@ static void read_part(struct cursor *cursor)
         return;
     row->key.label = report_text_of(peek(cursor, 0));
     cursor->at++;
-    uint64_t cpus;
+    struct report_number cpus;
     if (results_sums_cpus(row->split) &&
-        pmk_parse_number(peek(cursor, 0)->text, peek(cursor, 0)->length, 10, &cpus)) {
-        row->cpu_count = (int)(cpus % INT32_MAX);
+        report_read_number(peek(cursor, 0)->text, peek(cursor, 0)->length, &cpus)) {
+        row->cpu_count = (int)(cpus.whole % INT32_MAX);
         cursor->at++;
     }
 }
@@ -170,18 +172,19 @@ static enum outcome read_fields(struct cursor *cursor)
     if (!peek(cursor, 0)->length && !peek(cursor, 1)->length && !peek(cursor, 2)->length)
         return cursor->fields->count > cursor->at + 3 ? METRIC_ONLY : NO_ROW;
     join_decimals(cursor, "");
-    if (!report_read_count(peek(cursor, 0)->text, peek(cursor, 0)->length, row))
-        return peek(cursor, 2)->length && is_digits(peek(cursor, 3), "") ? DAMAGED : NO_ROW;
+    bool has_count = report_read_count(peek(cursor, 0)->text, peek(cursor, 0)->length, row);
     if (cursor->at + 1 >= cursor->fields->count)
         return NO_ROW;
     row->unit = peek(cursor, 1)->text;
     cursor->at += 2;
     join_terms(cursor);
     row->name = report_text_of(peek(cursor, 0));
-    if (!*row->name || is_count(peek(cursor, 0)) || report_is_digit(*row->unit))
-        return DAMAGED;
+    bool is_whole = *row->name && !is_count(peek(cursor, 0)) && !report_is_digit(*row->unit);
     cursor->at++;
-    return read_rest(cursor) ? ROW : DAMAGED;
+    is_whole = is_whole && read_rest(cursor);
+    if (has_count)
+        return is_whole ? ROW : DAMAGED;
+    return is_whole && cursor->has_share ? BAD_COUNT : NO_ROW;
 }
 
 static enum outcome read_line(struct report_state *state, const char *line, const char *separator,
@@ -195,12 +198,17 @@ static enum outcome read_line(struct report_state *state, const char *line, cons
 
 /* The comma comes late, since it may be the decimal mark. A line with no share could be anything,
  * so it must at least have one of perf's units or none. */
-static bool find_separator(struct report_state *state, const char *line, struct cursor *cursor)
+static enum outcome find_separator(struct report_state *state, const char *line,
+                                   struct cursor *cursor)
 {
     static const char *const separators[] = {";", "\t", "|", ",", "@", "~",
                                              "^", "!",  "#", ":", " "};
     for (size_t i = 0; i < PMK_COUNT_OF(separators); i++) {
-        if (!strchr(line, *separators[i]) || read_line(state, line, separators[i], cursor) != ROW)
+        enum outcome outcome =
+            strchr(line, *separators[i]) ? read_line(state, line, separators[i], cursor) : NO_ROW;
+        if (outcome == BAD_COUNT && cursor->share.has_decimals && !strchr(" :", *separators[i]))
+            return BAD_COUNT;
+        if (outcome != ROW)
             continue;
         const char *unit = cursor->row.unit;
         if (cursor->has_share ? !strchr(unit, ' ')
@@ -208,10 +216,10 @@ static bool find_separator(struct report_state *state, const char *line, struct 
                                     (!*unit || report_is_unit(unit, strlen(unit)))) {
             state->separator = separators[i];
             state->has_shares = cursor->has_share;
-            return true;
+            return ROW;
         }
     }
-    return false;
+    return NO_ROW;
 }
 
 enum report_verdict report_perf_fields(struct report_state *state, const char *line)
@@ -220,11 +228,10 @@ enum report_verdict report_perf_fields(struct report_state *state, const char *l
     struct cursor cursor;
     enum outcome outcome = state->format == REPORT_PERF_FIELDS
                                ? read_line(state, line, state->separator, &cursor)
-                           : find_separator(state, line, &cursor) ? ROW
-                                                                  : NO_ROW;
+                               : find_separator(state, line, &cursor);
     if (outcome == NO_ROW || outcome == METRIC_ONLY)
         return outcome == NO_ROW ? REPORT_FOREIGN : REPORT_TAKEN;
-    if (outcome == DAMAGED ||
+    if (outcome != ROW ||
         (state->has_shares && !cursor.has_share && cursor.row.state == PMK_VALUE_COUNTED))
         return report_verdict_of(report_refuse(
             reader, reader->line, "the line may be cut short, or mixed with the program's output",

@@ -19,6 +19,13 @@ static const char *without_quoting(const char *line)
     return line;
 }
 
+/* Such as #REF! or #N/A in a count's place, which must not pass for a comment. */
+static bool is_spreadsheet_error(const char *text)
+{
+    size_t length = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    return length >= 3 && text[1 + length] && strchr(",;\t\"", text[1 + length]);
+}
+
 static enum report_verdict try_formats(struct report_state *state, const char *line)
 {
     if (strncmp(line, "Counts for ", 11) == 0)
@@ -43,7 +50,8 @@ static int read_line(struct report_state *state, const char *line)
         state->perf_text.has_heading = state->perf_text.has_ended = false;
         return report_end_run(reader, false);
     }
-    if (!*start || (*start == '#' && state->format != REPORT_PERF_TEXT))
+    if (!*start ||
+        (*start == '#' && !is_spreadsheet_error(start) && state->format != REPORT_PERF_TEXT))
         return CLI_OK;
     enum report_verdict verdict =
         state->format ? readers[state->format](state, line) : try_formats(state, line);

@@ -15,7 +15,7 @@ static const struct cli_option options[] = {
     {"per-die", 0, NULL, "give each die's counts"},
     {"per-socket", 0, NULL, "give each package's counts"},
     {"per-node", 0, NULL, "give each NUMA node's counts"},
-    {"per-thread", 0, NULL, "give each thread's counts, with -p or -t"},
+    {"per-thread", 0, NULL, "give each thread's counts, with -p, -t or -a"},
     {"regions", 0, NULL, "give the counts of each region that the command marks"},
     {"repeat", 'r', "N", "run the command N times, and give the mean and its spread"},
     {"table", 0, NULL, "with -r, list the time of each run"},
@@ -94,8 +94,9 @@ static int choose_split(struct stat_job *job)
     if (job->split == RESULTS_BY_THREAD && cli_option(job->cli, "regions"))
         job->split = RESULTS_TOTAL; /* regions are by thread anyway */
     if (job->split == RESULTS_BY_THREAD && !job->target->pid_count)
-        return cli_usage_error("--per-thread needs -p or -t: Linux adds a new thread's counts to "
-                               "those of the thread that made it");
+        return cli_usage_error(
+            "--per-thread needs -p, -t or -a: Linux adds a new thread's counts to "
+            "those of the thread that made it");
     if (job->split != RESULTS_TOTAL && job->split != RESULTS_BY_THREAD &&
         target != PMK_TARGET_CPUS && target != PMK_TARGET_CGROUP)
         return cli_usage_error("--%s needs -a, -C or -G", names[job->split]);

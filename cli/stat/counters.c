@@ -3,6 +3,7 @@
 #include "stat/parts.h"
 #include "stat/tally.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* The arrays that pmk_counters_open() takes. Each has room for one event more than the rows. */
@@ -45,7 +46,7 @@ static int open_set(struct stat_counters *counters, struct stat_set *set, struct
         status = pmk_counters_open(job->cli->context, request->names, set->event_count, &options,
                                    &set->counters, &error);
     }
-    if (status == PMK_OK)
+    if (status == PMK_OK || (job->target->is_every_task && error.system_error == ESRCH))
         return CLI_OK;
     if (at_fault < 0 || (size_t)at_fault >= counters->count || !error.length)
         return cli_report(&error, NULL);
@@ -142,16 +143,17 @@ static int open_sets(struct stat_counters *counters, struct stat_job *job, int p
     size_t set_count = target->pid_count ? target->pid_count : 1;
     *counters = (struct stat_counters){.job = job,
                                        .sets = cli_allocate(set_count, sizeof *counters->sets),
-                                       .set_count = set_count,
                                        .rows = cli_allocate(job->row_count, sizeof(size_t))};
     struct request request = choose_rows(counters, pass, child);
     int status = CLI_OK;
     for (size_t n = 0; n < set_count && status == CLI_OK; n++) {
         if (target->pid_count)
             request.options.pid = target->pids[n];
-        status = open_set(counters, &counters->sets[n], &request);
-        if (status == CLI_OK)
-            note_outcomes(counters, counters->sets[n].counters, !n && pass == STAT_EVERY_PASS);
+        struct stat_set *set = &counters->sets[counters->set_count];
+        status = open_set(counters, set, &request);
+        if (set->counters)
+            note_outcomes(counters, set->counters,
+                          !counters->set_count++ && pass == STAT_EVERY_PASS);
     }
     free(request.names);
     free(request.filters);

@@ -45,7 +45,7 @@ static int take_over_signals(struct stat_watch *watch)
 static int open_process(const struct stat_target *target, int pid)
 {
 #ifdef SYS_pidfd_open
-    if (!target->command && target->options.target == PMK_TARGET_PROCESS)
+    if (!target->command && !target->is_every_task && target->options.target == PMK_TARGET_PROCESS)
         return (int)syscall(SYS_pidfd_open, pid, 0);
 #endif
     (void)target, (void)pid;
@@ -259,8 +259,8 @@ static bool is_unreaped(int id, bool is_process)
 static bool have_tasks_ended(struct stat_watch *watch, bool *must_look)
 {
     const struct stat_target *target = watch->target;
-    bool ended = target->pid_count > 0;
-    for (size_t i = 0; i < target->pid_count; i++) {
+    bool ended = target->pid_count > 0 && !target->is_every_task;
+    for (size_t i = 0; !target->is_every_task && i < target->pid_count; i++) {
         struct pollfd *task = &watch->polls[FIRST_TASK + i];
         if (task->fd >= 0 && task->revents) {
             close(task->fd);

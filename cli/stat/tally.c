@@ -28,7 +28,10 @@ void stat_tally_add(struct stat_job *job, size_t part, size_t row, const pmk_val
 {
     struct stat_tally *tally = tally_of(job, part, row);
     struct results_event *event = &job->results.events[row];
-    if (value->state == PMK_VALUE_ABSENT)
+    /* As in perf, the machine's many sleeping threads get no rows. */
+    bool slept = value->state == PMK_VALUE_NOT_COUNTED && !value->enabled_ns;
+    if (value->state == PMK_VALUE_ABSENT ||
+        (slept && job->target->is_every_task && job->repeats < 2))
         return;
     results_set_text(&event->unit, value->unit);
     event->scale = value->scale;
@@ -43,8 +46,7 @@ void stat_tally_add(struct stat_job *job, size_t part, size_t row, const pmk_val
     }
     /* A run that the target slept through had no events, and belongs in the mean. A pinned event
      * that lost its counter reads the same, but what it missed is unknown. */
-    tally->idle_runs += value->state == PMK_VALUE_NOT_COUNTED && !value->enabled_ns &&
-                        !(job->rows[row].perf.flags & PMK_PERF_PINNED);
+    tally->idle_runs += slept && !(job->rows[row].perf.flags & PMK_PERF_PINNED);
     for (; tally->idle_runs && tally->amounts.n; tally->idle_runs--)
         results_series_add(&tally->amounts, 0);
 }
@@ -102,10 +104,12 @@ void stat_fill_counts(struct stat_job *job)
         bool is_anywhere = false;
         for (size_t p = 0; p < results->part_count; p++) {
             const struct stat_tally *tally = tally_of(job, p, row);
-            if (event->error)
+            if (event->error && (!p || !job->target->is_every_task))
                 *results_put(&results->parts[p], row) = count_of_unopened(event);
             else if (tally->present)
                 *results_put(&results->parts[p], row) = count_of(tally);
+            else if (results_count(&results->parts[p], row))
+                results->parts[p].counts[row] = (struct results_count){0};
             is_anywhere |= event->error || tally->present;
         }
         if (!is_anywhere && results->part_count)

@@ -2,6 +2,8 @@
 
 #include "results/buffer.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -120,6 +122,29 @@ static int read_cgroups(struct stat_target *target, const char *list, struct buf
     }
 }
 
+/* `-a --per-thread`. A counter on a CPU cannot tell threads apart, so each process is attached. */
+static int choose_every_task(struct stat_target *target)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return cli_fail("cannot list the processes in /proc: %s", strerror(errno));
+    size_t capacity = 0;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        uint64_t pid;
+        if (!pmk_parse_number(entry->d_name, strlen(entry->d_name), 10, &pid) || pid > INT_MAX)
+            continue;
+        target->pids = cli_grow(target->pids, &capacity, target->pid_count + 1, sizeof(int));
+        target->pids[target->pid_count++] = (int)pid;
+    }
+    closedir(processes);
+    target->options.target = PMK_TARGET_PROCESS;
+    target->options.flags |= PMK_COUNT_CHILDREN;
+    target->is_every_task = true;
+    target->kind = "pid";
+    target->name = cli_copy("all", strlen("all"));
+    return CLI_OK;
+}
+
 static bool names_cgroups(const struct cli_option *option)
 {
     return strcmp(option->name, "cgroup") == 0 || strcmp(option->name, "for-each-cgroup") == 0;
@@ -161,6 +186,8 @@ int stat_choose_target(struct stat_target *target, const struct cli *cli, char *
         return choose_tasks(target, cli, "tid", PMK_TARGET_THREAD);
     if (by_cgroup)
         return choose_cgroups(target, cli);
+    if (by_cpu && !cpus && cli_option(cli, "per-thread"))
+        return choose_every_task(target);
     if (!by_cpu && !command)
         return cli_usage_error("%s needs a command to run, or a target such as -p PID",
                                cli->command->name);

@@ -19,8 +19,9 @@ struct stat_target {
     pmk_count_options options; /* for pmk_counters_open(), but for `pid` */
     int *pids;                 /* of -p or -t */
     size_t pid_count;
-    const char *kind; /* "command", "pid", "tid", "cpus" or "cgroup" */
-    char *name;       /* the command as a shell would take it, the pids, and so on */
+    bool is_every_task; /* the pids are all that there were, and some may have exited since */
+    const char *kind;   /* "command", "pid", "tid", "cpus" or "cgroup" */
+    char *name;         /* the command as a shell would take it, the pids, and so on */
 };
 
 /* Reads those options. `command` ends with NULL, is NULL if there is none, and must outlive the

@@ -212,6 +212,7 @@ def test_a_constant_is_given_or_missed():
         ("hello\n", "holds no counts"),
         (rows(cycles=1) + "12,,instruc", ":2: this is no whole row"),
         (rows(cycles=1) + "1x2,,instructions,9,100.00,,\n", ":2: this is no whole row"),
+        ("n/a,,cycles,9,100.00,,\n" + rows(cycles=1), ":1: this is no whole row"),
         ('{"counter-value" : "7', "no whole line"),
         ('{\n"events": [', "never ends"),
         ('{"a": 1}', "neither"),

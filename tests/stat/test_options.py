@@ -176,3 +176,11 @@ def test_a_thread_that_nobody_reaps_has_ended(me):
             while process.stderr.readline():
                 assert time.monotonic() - start < 30
             assert process.wait() == 0
+
+
+def test_every_thread_of_the_machine(root):
+    with root.waiting_workload("wait hits=30 wait") as process:
+        pipes = {"stdin": process.stdout, "stdout": process.stdin, "stderr": -1}
+        arguments = ["-a", "--per-thread", "-e", WATCH, "sh", "-c", "echo; read x"]
+        events = root.stat(*arguments, capture_output=False, **pipes)["events"]
+    assert {it["part"]: it["count"] for it in events}[f"workload-{process.pid}"] == 30

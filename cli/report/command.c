@@ -90,7 +90,7 @@ static int report_merged(struct reporter *reporter)
 static int read_files(struct reporter *reporter, const struct cli *cli)
 {
     const char *mark = cli_option(cli, "decimal");
-    struct report_source source = {.decimal_mark = mark ? *mark : '\0',
+    struct report_source source = {.decimal_mark = *(mark ? mark : ""),
                                    .take = reporter->merges ? merge_one : report_one,
                                    .state = reporter};
     int status = CLI_OK;

@@ -168,16 +168,22 @@ static const char *number_before(const char *start, const char *end, struct repo
     return at > start ? at : NULL;
 }
 
+/* perf does not group the digits of a comment or of a time, so a mark there is the decimal one. */
+static void learn_from_fraction(struct report_reader *reader, struct report_number number)
+{
+    if (number.doubtful_mark)
+        number.decimal_mark = number.doubtful_mark;
+    report_learn_mark(reader, &number);
+}
+
 static void read_remarks(struct report_reader *reader, const char *remarks, struct report_row *row,
                          double *spread)
 {
     struct report_number number;
-    const char *comment = strchr(remarks, '#');
-    if (comment && (comment++, read_number(&comment, &number))) {
-        /* perf does not group the digits of a comment. */
-        number.decimal_mark = number.doubtful_mark ? number.doubtful_mark : number.decimal_mark;
-        report_learn_mark(reader, &number);
-    }
+    const char *comment = remarks + strcspn(remarks, "#");
+    comment += *comment == '#';
+    if (read_number(&comment, &number))
+        learn_from_fraction(reader, number);
     for (const char *sign = remarks; (sign = strchr(sign, '%')); sign++) {
         const char *before = number_before(remarks, sign, &number);
         if (before && (before[-1] == '(' || before[-1] == '[') &&
@@ -295,8 +301,7 @@ static enum report_verdict read_seconds(struct report_state *state, const char *
         return REPORT_FOREIGN;
     if (next_word(&line).text[0] == '+')
         read_number(&line, &error);
-    seconds.decimal_mark = seconds.doubtful_mark ? seconds.doubtful_mark : seconds.decimal_mark;
-    report_learn_mark(&state->reader, &seconds);
+    learn_from_fraction(&state->reader, seconds);
     uint64_t runs = error.value > 0 && results->repeats > 1 ? results->repeats : 1;
     *series = results_series_of(runs, report_fraction(&seconds),
                                 report_fraction(&error) * sqrt((double)runs));

@@ -325,7 +325,7 @@ int report_add_row(struct report_reader *reader, const struct report_row *row,
             "one run or interval may have at most %d events, and %d counts in all its parts",
             REPORT_MAX_EVENTS, REPORT_MAX_CELLS);
     bool is_new_unit =
-        row->state == PMK_VALUE_COUNTED && strcmp(results->events[number].unit, unit);
+        row->state == PMK_VALUE_COUNTED && strcmp(results->events[number].unit, unit) != 0;
     if (is_new_unit)
         results_set_text(&results->events[number].unit, unit);
     reader->is_changed |= found < 0 || is_new_unit;

@@ -26,7 +26,7 @@ static inline void json_text_key(struct json_text *json, const char *key)
         *at++ = ' ';
     if (key) {
         *at++ = '"';
-        memcpy(at, key, length);
+        memcpy(at, key, length + 1);
         at += length;
         *at++ = '"';
         for (const char *colon = json->colon; *colon;)

@@ -254,6 +254,45 @@ void stat_counters_tally(const struct stat_counters *counters, const pmk_value *
                            (double)pmk_value_margin(values));
 }
 
+/* Given the members one by one, the library works round the counters that are held. A failure is
+ * left for the run itself to report. */
+static void fit_group(struct stat_job *job, int group, const char **names, size_t *rows)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job->row_count; i++) {
+        if (job->rows[i].group == group) {
+            names[count] = job->rows[i].text;
+            rows[count++] = i;
+        }
+    }
+    pmk_count_options options = job->target->options;
+    options.pid = job->target->pid_count ? job->target->pids[0] : 0;
+    pmk_counters *set;
+    if (count < 2 || pmk_counters_open(job->cli->context, names, count, &options, &set, NULL))
+        return;
+    pmk_counters_info info = {.size = sizeof info};
+    pmk_counters_get(set, &info);
+    for (size_t i = 0; info.pass_count > 1 && i < count; i++) {
+        pmk_counter_info event = {.size = sizeof event};
+        pmk_counter_get(set, (int)i, &event);
+        if (!event.error && event.pass > 0)
+            job->rows[rows[i]].group = job->group_count + event.pass;
+        job->split_groups = true;
+    }
+    job->group_count += info.pass_count > 1 ? info.pass_count - 1 : 0;
+    pmk_counters_close(set);
+}
+
+void stat_fit_groups(struct stat_job *job)
+{
+    const char **names = cli_allocate(job->row_count, sizeof *names);
+    size_t *rows = cli_allocate(job->row_count, sizeof *rows);
+    for (int group = job->named_groups + 1, last = job->group_count; group <= last; group++)
+        fit_group(job, group, names, rows);
+    free(names);
+    free(rows);
+}
+
 int stat_find_passes(struct stat_job *job)
 {
     struct stat_counters counters;

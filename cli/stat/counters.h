@@ -38,6 +38,10 @@ int stat_counters_read(struct stat_counters *counters, bool lap);
 /* Adds one run to the job's tallies. `values` is laid out as those of the counters. */
 void stat_counters_tally(const struct stat_counters *counters, const pmk_value *values);
 
+/* A metric's group that needs a counter which another program holds would never count. This splits
+ * such groups into those that do fit. */
+void stat_fit_groups(struct stat_job *job);
+
 /* Sorts the rows into passes that the kernel accepts. */
 int stat_find_passes(struct stat_job *job);
 

@@ -180,6 +180,7 @@ int stat_prepare(struct stat_job *job, const char *metrics, uint32_t flags)
     struct results *results = &job->results;
     describe_target(results, job->target);
     results_set_text(&results->metric_list, metrics);
+    job->named_groups = job->group_count;
     results->split = job->split;
     results->repeats = job->repeats;
     results->is_interval = job->interval_ms;

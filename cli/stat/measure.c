@@ -65,6 +65,8 @@ int stat_measure(struct stat_job *job, struct stat_watch *watch)
     struct results *results = &job->results;
     start_anew(job);
     int status = stat_check_command(job->target);
+    if (status == CLI_OK && !results->pass_count)
+        stat_fit_groups(job);
     if (status == CLI_OK && (job->exact || job->regions) && !results->pass_count)
         status = stat_find_passes(job);
     if (!results->pass_count)

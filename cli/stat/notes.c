@@ -94,6 +94,10 @@ void stat_add_notes(struct stat_job *job)
                      "the counts lack most of the command's CPU time");
     if (job->timed_out && job->target->command)
         results_note(results, "", "the command was stopped after %" PRIu64 " ms", job->timeout_ms);
+    if (job->split_groups)
+        results_note(results, "they are true only if the program behaves the same throughout",
+                     "another program holds counters, so some metrics combine the counts of "
+                     "different passes");
     if (job->regions && !results->part_count)
         results_note(results,
                      "it must call pmk_region_begin() and pmk_region_end(), and exit normally",

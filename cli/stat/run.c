@@ -79,22 +79,24 @@ void stat_start_timeout(const struct stat_job *job, struct stat_watch *watch)
         job->timeout_ms ? stat_now_ns() + (job->delay_ms + job->timeout_ms) * RESULTS_NS_PER_MS : 0;
 }
 
+/* As in perf and in duration_time, the time leaves out the starting and stopping of the counters.
+ */
 static int enable(struct run *run)
 {
     if (run->since_ns)
         return CLI_OK;
+    int status = stat_counters_start(&run->counters);
     run->since_ns = stat_now_ns();
-    return stat_counters_start(&run->counters);
+    return status;
 }
 
 static int disable(struct run *run)
 {
     if (!run->since_ns)
         return CLI_OK;
-    int status = stat_counters_stop(&run->counters);
     run->counted_ns += stat_now_ns() - run->since_ns;
     run->since_ns = 0;
-    return status;
+    return stat_counters_stop(&run->counters);
 }
 
 static int obey_control(struct run *run)
@@ -150,8 +152,8 @@ static int report_interval(struct run *run, bool is_last)
 {
     struct stat_job *job = run->job;
     bool cumulative = job->output->format->cumulative;
-    int status = is_last && run->since_ns ? stat_counters_stop(&run->counters) : CLI_OK;
     uint64_t now_ns = stat_now_ns();
+    int status = is_last && run->since_ns ? stat_counters_stop(&run->counters) : CLI_OK;
     uint64_t counted_ns = run->counted_ns + (run->since_ns ? now_ns - run->since_ns : 0);
     if (status != CLI_OK || stat_counters_read(&run->counters, !cumulative) != CLI_OK)
         return CLI_FAILED;

@@ -34,18 +34,18 @@ struct stat_job {
     /* The caller sets these first. Zero is the default for all but the first two. */
     const struct cli *cli; /* with its context open */
     const struct stat_target *target;
-    enum results_split split;
-    uint64_t repeats;
-    bool exact;          /* run once for each pass */
-    bool no_inherit;     /* leave out the threads and children that are made later */
-    bool regions;        /* count in the command's own regions, and nowhere else */
-    uint64_t timeout_ms; /* of each run. With no command, this is a time slice */
-    uint64_t delay_ms;
-    bool starts_disabled; /* until `control` says otherwise */
+    struct results_output *output; /* for intervals and for progress; else it may be NULL */
     struct stat_control *control;
     const char *before, *after; /* shell commands to run round each run */
+    uint64_t repeats;
+    uint64_t timeout_ms; /* of each run. With no command, this is a time slice */
+    uint64_t delay_ms;
     uint64_t interval_ms, interval_count;
-    struct results_output *output; /* for intervals and for progress; else it may be NULL */
+    enum results_split split;
+    bool exact;           /* run once for each pass */
+    bool no_inherit;      /* leave out the threads and children that are made later */
+    bool regions;         /* count in the command's own regions, and nowhere else */
+    bool starts_disabled; /* until `control` says otherwise */
 
     struct results results;
     struct results_metrics metrics;
@@ -53,15 +53,17 @@ struct stat_job {
     /* For the files of this folder. */
     struct stat_row *rows;
     size_t row_count, row_capacity;
-    int group_count;
     struct results_formulas ratios;
     struct stat_tally *tallies; /* for each part, one for each row */
     size_t tally_count, tally_capacity;
     size_t run_capacity;
-    int missed_threads;
-    bool timed_out;
     json_t *region_threads; /* their names in the first run, in the order in which they were made */
-    bool regions_differ;    /* a region's calls were not the same in every run */
+    int group_count;
+    int named_groups; /* those that the user made; the later ones are the metrics' */
+    int missed_threads;
+    bool split_groups; /* some of the metrics' groups had to be split */
+    bool timed_out;
+    bool regions_differ; /* a region's calls were not the same in every run */
 };
 
 /* Adds the events of one argument of -e, which must outlive the job. */

@@ -94,6 +94,18 @@ static struct results_count count_of_unopened(const struct results_event *event)
     return (struct results_count){.present = true, .state = state};
 }
 
+/* An event of the whole machine that is in several parts has one package's count in each. */
+static void mark_packages(struct results *results, size_t row)
+{
+    size_t parts = 0;
+    for (size_t p = 0; p < results->part_count; p++)
+        parts += results_count(&results->parts[p], row) != NULL;
+    for (size_t p = 0; parts > 1 && !results->has_regions && p < results->part_count; p++)
+        if (results_count(&results->parts[p], row) &&
+            results->parts[p].counts[row].marks & PMK_VALUE_MACHINE)
+            results->parts[p].counts[row].marks |= PMK_VALUE_SOME_PACKAGES;
+}
+
 void stat_fill_counts(struct stat_job *job)
 {
     struct results *results = &job->results;
@@ -114,6 +126,7 @@ void stat_fill_counts(struct stat_job *job)
         }
         if (!is_anywhere && results->part_count)
             *results_put(&results->parts[0], row) = count_of_unopened(event);
+        mark_packages(results, row);
         event->left_out =
             job->rows[row].optional && event->error && event->error->code != PMK_ERR_PERMISSION;
     }

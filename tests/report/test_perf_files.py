@@ -145,7 +145,12 @@ def test_fields_and_objects(row):
 )
 def test_parts(row, part, cgroup):
     [event] = reports(row + "\n")[0]["events"]
-    assert [event[key] for key in ("event", "count", "part", "cgroup")] == ["cycles", 7, part, cgroup]
+    assert [event[key] for key in ("event", "count", "part", "cgroup")] == [
+        "cycles",
+        7,
+        part,
+        cgroup,
+    ]
 
 
 def test_an_event_with_terms_spreads_over_fields():

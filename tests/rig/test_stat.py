@@ -42,6 +42,7 @@ def test_an_uncore_event_belongs_to_its_package(server):
     [total] = server.json("stat", "-a", *event)["events"]
     report = server.json("stat", "-a", "--per-socket", *event)
     assert by_part(report) == {"S0": total["count"] / 2, "S1": total["count"] / 2}
+    assert report["events"][0]["some_packages"] and not total["some_packages"]
     assert (report["scope"], report["constants"]["packages"]) == ("package", 1)
     assert list(by_part(server.json("stat", "-a", "-A", *event))) == ["CPU0", "CPU2"]
     assert "(whole package)" in server.run("pmukit", "stat", "-C2", *event).stderr
@@ -90,6 +91,15 @@ def test_exact_metrics_are_counted_all_the_time(boot):
     assert {metric["counted_percent"] for metric in report["metrics"]} == {100}
 
 
+def test_metrics_work_round_a_held_counter(boot):
+    machine = boot("skx")
+    words = ["stat", "--json", "--exact", "-M", "TopdownL2", "--", "tick", "10"]
+    holder = ["stat", "-a", "-o", "/dev/null", "-e", "r1c4:D", "pmukit"]
+    free, held = (json.loads(machine.run("pmukit", *it, *words).stderr) for it in ([], holder))
+    assert held["passes"] > free["passes"] and "holds counters" in str(held["notes"])
+    assert [it["value"] for it in held["metrics"]] == [it["value"] for it in free["metrics"]]
+
+
 def test_regions_with_exact_count_every_event(boot):
     machine = boot("skx", files=[BUILD / "tests/region/marked"])
     codes = range(0x1C4, 0xBC4, 0x100)
@@ -106,7 +116,9 @@ def test_csv_and_openmetrics_keep_the_marks(boot):
     machine = boot("adl")
     many = ",".join(f"cpu_core/event=0xc4,umask={n}/" for n in range(1, 13))
     events = ["-e", f"power/energy-pkg/,{many}", "--", "work", "-ms", "100", "0:1"]
-    energy, core, *_ = csv.DictReader(machine.run("pmukit", "stat", "--csv", *events).stderr.split("\n"))
+    energy, core, *_ = csv.DictReader(
+        machine.run("pmukit", "stat", "--csv", *events).stderr.split("\n")
+    )
     marks = ["whole_machine", "some_cores", "estimated"]
     assert [energy[mark] for mark in marks] == ["true", "false", "false"]
     assert [core[mark] for mark in marks] == ["false", "true", "true"]

@@ -43,7 +43,7 @@ def test_a_delay_leaves_out_the_start(me):
 def test_control_turns_counting_on_and_off(me, tmp_path):
     os.mkfifo(tmp_path / "ctl")
     os.mkfifo(tmp_path / "ack")
-    script = 'say() { echo $1 >ctl; head -c5 ack; }; workload hits=1; say enable; workload hits=20;'
+    script = "say() { echo $1 >ctl; head -c5 ack; }; workload hits=1; say enable; workload hits=20;"
     script += "say disable; workload hits=300; say enable; workload hits=4000"
     arguments = ["--json", "-D", -1, "--control", "fifo:ctl,ack", "-e", WATCH, "sh", "-c", script]
     result = stat(me, *arguments, cwd=tmp_path)
@@ -82,7 +82,9 @@ def test_repeats_give_whole_counts_with_x(me, tmp_path):
 
 def test_detailed_names_what_it_left_out(me, no_pmu):
     for option, last in ("-d", "dTLB"), ("-dd", "iTLB"), ("-ddd", "L1-dcache-prefetch"):
-        [note] = [n["message"] for n in me.stat(option, "true")["notes"] if "left out" in n["message"]]
+        [note] = [
+            n["message"] for n in me.stat(option, "true")["notes"] if "left out" in n["message"]
+        ]
         assert "cycles, instructions" in note and note.split(", ")[-1].startswith(last)
 
 
@@ -104,7 +106,9 @@ def test_labels_and_columns_are_perfs(root, options):
         at = next(i for i, field in enumerate(fields) if field in ("faults", "cs"))
         return len(fields), fields[int("-I" in options) : at - 2], fields[at - 1 : at + 1]
 
-    assert [shape(it) for it in lines("pmukit", "-x,")] == [shape(it) for it in lines("perf", "-x,")]
+    assert [shape(it) for it in lines("pmukit", "-x,")] == [
+        shape(it) for it in lines("perf", "-x,")
+    ]
     ours, perfs = ([list(json.loads(it)) for it in lines(t, "-j")] for t in ("pmukit", "perf"))
     assert ours == perfs
 

@@ -19,7 +19,9 @@ def rows(report):
 
 def test_nested_regions_on_each_thread(me, tmp_path):
     steps = "threads=3 +a hits=10 +b hits=# -b +b hits=1 -b -a".split()
-    report = me.stat("--regions", "-e", WATCH, "-M", HALF, *MARKED, *steps, env={"TMPDIR": tmp_path})
+    report = me.stat(
+        "--regions", "-e", WATCH, "-M", HALF, *MARKED, *steps, env={"TMPDIR": tmp_path}
+    )
     expected = [("a", 1, 11 + n, (11 + n) / 2) for n in (1, 2, 3)]
     expected += [("a/b", 2, 1 + n, (1 + n) / 2) for n in (1, 2, 3)]
     assert sorted(rows(report)) == expected

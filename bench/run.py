@@ -73,7 +73,7 @@ def tenfold_library(build: pathlib.Path, folder: pathlib.Path) -> pathlib.Path:
     heading("The catalog", "usual", "10 times")
     times, sizes = [], []
     for files in (usual, tenfold_data(folder)):
-        times.append(least_ms(compiler, sys.byteorder, table, *files, runs=2))
+        times.append(least_ms(compiler, "--compact", sys.byteorder, table, *files, runs=2))
         sizes.append(table.stat().st_size / 1e6)
     row("table, MB", *sizes)
     row("compile, ms", *times)
@@ -120,6 +120,12 @@ def time_commands(build: pathlib.Path, pmukit: pathlib.Path) -> None:
         return
     heading("Commands", "pmukit", "perf")
     row("list, ms", least_ms(pmukit, "list"), least_ms("perf", "list"))
+    cpu = "GenuineIntel-6-8F-8"
+    row(
+        "list the metrics of spr, ms",
+        least_ms(pmukit, "list", "--metrics", "--cpuid", cpu),
+        least_ms("env", f"PERF_CPUID={cpu}", "perf", "list", "metric"),
+    )
     show(build / "bench" / "stat_true", pmukit)
 
 

@@ -18,4 +18,4 @@ need_packages() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing >&2
 }
 
-build_packages="gcc libc6-dev make cmake libjansson-dev"
+build_packages="gcc libc6-dev make cmake libjansson-dev libdw-dev"

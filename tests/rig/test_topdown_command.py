@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import pmukit_json
+from support import ROOT, pmukit_json
 
 CPUIDS = {
     "skx": "GenuineIntel-6-55-4",
@@ -179,3 +179,12 @@ def test_one_thread_of_a_core_whose_tree_is_the_cores_is_refused_before_the_run(
 def test_a_cpu_with_no_tree_gets_what_it_has(boot):
     report = topdown(boot("zen2"), "--", "tick", "1")
     assert "no top-down tree" in report["error"] and shares(report)["ipc"] > 0
+
+
+def test_the_readmes_example_is_this_output(boot):
+    machine = boot("spr", steady=True)
+    dictate(machine, "spr", PLANTED["spr"] | REMOTE_LOADS)
+    machine.control("metrics 26 17 31 181 5 10 12 150")
+    machine.write("bench", "#!/bin/sh\nexec work -ms 150 0:255\n")
+    output = machine.output("chmod +x bench; pmukit topdown -o - -- ./bench")
+    assert f"$ pmukit topdown -- ./bench\n{output}```" in (ROOT / "README.md").read_text(), output

@@ -149,9 +149,11 @@ void topdown_note_doubts(struct topdown *it)
     note_unequal_runs(it);
     note_impossible_shares(it);
     if (cpus_used < least_cpus_used)
-        results_note(
-            results, "the tree covers only the time on a CPU; look at I/O, locks and sleeps first",
-            "the program mostly waited: it was on a CPU for %.0f%% of the time", 100 * cpus_used);
+        results_note(results,
+                     "the tree covers only the time on a CPU; look at I/O, locks, sleeps and other "
+                     "programs first",
+                     "the program mostly waited: it was on a CPU for %.0f%% of the time",
+                     100 * cpus_used);
     if (run_s < shortest_run_s)
         results_note(results, "its start and its end outweigh its work; let it run for a second",
                      "the run was too short to trust: %.0f ms on a CPU", 1e3 * run_s);

@@ -7,6 +7,7 @@
 enum { BAR_WIDTH = 25, TEXT_WIDTH = 88 };
 
 static const double least_time_percent = 1; /* for a core type to get a tree */
+static const double least_kernel_s = 0.01;  /* less is only the start of any program */
 
 static size_t add_text(struct buffer *out, const char *text)
 {
@@ -155,19 +156,20 @@ static void write_software_verdict(struct buffer *out, const struct topdown *it)
     double cpus = topdown_cpus_used(it), major = topdown_amount(it, "major-faults");
     const struct results *results = &it->first.results;
     struct buffer text = {0};
+    bool is_in_kernel = results->system.mean > results->user.mean;
     if (cpus < 0.5)
         buffer_addf(
             &text,
             "The program mostly waited: it was on a CPU for %.0f%% of the time. Look at its "
-            "I/O, locks and sleeps%s.",
-            100 * cpus, major > 0 ? ", and at its page faults that read from the disk" : "");
-    else if (results->system.mean > results->user.mean)
+            "I/O, locks and sleeps%s, or at other programs that had the CPU. ",
+            100 * cpus, major > 0 ? ", at its page faults that read from the disk" : "");
+    else if (!isnan(cpus) && !is_in_kernel)
+        buffer_addf(&text, "The program kept %.1f CPUs busy, so it is limited by its own work.",
+                    cpus);
+    if (is_in_kernel && results->system.mean > least_kernel_s)
         buffer_add(&text,
                    "Most of the program's CPU time was in the kernel. Look at its system calls "
                    "and its page faults.");
-    else if (!isnan(cpus))
-        buffer_addf(&text, "The program kept %.1f CPUs busy, so it is limited by its own work.",
-                    cpus);
     if (text.length)
         add_paragraph(out, buffer_text(&text));
     text.length = 0;

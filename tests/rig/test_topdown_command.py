@@ -1,4 +1,4 @@
-"""`pmukit topdown` on dictated counts. The expected shares are worked out from the vendors' formulas."""
+"""`pmukit topdown` on dictated counts. The shares expected are worked out by hand."""
 
 import json
 
@@ -26,7 +26,9 @@ def dictate(machine, cpu, rates):
     for name, event in zip(names, pmukit_json("encode", "--cpuid", CPUIDS[cpu], *names)):
         config, extra = (int(event["perf"][key], 16) for key in ("config", "config1"))
         unit = "atom" if name.startswith("cpu_atom") else "cpu"
-        lines.append(f"rate {unit} {FIXED_CODES.get(config, config):x} {extra:x} {rates.get(name, 1)}")
+        lines.append(
+            f"rate {unit} {FIXED_CODES.get(config, config):x} {extra:x} {rates.get(name, 1)}"
+        )
     machine.control(*lines)
 
 

@@ -139,6 +139,22 @@ def metrics() -> Iterator[bytes]:
     return (bytes([n, 9 * n]) + text for text in lists for n in range(5))
 
 
+def report() -> Iterator[bytes]:
+    region = b'{"region": "a/b", "thread": "t-1", "calls": 2, "elapsed_s": 1, "events": '
+    files = [
+        b"     1.000000000,S0,2,1,16,msec,task-clock,9,50,00,,\n2.000000000,S0,2,7,,cycles,9,50,00\n",
+        b"a-1;5;;cpu/event=1,umask=2/u;g;0.1%;9;100.00;;\nb-2;<not counted>;;cycles:u;g;0%;0;0.00\n",
+        b'{"interval" : 1.5, "cpu" : "0", "counter-value" : "7,000000", "event" : "cycles"}\n',
+        b"> Performance counter stats for 'a' (2 runs):\n 2.909  cycles [cpu] # 1,5 GHz (50,00%)\n"
+        b" 3 207 022      instructions ( +- 1,0% )\n 1,002 +- 0,1 seconds time elapsed\n",
+        b'{"process": {}, "regions": [' + region + b'[{"event": "cycles", "count": 5}]}]}',
+        b"event,count,part,region,calls,pass,constants\ncycles,5,t-1,a,2,0,cpus=2\n",
+    ]
+    saved = ROOT / "tests" / "report" / "release-0.1"
+    files += [path.read_bytes() for path in sorted(saved.iterdir())]
+    return (bytes([5 * n % 24]) + text for text in files for n in range(4))
+
+
 def ring() -> Iterator[bytes]:
     sample = struct.pack("<IHH9Q", 9, 2, 80, 1, 2, 3, 4, 5, 6, 2, 2**64 - 512, 7)
     others = struct.pack("<IHH2QIHH3Q", 2, 0, 24, 1, 9, 5, 0, 32, 1, 2, 3)
@@ -168,6 +184,7 @@ TARGETS: dict[str, Callable[[], Iterable[bytes]]] = {
     "pfm4": pfm4,
     "plan": lambda: noise(64),
     "pmc": pmc,
+    "report": report,
     "ring": ring,
 }
 
@@ -175,6 +192,7 @@ TARGETS: dict[str, Callable[[], Iterable[bytes]]] = {
 def dictionary(target: str) -> str:
     """The words that the parser knows are its short string literals."""
     folders = {"data": "src/compile", "host": "src/host", "import": "cli/import"}
+    folders["report"] = "cli/report"
     folders["metrics"] = "src/metric"
     sources = (ROOT / folders.get(target, "src/perf")).glob("*.c")
     words = {word for it in sources for word in re.findall(r'"[\w -]{2,24}"', it.read_text())}

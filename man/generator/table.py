@@ -16,13 +16,17 @@ INTRODUCTION = """\
 
 <!-- Generated from data/ by `cmake --build build --target pmus-table`. -->
 
-Every build has these {models} models, which make {pmus} PMUs when each box of an uncore unit
-counts as one. `--pmu MODEL` and the prefix `MODEL::` pick one on any machine. A [pack](packs.md)
-adds more, and any other PMU in sysfs works through [perf's spellings](perf-syntax.md).
+A *model* is pmukit's description of one kind of performance monitoring unit (PMU). A *core* PMU
+counts what one core does. An *uncore* PMU belongs to a unit that cores share, such as a memory
+controller, and each copy of that unit is a *box*.
 
-Boxes are the most that a machine may have. "In libpfm4" marks a model that libpfm4 has too, or
-gives the name under which libpfm4 knows that CPU. Each manual page has the modifiers, the unit
-mask groups and examples.
+Every build has these {models} models, which make {pmus} PMUs when each box counts as one.
+`--pmu MODEL` and the prefix `MODEL::` pick one on any machine. A [pack](packs.md) adds more, and
+any other PMU in sysfs works through [perf's spellings](perf-syntax.md).
+
+"Boxes" is the most that a machine may have. "In libpfm4" marks a model that libpfm4 has too, or
+gives the name under which libpfm4 knows that CPU. Each manual page has the model's modifiers, its
+groups of unit masks, and examples.
 """
 
 

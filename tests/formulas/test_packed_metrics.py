@@ -112,6 +112,12 @@ def test_a_faulty_metric_is_left_out_with_what_needs_it(importer, formula, cause
     assert importer.values(["Blue", "Orphan"]) == {"blue": 25, "orphan": 25}
 
 
+@pytest.mark.parametrize("unit", ["Percent", " percent ", "%"])
+def test_any_spelling_of_percent_scales_a_node(importer, unit):
+    assert importer.intel(BLUE | {"UnitOfMeasure": unit}) == ""
+    assert importer.values(["Blue"]) == {"blue": 25}
+
+
 def test_a_suffix_that_does_not_encode_costs_only_its_metric(importer):
     importer.intel(node("Odd", "widgets.all:no_such_suffix"), BLUE)
     result = pmukit("plan", "--cpuid", CPU, "-M", "Odd,Blue", env=importer.env)

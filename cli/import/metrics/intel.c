@@ -142,13 +142,14 @@ static void read_terms(struct import_metric *metric, const json_t *entry)
 {
     const char *unit = import_json_text(entry, "UnitOfMeasure");
     const char *parent = import_json_text(entry, "ParentCategory");
-    if (*import_json_text(entry, "BaseFormula") && strcmp(unit, "percent") == 0 &&
+    import_set_unit(metric, unit);
+    /* A node's short formula gives a fraction. Those of other percentages multiply by 100. */
+    if (*import_json_text(entry, "BaseFormula") && metric->unit && strcmp(metric->unit, "%") == 0 &&
         !pmk_matches("Info_*", metric->name) && !pmk_matches("Bottleneck_*", metric->name)) {
         import_make_percentage(metric);
         metric->root = !*parent && json_integer_value(json_object_get(entry, "Level")) <= 1;
-    } else {
-        import_set_unit(metric,
-                        *unit ? unit : import_intel_unit(import_json_text(entry, "CountDomain")));
+    } else if (!metric->unit) {
+        import_set_unit(metric, import_intel_unit(import_json_text(entry, "CountDomain")));
     }
     metric->parent = *parent ? import_format("%s", parent) : NULL;
     metric->scope = least_scope(import_json_text(entry, "ResolutionLevels"));

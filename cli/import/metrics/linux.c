@@ -37,7 +37,7 @@ static void read_scale(struct import_metric *metric, const char *text)
         import_reject_metric(metric, "its ScaleUnit is out of range");
     else if (unit != text && scale != 1)
         metric->scale = import_format("%.15g", scale);
-    import_set_unit(metric, unit + strspn(unit, " "));
+    import_set_unit(metric, unit);
 }
 
 /* The group PARENT_group holds a node's children. "Default" is what perf counts if not told. */

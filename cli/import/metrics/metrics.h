@@ -4,6 +4,7 @@
  *     intel.c, intel_sheet.c, arm.c, linux.c   the readers (readers.h), which share formula.c
  *     check.c                                  leaves out the metrics that would not compile
  *     writer.c                                 writes a set, or what it changes in its parent's
+ *     curated.c                                copies our own words for a pack's metrics
  *     data.c, pack.c                           find the files, for data/vendor and for a pack */
 #ifndef PMK_CLI_IMPORT_METRICS_H
 #define PMK_CLI_IMPORT_METRICS_H

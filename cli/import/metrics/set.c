@@ -87,6 +87,7 @@ static const struct {
 
 void import_set_unit(struct import_metric *metric, const char *unit)
 {
+    unit = unit ? unit + strspn(unit, " ") : NULL;
     for (size_t i = 0; unit && i < PMK_COUNT_OF(units); i++) {
         if (pmk_matches(units[i].pattern, unit)) {
             unit = units[i].unit;

@@ -203,7 +203,8 @@ def plans(cpu):
 
 def _check_metrics(cpu, names, tally):
     cpu.machine.write("metrics", "\n".join(names))
-    cpu.machine.output(f"pmukit stat -a --exact --json -o report -M @metrics -- {WORK}")
+    options = "-a --exact --json -o report --const tsc_hz=2e9"  # The rig's CPUs name no frequency.
+    cpu.machine.output(f"pmukit stat {options} -M @metrics -- {WORK}")
     report = json.loads(cpu.machine.read("report"))
     missing = set(names) - {row["metric"] for row in report["metrics"]}
     tally.wrong += [f"{name} has no row" for name in missing]

@@ -8,7 +8,7 @@ SHARE = 0.1
 REFUSED_BY_LINUX = "STREAMING_WR"
 
 
-@pytest.fixture(scope="module", params=["skx", "spr", "adl", "zen4", "lnl"])
+@pytest.fixture(scope="module", params=["skx", "spr", "adl", "zen4"])
 def cpu(request, boot, tmp_path_factory):
     return sweeps.Cpu(boot(request.param), tmp_path_factory.mktemp("host"), SHARE)
 

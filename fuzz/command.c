@@ -4,7 +4,7 @@
 #include "cli.h"
 
 extern const struct cli_command cli_list, cli_info, cli_encode, cli_decode, cli_plan, cli_host,
-    cli_import;
+    cli_import, cli_report_command;
 
 static ssize_t check_output(void *total, const char *bytes, size_t size)
 {
@@ -21,7 +21,8 @@ static ssize_t check_output(void *total, const char *bytes, size_t size)
 int run_command(const char *const *words)
 {
     static const struct cli_command *const commands[] = {
-        &cli_list, &cli_info, &cli_encode, &cli_decode, &cli_plan, &cli_host, &cli_import, NULL};
+        &cli_list, &cli_info,   &cli_encode,         &cli_decode, &cli_plan,
+        &cli_host, &cli_import, &cli_report_command, NULL};
     char *argv[16] = {"pmukit"};
     int argc = 1;
     while (*words)

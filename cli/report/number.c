@@ -87,10 +87,27 @@ static void set_value(const struct shape *shape, size_t decimals, const char *en
     number->value = strtod(plain, NULL);
 }
 
+/* Most numbers are a few digits and nothing else. */
+static bool read_plain(const char *text, size_t length, struct report_number *number)
+{
+    uint64_t whole = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (i == EXACT_DIGITS || !report_is_digit(text[i]))
+            return false;
+        whole = whole * 10 + (uint64_t)(text[i] - '0');
+    }
+    *number = (struct report_number){.value = (double)whole, .whole = whole, .is_whole = true};
+    return true;
+}
+
 bool report_read_number(const char *text, size_t length, struct report_number *number)
 {
     struct shape shape;
     *number = (struct report_number){0};
+    if (!length || !report_is_digit(*text))
+        return false;
+    if (read_plain(text, length, number))
+        return true;
     if (length > MAX_LENGTH || !read_shape(text, text + length, &shape))
         return false;
     size_t last = shape.runs - 1;

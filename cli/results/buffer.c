@@ -59,10 +59,24 @@ static const uint64_t powers[] = {1U,
 
 static int count_digits(uint64_t value)
 {
-    int digits = 1;
-    while (digits < 20 && value >= powers[digits])
-        digits++;
-    return digits;
+    /* 1233 / 4096 is just under the logarithm of 2. */
+    int guess = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
+    return guess + ((value | 1) >= powers[guess]);
+}
+
+/* Writes the last `count` digits of `value` backwards from `end`, and gives the digits left over.
+ */
+static uint64_t put_digits(char *end, int count, uint64_t value)
+{
+    for (; count > 1; count -= 2, value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        *--end = (char)('0' + pair % 10);
+        *--end = (char)('0' + pair / 10);
+    }
+    if (!count)
+        return value;
+    end[-1] = (char)('0' + value % 10);
+    return value / 10;
 }
 
 /* The number `units` / 10^decimals. */
@@ -70,15 +84,11 @@ static struct numeral spell(bool negative, uint64_t units, int decimals)
 {
     struct numeral numeral;
     int digits = count_digits(units), before = digits > decimals ? digits - decimals : 1;
-    char *at = numeral.text + negative + before + (decimals ? decimals + 1 : 0);
+    char *point = numeral.text + negative + before;
     numeral.text[0] = '-';
-    *at = '\0';
-    for (int place = 0; place < decimals; place++, units /= 10)
-        *--at = (char)('0' + units % 10);
-    if (decimals)
-        *--at = '.';
-    for (; before; before--, units /= 10)
-        *--at = (char)('0' + units % 10);
+    *point = '.';
+    point[decimals ? decimals + 1 : 0] = '\0';
+    put_digits(point, before, put_digits(point + 1 + decimals, decimals, units));
     return numeral;
 }
 

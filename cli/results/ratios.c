@@ -10,7 +10,8 @@ int results_bind_ratios(struct results_formulas *ratios, const pmk_context *cont
                                                 PMK_METRICS_NO_HOST_CONSTANTS};
         pmk_metrics *set;
         pmk_error error;
-        if (pmk_metrics_new(context, "ratios", &options, &set, &error) != PMK_OK)
+        /* With its PMU named, the CPU's own metrics need not be searched. */
+        if (pmk_metrics_new(context, "perf::ratios", &options, &set, &error) != PMK_OK)
             return cli_report(&error, NULL);
         results_formulas_start(ratios, set);
     }

@@ -13,6 +13,7 @@ struct writer {
     const struct results_style *style;
     size_t label_width, cgroup_width; /* 0 where there is no such column */
     size_t unit_width, name_width;
+    struct numeral time;
 };
 
 static size_t add_text(struct buffer *out, const char *text)
@@ -110,7 +111,7 @@ static size_t start_row(const struct writer *writer, const struct results_part *
     struct buffer *out = writer->out;
     const char *label = part->key.label, *cgroup = part->key.cgroup;
     if (writer->results->is_interval) {
-        add_right(out, numeral_fixed(writer->results->time_s, 3).text, TIME_WIDTH);
+        add_right(out, writer->time.text, TIME_WIDTH);
         buffer_add(out, writer->label_width || writer->cgroup_width ? " " : "");
     }
     if (writer->cgroup_width)
@@ -143,7 +144,7 @@ static size_t add_ratio(struct buffer *out, struct results_ratio ratio)
 static void add_share(struct buffer *out, double percent, bool is_estimate)
 {
     buffer_add(out, "  (counted ");
-    buffer_add(out, numeral_fixed(is_estimate && percent > 99.99 ? 99.99 : percent, 2).text);
+    buffer_add(out, is_estimate ? numeral_fixed(fmin(percent, 99.99), 2).text : "100.00");
     buffer_add(out, "% of the time)");
 }
 
@@ -326,6 +327,7 @@ static void write_report(struct buffer *out, const struct results *results,
 {
     struct writer writer = {.out = out, .results = results, .style = style};
     bool is_first = !style->reports || !results->is_interval;
+    writer.time = numeral_fixed(results->time_s, 3);
     measure_columns(&writer);
     if (is_first)
         write_heading(out, results);

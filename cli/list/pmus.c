@@ -20,11 +20,13 @@ struct list_pmus list_choose_pmus(const pmk_context *context, bool absent_too)
     return pmus;
 }
 
-/* In sysfs, boxes share a name up to a last "_N". */
+/* In sysfs, boxes share a name up to a last "_N". As in perf, N may be an address of three or more
+ * hex digits. */
 static size_t unit_length(const pmk_pmu_info *pmu)
 {
     const char *tail = pmu->flags & PMK_PMU_FROM_KERNEL ? strrchr(pmu->model, '_') : NULL;
-    bool numbered = tail && tail[1] && !tail[1 + strspn(tail + 1, "0123456789")];
+    const char *digits = tail && strlen(tail + 1) > 2 ? "0123456789abcdef" : "0123456789";
+    bool numbered = tail && tail[1] && !tail[1 + strspn(tail + 1, digits)];
     return numbered && pmu->kind == PMK_KIND_UNCORE ? (size_t)(tail - pmu->model)
                                                     : strlen(pmu->model);
 }

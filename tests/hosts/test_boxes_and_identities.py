@@ -29,9 +29,11 @@ def types(folder, event):
 
 
 def test_boxes_may_be_numbered_in_hex(tmp_path):
-    names = [f"smmuv3_pmcg_{at}" for at in ("100020", "2b420", "ff88840", "ab")]
+    names = [f"smmuv3_pmcg_{at}" for at in ("100020", "2b420", "ff88840", "x")]
     files = with_pmus(arm(0x41, 0xD0C), names, EVENT, {"transaction": "event=1"})
     assert types(write(tmp_path, files), "smmuv3_pmcg/transaction/") == [20, 21, 22]
+    listed = pmukit("list", "--names", "--host", tmp_path, "smmuv3*").stdout.split()
+    assert listed == ["smmuv3_pmcg/transaction/", "smmuv3_pmcg_x/transaction/"]
 
 
 def test_each_cluster_of_a_kunpeng_has_its_boxes(tmp_path):

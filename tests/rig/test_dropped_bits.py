@@ -1,4 +1,4 @@
-"""Where Linux's own drivers would drop a bit, counting refuses; where other bits work, it counts."""
+"""Where Linux would drop a bit, counting refuses; where other bits work, it counts."""
 
 import json
 

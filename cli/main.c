@@ -43,19 +43,12 @@ static int dispatch(struct cli *cli)
         printf("pmukit %s\n", pmk_version());
         return CLI_OK;
     }
-    if (cli_option(cli, "help")) {
+    if (cli_option(cli, "help") || !command) {
         if (command)
             cli_print_help(command);
         else
             cli_print_overview(commands);
         return CLI_OK;
-    }
-    if (!command) {
-        char names[128];
-        struct pmk_text text = pmk_text_start(names, sizeof names);
-        for (size_t i = 0; commands[i]; i++)
-            pmk_text_addf(&text, "%s%s", i ? ", " : "", commands[i]->name);
-        return cli_usage_error("usage: pmukit COMMAND, which is one of %s", names);
     }
     if (cli->argument_count && !command->arguments)
         return cli_usage_error("%s takes no argument, but got \"%.80s\"", command->name,

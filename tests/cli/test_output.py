@@ -29,7 +29,6 @@ def test_help(command):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ([], "pmukit COMMAND"),
         (["encdoe"], "did you mean encode?"),
         (["encode"], "at least one event"),
         (["info"], "at least one event"),
@@ -43,6 +42,12 @@ def test_wrong_usage(arguments, words):
     result = pmukit(*arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+def test_with_no_arguments_it_shows_the_help():
+    result = pmukit()
+    assert (result.returncode, result.stdout) == (0, pmukit("--help").stdout)
+    assert "topdown" in result.stdout
 
 
 def on_terminal(arguments, **variables):

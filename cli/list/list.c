@@ -196,10 +196,8 @@ static void ask_kernel(const struct cli *cli)
         cli_warn("%s%s%s", error.message, *error.hint ? "; " : "", error.hint);
 }
 
-static int run(struct cli *cli)
+static int run_for_options(struct cli *cli)
 {
-    if (cli_open_context(cli) != CLI_OK)
-        return CLI_FAILED;
     if (cli_option(cli, "metrics"))
         return list_metrics(cli);
     if (cli_option(cli, "papi-presets"))
@@ -215,6 +213,13 @@ static int run(struct cli *cli)
         return CLI_OK;
     }
     return cli_option(cli, "pmus") ? run_for_pmus(cli) : run_for_events(cli);
+}
+
+static int run(struct cli *cli)
+{
+    int status = cli_open_context(cli) == CLI_OK ? run_for_options(cli) : CLI_FAILED;
+    list_forget_vocabulary();
+    return status;
 }
 
 static const struct cli_option options[] = {

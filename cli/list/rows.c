@@ -70,8 +70,8 @@ static int score_metric(const struct listing *it, const pmk_metric_info *metric)
     return best;
 }
 
-/* A hybrid CPU has a metric for each type of core, and a vendor's may have a portable one's name.
- */
+/* A hybrid CPU has a metric for each type of core, and a vendor's may have a portable one's
+ * name. */
 static void keep_if_among_best(struct list_metric_row best[MOST_METRICS], size_t *count,
                                struct list_metric_row row)
 {

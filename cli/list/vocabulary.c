@@ -3,6 +3,8 @@
 #include "base/embed.h"
 #include "list/list.h"
 
+#include <stdlib.h>
+
 PMK_EMBED(list_vocabulary_text, LIST_VOCABULARY_PATH);
 
 enum { SHORTEST_STEM = 3 };
@@ -14,6 +16,10 @@ static struct {
     struct list_line *at;
     size_t count, capacity;
 } lines[LIST_KEYWORD_COUNT];
+
+/* What `lines` points into. */
+static char *copied_text;
+static const char **all_words;
 
 /* Splits a line in place into `words`, and returns the room after them. */
 static const char **read_line(char *line, const char **words)
@@ -36,19 +42,28 @@ static const char **read_line(char *line, const char **words)
 
 const struct list_line *list_lines(enum list_keyword keyword)
 {
-    static char *text;
-    static const char **words;
     static const struct list_line none;
-    if (!text) {
+    if (!copied_text) {
         size_t length = strlen(list_vocabulary_text);
-        text = cli_copy(list_vocabulary_text, length);
-        const char **room = words = cli_allocate(length + 1, sizeof *words);
-        for (char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
+        copied_text = cli_copy(list_vocabulary_text, length);
+        const char **room = all_words = cli_allocate(length + 1, sizeof *all_words);
+        for (char *line = copied_text, *end; (end = strchr(line, '\n')); line = end + 1) {
             *end = '\0';
             room = *line == '#' ? room : read_line(line, room);
         }
     }
     return lines[keyword].at ? lines[keyword].at : &none;
+}
+
+void list_forget_vocabulary(void)
+{
+    for (int i = 0; i < LIST_KEYWORD_COUNT; i++)
+        free(lines[i].at);
+    memset(lines, 0, sizeof lines);
+    free(all_words);
+    free(copied_text);
+    copied_text = NULL;
+    all_words = NULL;
 }
 
 static bool is_letter_or_digit(char c)

@@ -21,8 +21,9 @@ struct list_line {
     const char *const *left, *const *right;
 };
 
-/* The lines with this keyword, ended by one with no `left`. They last as long as the process. */
+/* The lines with this keyword, ended by one with no `left`. They last until the second call. */
 const struct list_line *list_lines(enum list_keyword keyword);
+void list_forget_vocabulary(void);
 
 /* Part of a text. */
 struct list_word {

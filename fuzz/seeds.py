@@ -142,8 +142,10 @@ def metrics() -> Iterator[bytes]:
 def report() -> Iterator[bytes]:
     region = b'{"region": "a/b", "thread": "t-1", "calls": 2, "elapsed_s": 1, "events": '
     files = [
-        b"     1.000000000,S0,2,1,16,msec,task-clock,9,50,00,,\n2.000000000,S0,2,7,,cycles,9,50,00\n",
-        b"a-1;5;;cpu/event=1,umask=2/u;g;0.1%;9;100.00;;\nb-2;<not counted>;;cycles:u;g;0%;0;0.00\n",
+        b"     1.000000000,S0,2,1,16,msec,task-clock,9,50,00,,\n"
+        b"2.000000000,S0,2,7,,cycles,9,50,00\n",
+        b"a-1;5;;cpu/event=1,umask=2/u;g;0.1%;9;100.00;;\n"
+        b"b-2;<not counted>;;cycles:u;g;0%;0;0.00\n",
         b'{"interval" : 1.5, "cpu" : "0", "counter-value" : "7,000000", "event" : "cycles"}\n',
         b"> Performance counter stats for 'a' (2 runs):\n 2.909  cycles [cpu] # 1,5 GHz (50,00%)\n"
         b" 3 207 022      instructions ( +- 1,0% )\n 1,002 +- 0,1 seconds time elapsed\n",

@@ -1,10 +1,12 @@
 #include "common/json.h"
 
+#include "base/text.h"
+#include "common/command.h"
 #include "common/memory.h"
-#include "common/report.h"
 #include "common/unicode.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void *allocate(size_t size)
 {
@@ -58,8 +60,10 @@ static int write_piece(const char *bytes, size_t length, void *stream)
 
 static int print(FILE *stream, json_t *value, size_t layout)
 {
-    if (!value)
-        return cli_fail("the result cannot be written as JSON");
+    if (!value) {
+        fputs("error: the result cannot be written as JSON\n", stderr);
+        return CLI_FAILED;
+    }
     int failed = json_dump_callback(value, write_piece, stream, layout | JSON_ENSURE_ASCII);
     json_decref(value);
     return failed || fputc('\n', stream) == EOF ? CLI_FAILED : CLI_OK;

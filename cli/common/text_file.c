@@ -73,8 +73,8 @@ static size_t put_plain(struct plain_state *state, const char *in, size_t length
     char narrow[2] = {(char)(character - 0xff01 + '!')};
     if (character >= 0xff01 && character <= 0xff5e)
         form = narrow;
-    /* These two shape the letters of some scripts, so the free text that is in quotes needs them.
-     */
+    /* These two shape the letters of some scripts, so the free text that is in quotes needs
+     * them. */
     bool is_joiner = character == 0x200c || character == 0x200d;
     size = size ? size : 1;
     if (!form || (state->keep_quotes && (*form == '"' || is_joiner))) {

@@ -45,8 +45,8 @@ struct compare_change compare_means(const struct results_series *baseline,
     const struct results_series *longer = baseline->n > other->n ? baseline : other;
     if (longer->n < 2)
         return change;
-    /* A single run is taken to have the spread of the other side, as it would if nothing differed.
-     */
+    /* A single run is taken to have the spread of the other side, as it would if nothing
+     * differed. */
     bool single = baseline->n == 1 || other->n == 1;
     double a = square(results_deviation(single ? longer : baseline)) / (double)baseline->n;
     double b = square(results_deviation(single ? longer : other)) / (double)other->n;

@@ -110,8 +110,8 @@ bool import_built_in_has(const char *model, const char *name);
 /* The word that `cpu` lines have for the maker of a built-in model's CPUs, or NULL. */
 const char *import_built_in_maker(const char *model);
 
-/* The built-in core model of this kind for the first of these CPUs, or NULL. The caller frees it.
- */
+/* The built-in core model of this kind for the first of these CPUs, or NULL. The caller frees
+ * it. */
 char *import_built_in_core(const struct import_cpus *cpus, const char *kernel_pmu);
 
 /* ---- input.c ---- */

@@ -57,8 +57,8 @@ void import_find_maker(struct import_input *input)
         maker = input->cpus.items[0].vendor;
     if (!maker && source)
         maker = import_built_in_maker(source->word[2]);
-    /* Of Linux's files, only those that are made from Intel's say which counters an event can use.
-     */
+    /* Of Linux's files, only those that are made from Intel's say which counters an event can
+     * use. */
     for (size_t i = 0; !maker && i < input->events.count; i++)
         maker =
             maker_by_rule(input->events.items[i].counters ? "intel" : input->events.items[i].unit);

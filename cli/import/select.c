@@ -1,5 +1,5 @@
-/* What --cpuid and --pmu mean for the inputs: they pick some, or give them an identity or a name.
- */
+/* What --cpuid and --pmu mean for the inputs: they pick some, or give them an identity or a
+ * name. */
 #include "import/import.h"
 
 /* Drops the inputs that are not `wanted`, unless that is all of them. Gives whether any was. */

@@ -98,8 +98,8 @@ static bool opens_with_precision(struct profile *profile, int level)
 static pmk_status open_event(struct profile *profile, pmk_error *error)
 {
     pmk_encoding encoding;
-    /* Opening explains better why an event does not encode, and takes one that stands for several.
-     */
+    /* Opening explains better why an event does not encode, and takes one that stands for
+     * several. */
     if (pmk_encode(profile->cli->context, profile->event, NULL, &encoding, NULL) == PMK_OK) {
         choose_rate(&profile->options, &encoding.perf);
         bool may_choose = !is_kernels_own(&encoding.perf) && !encoding.perf.precise;

@@ -1,5 +1,5 @@
-/* A set of records that can be looked up by their content, and walked in the order of their making.
- */
+/* A set of records that can be looked up by their content, and walked in the order of their
+ * making. */
 #ifndef PMK_CLI_PROFILE_SET_H
 #define PMK_CLI_PROFILE_SET_H
 

@@ -175,8 +175,8 @@ static bool is_allowed(struct report_evaluator *evaluator, const struct results 
     return state == PMK_METRIC_OK;
 }
 
-/* Compiles all the metrics, and then only those that are allowed: a file may have many intervals.
- */
+/* Compiles all the metrics, and then only those that are allowed: a file may have many
+ * intervals. */
 static int compile_allowed(struct report_evaluator *evaluator, const struct results *results)
 {
     struct buffer list = {0};

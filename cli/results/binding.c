@@ -70,8 +70,8 @@ struct name {
     char filter[sizeof((struct results_binding *)0)->filter];
 };
 
-/* Moves perf's letters for privilege levels out of `cycles:u`, `cpu/cycles/u` or `cpu/cycles:u/`.
- */
+/* Moves perf's letters for privilege levels out of `cycles:u`, `cpu/cycles/u` or
+ * `cpu/cycles:u/`. */
 static void take_levels(char *string, struct pmk_text *filter)
 {
     size_t end = strlen(string);

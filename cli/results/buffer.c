@@ -64,8 +64,8 @@ static int count_digits(uint64_t value)
     return guess + ((value | 1) >= powers[guess]);
 }
 
-/* Writes the last `count` digits of `value` backwards from `end`, and gives the digits left over.
- */
+/* Writes the last `count` digits of `value` backwards from `end`, and gives the digits left
+ * over. */
 static uint64_t put_digits(char *end, int count, uint64_t value)
 {
     for (; count > 1; count -= 2, value /= 100) {

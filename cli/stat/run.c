@@ -79,8 +79,8 @@ void stat_start_timeout(const struct stat_job *job, struct stat_watch *watch)
         job->timeout_ms ? stat_now_ns() + (job->delay_ms + job->timeout_ms) * RESULTS_NS_PER_MS : 0;
 }
 
-/* As in perf and in duration_time, the time leaves out the starting and stopping of the counters.
- */
+/* As in perf and in duration_time, the time leaves out the starting and stopping of the
+ * counters. */
 static int enable(struct run *run)
 {
     if (run->since_ns)

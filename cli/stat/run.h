@@ -9,8 +9,8 @@
  * instead. Gives an exit status. */
 int stat_run(struct stat_job *job, struct stat_watch *watch, int pass);
 
-/* A command that starts now would never hear of an earlier Ctrl-C. If one came, this ends the job.
- */
+/* A command that starts now would never hear of an earlier Ctrl-C. If one came, this ends the
+ * job. */
 bool stat_is_cancelled(struct stat_job *job, struct stat_watch *watch);
 
 /* Starts the timeout, if the job has one. */

@@ -56,8 +56,8 @@ void topdown_free_doubts(struct topdown *it);
 /* What a software event counted in the first step, or NaN. */
 double topdown_amount(const struct topdown *it, const char *event);
 
-/* The CPU time of the target's tasks in the first step over its length; NaN for a target of CPUs.
- */
+/* The CPU time of the target's tasks in the first step over its length; NaN for a target of
+ * CPUs. */
 double topdown_cpus_used(const struct topdown *it);
 
 /* A core type's share of the tasks' CPU time, in percent; NaN for a target of CPUs. */

@@ -152,8 +152,7 @@ static inline unsigned pfm3_take(const struct pmk_model *model, const struct pmk
                                  const char *name)
 {
     const struct pmk_field *field = pfm3_field(model, name);
-    return field ? (unsigned)pmk_field_take(field->mask, pmk_entry_bits(model, event)[field->code])
-                 : 0;
+    return field ? (unsigned)pmk_field_take(field->mask, pmk_entry_bits(event)[field->code]) : 0;
 }
 
 static inline void pfm3_fill_regmask(pfmlib_regmask_t *mask, uint64_t numbers)

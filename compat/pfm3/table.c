@@ -78,7 +78,7 @@ static int select_code(const struct version *version)
         pmk_real_event(model, pmk_entry(model, (uint32_t)version->event));
     if (!(entry->flags & PMK_RULE_SETS_SELECT) && entry->umask_count)
         entry = pmk_entry(model, entry->first_umask);
-    return (int)pmk_field_take(model->select_mask, pmk_entry_bits(model, entry)[0]);
+    return (int)pmk_field_take(model->select_mask, pmk_entry_bits(entry)[0]);
 }
 
 static int add_event(struct pfm3_pmu *pmu, const struct version *newest,

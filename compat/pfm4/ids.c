@@ -20,8 +20,8 @@ static _Atomic uint16_t id_of[MAX_PMUS];     /* of the PMUs in use; 0 until then
 static _Atomic uint16_t pmu_at[PFM_PMU_MAX]; /* plus 1 */
 static atomic_bool from_sysfs[PFM_PMU_MAX];
 
-/* A model takes the id of the one that libpfm4 knows it as, and a pack's that of the one it hides.
- */
+/* A model takes the id of the one that libpfm4 knows it as, and a pack's that of the one it
+ * hides. */
 int pmk_pfm4_own_id(const pmk_context *context, const pmk_pmu_info *info)
 {
     const char *name = info->known_as ? info->known_as : info->name;

@@ -130,8 +130,8 @@ static void check_perf_string(const pmk_context *context, const pmk_encoding *en
     pmk_pmu_get(context, encoding->pmu, &pmu);
     if (!(pmu.flags & PMK_PMU_PRESENT) || encoding->perf.type == PMK_TYPE_UNKNOWN)
         return;
-    /* Between slashes, a generic name stands for the same event in sysfs, with the PMU's own code.
-     */
+    /* Between slashes, a generic name stands for the same event in sysfs, with the PMU's own
+     * code. */
     if (encoding->flags & PMK_ENCODING_GENERIC)
         return;
     pmk_encoding again = encode_again(context, text, encoding->name);

@@ -1,5 +1,5 @@
-/* Bits to decode. Input: a machine, the options, an event by its numbers, and changes to its bits.
- */
+/* Bits to decode. Input: a machine, the options, an event by its numbers, and changes to its
+ * bits. */
 #include "fuzz.h"
 
 static pmk_encoding take_event(struct input *input, const pmk_context *context, const char **pmu)

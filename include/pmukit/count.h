@@ -58,8 +58,8 @@ typedef struct pmk_count_options {
     /* Several cgroups, in place of `cgroup`. A task that is in two of them counts in both. */
     const char *const *cgroups;
     size_t cgroup_count;
-    /* One string or NULL for each event: the kernel's filter for a tracepoint, such as "fd == 1".
-     */
+    /* One string or NULL for each event: the kernel's filter for a tracepoint, such as "fd ==
+     * 1". */
     const char *const *filters;
 } pmk_count_options;
 
@@ -148,8 +148,8 @@ PMK_API uint64_t pmk_value_margin(const pmk_value *value);
  * the times, and scales those. */
 PMK_API pmk_value pmk_value_difference(const pmk_value *later, const pmk_value *earlier);
 
-/* Adds one part's value to a sum of parts, such as a package's. Start `sum` as a copy of the first.
- */
+/* Adds one part's value to a sum of parts, such as a package's. Start `sum` as a copy of the
+ * first. */
 PMK_API void pmk_value_add(pmk_value *sum, const pmk_value *part);
 
 typedef struct pmk_counters_info {

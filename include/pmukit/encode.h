@@ -59,8 +59,8 @@ enum {
     /* One of the kernel's generic events, aimed at the core type `pmu`. Its codes are no register
      * values: they are its `config` and its `type` before it was aimed. */
     PMK_ENCODING_GENERIC = 1 << 18,
-    /* The kernel says that a reading is a level, such as a cache's occupancy, and no running sum.
-     */
+    /* The kernel says that a reading is a level, such as a cache's occupancy, and no running
+     * sum. */
     PMK_ENCODING_SNAPSHOT = 1 << 19,
     /* The kernel says that every CPU of a package reads the same counter. */
     PMK_ENCODING_PER_PACKAGE = 1 << 20,

@@ -15,6 +15,7 @@ extern "C" {
 
 typedef struct pmk_event_list pmk_event_list;
 
+/* Makes an empty list. */
 PMK_API pmk_status pmk_event_list_new(pmk_event_list **list, pmk_error *error);
 
 /* Accepts NULL. */

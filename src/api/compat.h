@@ -19,7 +19,8 @@ int pmk_failure_since(const pmk_context *context, uint32_t mark);
 /* Whether an errno is such a want. */
 bool pmk_is_want_of_resources(int failure);
 
-/* Visits each PMU in sysfs that is not disabled, and that names from 1 to `most` files of events. */
+/* Visits each PMU in sysfs that is not disabled, and that names from 1 to `most` files of
+ * events. */
 void pmk_visit_small_kernel_pmus(const pmk_context *context, int most,
                                  void (*visit)(void *state, const char *name), void *state);
 
@@ -52,6 +53,7 @@ struct pmk_register_row {
 bool pmk_register_row(const struct pmk_model *model, int n, struct pmk_register_row *row);
 
 /* The value that an event needs in the first shared resource whose name starts so, or -1. */
-int pmk_shared_value(const struct pmk_model *model, const struct pmk_entry *event, const char *name);
+int pmk_shared_value(const struct pmk_model *model, const struct pmk_entry *event,
+                     const char *name);
 
 #endif

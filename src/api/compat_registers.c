@@ -23,7 +23,7 @@ bool pmk_register_row(const struct pmk_model *model, int n, struct pmk_register_
 int pmk_shared_value(const struct pmk_model *model, const struct pmk_entry *event, const char *name)
 {
     uint64_t perf[PMK_TO_COUNT];
-    const uint64_t *bits = pmk_entry_bits(model, event);
+    const uint64_t *bits = pmk_entry_bits(event);
     pmk_move_to_perf(model, false, bits, event->registers, perf);
     struct pmk_words words = {{0}};
     memcpy(words.at, bits, PMK_WORDS * sizeof *bits);

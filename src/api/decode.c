@@ -200,8 +200,7 @@ static void hint_at_select(const struct search *search, pmk_error *error)
     uint64_t select = pmk_field_take(model->select_mask, target.select);
     if (event)
         pmk_hint(error, "event select 0x%" PRIx64 " is %s, but with other unit masks%s", select,
-                 pmk_entry_name(model, event),
-                 model->max_codes > 1 ? ", or with a further register" : "");
+                 pmk_entry_name(event), model->max_codes > 1 ? ", or with a further register" : "");
     else
         pmk_hint(error, "%s has no event select 0x%" PRIx64 "; it may be another PMU's",
                  (const char *)pmk_at(model, model->name), select);

@@ -1,6 +1,7 @@
-/* The info calls, for the PMUs of sysfs and for tracepoints. */
+#include "api/kernel_walk.h"
+
 #include "base/sized.h"
-#include "context/kernel.h"
+#include "event/dialect.h"
 #include "host/tracefs.h"
 
 pmk_status pmk_kernel_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info)
@@ -32,7 +33,7 @@ pmk_status pmk_kernel_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info 
     return pmk_sized_write(info, &ours, sizeof ours);
 }
 
-static int tracepoint_model(const pmk_context *context)
+int pmk_tracepoint_model(const pmk_context *context)
 {
     const struct pmk_model *perf = pmk_generic_unit(context)->model;
     struct pmk_input name = {PMK_TRACEPOINT_MODEL, sizeof PMK_TRACEPOINT_MODEL - 1};
@@ -40,21 +41,23 @@ static int tracepoint_model(const pmk_context *context)
     return event ? (int)pmk_entry_number(perf, event) : -1;
 }
 
-static pmk_status get_subsystem(const pmk_context *context, int pmu,
-                                const struct pmk_subsystem *subsystem, pmk_dialect dialect,
-                                pmk_event_info *info)
+static pmk_status get_subsystem(const pmk_context *context, const struct pmk_subsystem *subsystem,
+                                pmk_dialect dialect, pmk_event_info *info)
 {
-    pmk_event_info like = {.size = sizeof like};
+    const struct pmk_model *perf = pmk_generic_unit(context)->model;
+    int like = pmk_tracepoint_model(context);
+    if (like < 0 || !pmk_is_dialect(dialect))
+        return PMK_ERR_ARGUMENT;
+    const struct pmk_entry *entry = pmk_real_event(perf, pmk_entry(perf, (uint32_t)like));
     const struct pmk_names *tracepoints = pmk_tracepoints_of(context, subsystem);
-    pmk_status status = pmk_event_get(context, pmu, tracepoint_model(context), dialect, &like);
-    if (status || !tracepoints)
-        return status ? status : PMK_ERR_NO_MEMORY;
+    if (!tracepoints)
+        return PMK_ERR_NO_MEMORY;
     pmk_event_info ours = {
         .name = subsystem->node.name,
         .description = "Tracepoints of the kernel",
         .flags = PMK_EVENT_TRACEPOINT | PMK_EVENT_NEEDS_UMASK,
         .umask_count = (int)tracepoints->count,
-        .modifier_count = like.modifier_count,
+        .modifier_count = pmk_bit_count(pmk_accepted_modifiers(perf, entry, dialect)),
         .group_count = 1,
     };
     return pmk_sized_write(info, &ours, sizeof ours);
@@ -75,7 +78,7 @@ pmk_status pmk_kernel_event_get(const pmk_context *context, int pmu, int event, 
 {
     const struct pmk_subsystem *subsystem = pmk_subsystem_at(context, pmu, event);
     if (subsystem)
-        return get_subsystem(context, pmu, subsystem, dialect, info);
+        return get_subsystem(context, subsystem, dialect, info);
     const struct pmk_sysfs_pmu *sysfs = owner_of(context, pmu, event, dialect);
     if (!sysfs)
         return PMK_ERR_ARGUMENT;
@@ -121,8 +124,6 @@ pmk_status pmk_kernel_umask_get(const pmk_context *context, int pmu, int event, 
 pmk_status pmk_kernel_modifier_get(const pmk_context *context, int pmu, int event,
                                    pmk_dialect dialect, int modifier, pmk_modifier_info *info)
 {
-    if (pmk_subsystem_at(context, pmu, event))
-        return pmk_modifier_get(context, pmu, tracepoint_model(context), dialect, modifier, info);
     const struct pmk_sysfs_pmu *sysfs = owner_of(context, pmu, event, dialect);
     if (!sysfs || modifier < 0 || (size_t)modifier >= sysfs->format_names.count)
         return PMK_ERR_ARGUMENT;

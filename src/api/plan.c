@@ -83,7 +83,7 @@ static int core_of_type(const pmk_context *context, int64_t type)
             return pmu;
         first = first < 0 ? pmu : first;
     }
-    return type == PMK_PERF_RAW ? first : -1;
+    return type == PMK_TYPE_RAW ? first : -1;
 }
 
 /* The same for an uncore box, which perf's spelling may name by its folder in sysfs. */
@@ -100,12 +100,6 @@ static int box_of_type(const pmk_context *context, int64_t type)
     return -1;
 }
 
-static bool is_software(const pmk_perf *perf)
-{
-    return perf->type == PMK_PERF_SOFTWARE || perf->type == PMK_PERF_TRACEPOINT ||
-           perf->type == PMK_PERF_BREAKPOINT;
-}
-
 /* The PMU whose counters an event takes: its own, unless the kernel passes it on. */
 static int counting_pmu(const pmk_context *context, const pmk_encoding *event)
 {
@@ -113,14 +107,14 @@ static int counting_pmu(const pmk_context *context, const pmk_encoding *event)
     int64_t type = event->perf.type;
     if (model && model->kind == PMK_KIND_CORE && model->traits & PMK_TRAIT_ARCHITECTURAL &&
         pmk_candidate_of(context, event->pmu))
-        return core_of_type(context, PMK_PERF_RAW);
-    if ((model && model->kind != PMK_KIND_OS) || is_software(&event->perf) || type < 0)
+        return core_of_type(context, PMK_TYPE_RAW);
+    if ((model && model->kind != PMK_KIND_OS) || pmk_is_software(&event->perf) || type < 0)
         return event->pmu;
     /* On a hybrid CPU, the upper half of a generic event's config names the core type. */
     if (pmk_is_generic(&event->perf))
-        type = event->perf.config >> 32 ? (int64_t)(event->perf.config >> 32) : PMK_PERF_RAW;
+        type = event->perf.config >> 32 ? (int64_t)(event->perf.config >> 32) : PMK_TYPE_RAW;
     int pmu = core_of_type(context, type);
-    if (pmu < 0 && type > PMK_PERF_BREAKPOINT)
+    if (pmu < 0 && type > PMK_TYPE_BREAKPOINT)
         pmu = box_of_type(context, type);
     return pmu < 0 ? event->pmu : pmu;
 }
@@ -163,7 +157,7 @@ static pmk_status find_setups(const pmk_context *context, struct pmk_plan_reques
             return pmk_fail(error, PMK_ERR_ARGUMENT, "event %d is no encoding of this context",
                             i + 1);
         int pmu = counting_pmu(context, event);
-        bool software = is_software(&event->perf);
+        bool software = pmk_is_software(&event->perf);
         setup_of[i] = find_setup(request, pmu, software);
         if (setup_of[i] < 0) {
             setup_of[i] = request->setup_count++;

@@ -1,6 +1,6 @@
 /* The calls of <pmukit/catalog.h>, and the fields of an encoding. */
+#include "api/kernel_walk.h"
 #include "base/sized.h"
-#include "context/kernel.h"
 #include "event/dialect.h"
 #include "host/facts.h"
 #include "plan/demand.h"
@@ -133,7 +133,7 @@ static bool find_event(const pmk_context *context, int pmu, int event, struct ev
 /* An alias that brings its own unit masks shows none. */
 static int umask_count(const struct event_at *event)
 {
-    const struct pmk_step *steps = pmk_entry_steps(event->model, event->named);
+    const struct pmk_step *steps = pmk_entry_steps(event->named);
     for (int i = 0; event->named != event->real && i < pmk_usage_of(event->named)->step_count; i++)
         if (!steps[i].is_modifier)
             return 0;
@@ -145,12 +145,12 @@ static uint64_t event_code(const struct event_at *event)
 {
     const struct pmk_model *model = event->model;
     const struct pmk_entry *real = event->real;
-    uint64_t code = pmk_detail(model, event->named)->code, select = 0;
+    uint64_t code = pmk_detail(event->named)->code, select = 0;
     if (code || real->flags & PMK_RULE_SETS_SELECT)
         return code;
     for (uint32_t i = 0; i < real->umask_count; i++) {
         const struct pmk_entry *umask = pmk_entry(model, real->first_umask + i);
-        uint64_t its = pmk_entry_bits(model, umask)[0] & model->select_mask;
+        uint64_t its = pmk_entry_bits(umask)[0] & model->select_mask;
         if (i && its != select)
             return 0;
         select = its;
@@ -164,8 +164,8 @@ static uint64_t umask_code(const struct pmk_model *model, const struct pmk_entry
     const uint32_t vendors_own = PMK_RULE_WHOLE | PMK_EVENT_VENDOR;
     const struct pmk_field *field =
         (umask->flags & vendors_own) == vendors_own ? pmk_find_field(model, "umask", 5) : NULL;
-    return field ? pmk_field_take(field->mask, pmk_entry_bits(model, umask)[field->code])
-                 : pmk_detail(model, umask)->code;
+    return field ? pmk_field_take(field->mask, pmk_entry_bits(umask)[field->code])
+                 : pmk_detail(umask)->code;
 }
 
 pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dialect dialect,
@@ -177,9 +177,9 @@ pmk_status pmk_event_get(const pmk_context *context, int pmu, int event, pmk_dia
     if (!pmk_is_dialect(dialect))
         return PMK_ERR_ARGUMENT;
     pmk_event_info ours = {
-        .name = pmk_entry_name(it.model, it.named),
+        .name = pmk_entry_name(it.named),
         .description = pmk_entry_description(it.model, it.named),
-        .alias_of = pmk_entry_alias_of(it.model, it.named),
+        .alias_of = pmk_entry_alias_of(it.named),
         .code = event_code(&it),
         .flags = (it.named->flags & (PMK_PUBLIC_FLAGS | PMK_EVENT_SPELLED_OUT)) |
                  (pmk_event_is_denied(context, pmu, it.model, it.named) ? PMK_EVENT_REFUSED : 0),
@@ -200,9 +200,9 @@ pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int uma
         return PMK_ERR_ARGUMENT;
     const struct pmk_entry *entry = pmk_entry(it.model, it.real->first_umask + (uint32_t)umask);
     pmk_umask_info ours = {
-        .name = pmk_entry_name(it.model, entry),
+        .name = pmk_entry_name(entry),
         .description = pmk_entry_description(it.model, entry),
-        .alias_of = pmk_entry_alias_of(it.model, entry),
+        .alias_of = pmk_entry_alias_of(entry),
         .code = umask_code(it.model, entry),
         .flags = pmk_umask_flags(it.named, entry) & (PMK_PUBLIC_FLAGS | PMK_EVENT_SPELLED_OUT),
         .group = entry->flags & PMK_RULE_WHOLE ? -1 : pmk_usage_of(entry)->group,
@@ -225,7 +225,9 @@ pmk_status pmk_modifier_get(const pmk_context *context, int pmu, int event, pmk_
                             int modifier, pmk_modifier_info *info)
 {
     struct event_at it;
-    if (!find_event(context, pmu, event, &it))
+    if (!find_event(context, pmu, event, &it) &&
+        !(pmk_subsystem_at(context, pmu, event) &&
+          find_event(context, pmu, pmk_tracepoint_model(context), &it)))
         return pmk_kernel_modifier_get(context, pmu, event, dialect, modifier, info);
     if (!pmk_is_dialect(dialect))
         return PMK_ERR_ARGUMENT;
@@ -288,7 +290,7 @@ pmk_status pmk_own_field_get(const pmk_context *context, int pmu, int event, int
         return PMK_ERR_ARGUMENT;
     const struct pmk_entry *entry =
         umask < 0 ? it.named : pmk_entry(it.model, it.real->first_umask + (uint32_t)umask);
-    const uint64_t *bits = pmk_entry_bits(it.model, entry);
+    const uint64_t *bits = pmk_entry_bits(entry);
     unsigned registers = entry->registers | it.model->always_registers;
     for (const struct pmk_field *next = NULL; (next = next_field(it.model, registers, next));) {
         bool selects = next->code == 0 && next->mask == it.model->select_mask &&

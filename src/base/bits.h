@@ -1,5 +1,5 @@
-/* Bit fields. A field is a mask whose bits need not be adjacent; values fill it from the low end.
- */
+/* Bit fields. A field is a mask whose bits need not be adjacent; values fill it from the low
+ * end. */
 #ifndef PMK_BASE_BITS_H
 #define PMK_BASE_BITS_H
 

@@ -37,10 +37,8 @@ static inline uint32_t pmk_entry_number(const struct pmk_model *model,
     return (uint32_t)(entry - pmk_entry(model, 0));
 }
 
-static inline const char *pmk_entry_name(const struct pmk_model *model,
-                                         const struct pmk_entry *entry)
+static inline const char *pmk_entry_name(const struct pmk_entry *entry)
 {
-    (void)model;
     return pmk_at(entry, entry->name);
 }
 
@@ -49,25 +47,20 @@ static inline const struct pmk_usage *pmk_usage_of(const struct pmk_entry *entry
     return pmk_at(entry, entry->usage);
 }
 
-static inline const struct pmk_step *pmk_entry_steps(const struct pmk_model *model,
-                                                     const struct pmk_entry *entry)
+static inline const struct pmk_step *pmk_entry_steps(const struct pmk_entry *entry)
 {
-    (void)model;
     return (const struct pmk_step *)(pmk_usage_of(entry) + 1);
 }
 
-static inline const struct pmk_detail *pmk_detail(const struct pmk_model *model,
-                                                  const struct pmk_entry *entry)
+static inline const struct pmk_detail *pmk_detail(const struct pmk_entry *entry)
 {
-    (void)model;
     return pmk_at(entry, entry->detail);
 }
 
 /* What the entry sets in each of the PMK_WORDS register values. */
-static inline const uint64_t *pmk_entry_bits(const struct pmk_model *model,
-                                             const struct pmk_entry *entry)
+static inline const uint64_t *pmk_entry_bits(const struct pmk_entry *entry)
 {
-    return pmk_detail(model, entry)->bits;
+    return pmk_detail(entry)->bits;
 }
 
 static inline const char *pmk_entry_description(const struct pmk_model *model,
@@ -80,10 +73,8 @@ static inline const char *pmk_entry_description(const struct pmk_model *model,
 }
 
 /* The string that an alias stands for, or NULL. */
-static inline const char *pmk_entry_alias_of(const struct pmk_model *model,
-                                             const struct pmk_entry *entry)
+static inline const char *pmk_entry_alias_of(const struct pmk_entry *entry)
 {
-    (void)model;
     return pmk_string_or_null(pmk_usage_of(entry), pmk_usage_of(entry)->alias_of);
 }
 
@@ -157,7 +148,7 @@ PMK_INLINE const struct pmk_entry *pmk_find_entry(const struct pmk_model *model,
         for (uint32_t number = (slot ^ tag) - 1; number < count; number += PMK_SLOT_PERIOD) {
             const struct pmk_entry *entry = pmk_entry(model, first + number);
             if (entry->name_length == word.length &&
-                pmk_word_is(input, word, pmk_entry_name(model, entry)))
+                pmk_word_is(input, word, pmk_entry_name(entry)))
                 return entry;
         }
     }

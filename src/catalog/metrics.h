@@ -6,8 +6,8 @@
 #include "catalog/catalog.h"
 
 #define PMK_LEVEL_GROUP "TopdownL" /* with a number, the group of one level of the tree */
-#define PMK_ANY_CORE "*" /* the name of the list for the core models that have none of their own \
-                          */
+/* The name of the list for the core models that have none of their own. */
+#define PMK_ANY_CORE "*"
 
 /* The metrics of one model. */
 struct pmk_metric_list {

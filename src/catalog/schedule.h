@@ -48,7 +48,7 @@ enum pmk_rule_kind {
 
 struct pmk_schedule {
     uint32_t starts[PMK_RULE_KINDS + 1]; /* of each kind's rules, which lie in the order of kinds */
-    uint64_t unused;
+    uint64_t unused;                     /* aligns the rules, which follow */
 };
 
 enum {

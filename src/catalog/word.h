@@ -148,10 +148,4 @@ static inline uint32_t pmk_key_position(uint64_t key)
     return (uint32_t)(key >> 32);
 }
 
-/* The bits of the key that a slot keeps above its number. */
-static inline uint32_t pmk_key_tag(uint64_t key)
-{
-    return (uint32_t)(key >> 52) << 20;
-}
-
 #endif

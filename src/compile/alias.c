@@ -1,5 +1,5 @@
-/* Expands each alias into the unit masks and modifiers that it stands for, and works out its bits.
- */
+/* Expands each alias into the unit masks and modifiers that it stands for, and works out its
+ * bits. */
 #include "compile/draft.h"
 
 enum { MAX_STEPS = 48 };

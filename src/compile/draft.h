@@ -105,7 +105,10 @@ extern const struct pmk_keyword pmk_level_names[];
 
 /* model.c: the settings. */
 struct pmk_draft *pmk_read_model(const struct pmk_source *source, const struct pmk_block *block);
-/* The last line with this keyword in the model or its ancestors, or NULL. */
+
+/* settings.c: the last line with this keyword in a block, or in a model and its ancestors. NULL if
+ * there is none. */
+const struct pmk_line *pmk_last_line(const struct pmk_block *block, const char *keyword);
 const struct pmk_line *pmk_setting(const struct pmk_draft *draft, const char *keyword);
 
 /* boxes.c */

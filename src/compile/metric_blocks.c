@@ -82,8 +82,8 @@ static bool applies_before(const struct match *a, const struct match *b)
                                               : a->closeness < b->closeness;
 }
 
-/* The blocks that fit a model, in the order in which they apply. A pattern fits only core models.
- */
+/* The blocks that fit a model, in the order in which they apply. A pattern fits only core
+ * models. */
 static size_t find_matches(const struct binder *binder, const char *name, bool is_core,
                            struct match *matches)
 {

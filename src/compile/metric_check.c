@@ -34,8 +34,8 @@ static bool has_event(const struct pmk_draft *draft, const char *name, size_t le
     return pmk_map_find(&event->umask_names, dot + 1, length - head - 1);
 }
 
-/* Only the name is checked here. The tests encode every event whole, with its suffixes and terms.
- */
+/* Only the name is checked here. The tests encode every event whole, with its suffixes and
+ * terms. */
 static bool is_event(const struct checker *checker, const char *text)
 {
     const char *name = strchr(text, '/') ? strchr(text, '/') + 1 : text;

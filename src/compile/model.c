@@ -27,22 +27,6 @@ static const struct pmk_keyword traits[] = {
     {"", 0},
 };
 
-static const struct pmk_line *line_in(const struct pmk_block *block, const char *keyword)
-{
-    for (size_t i = block->lines.count; i--;)
-        if (pmk_line_is(block->lines.at[i], keyword))
-            return block->lines.at[i];
-    return NULL;
-}
-
-const struct pmk_line *pmk_setting(const struct pmk_draft *draft, const char *keyword)
-{
-    const struct pmk_line *line = NULL;
-    for (size_t i = draft->lineage.count; i-- && !line;)
-        line = line_in(draft->lineage.at[i], keyword);
-    return line;
-}
-
 static const struct pmk_line *needed(const struct pmk_draft *draft, const char *keyword)
 {
     const struct pmk_line *line = pmk_setting(draft, keyword);
@@ -264,7 +248,8 @@ struct pmk_draft *pmk_read_model(const struct pmk_source *source, const struct p
             pmk_line_keyword(source, line, line_keywords, line->terms[0].key);
         }
     }
-    const struct pmk_line *kind = needed(draft, "kind"), *known_as = line_in(block, "known-as");
+    const struct pmk_line *kind = needed(draft, "kind"),
+                          *known_as = pmk_last_line(block, "known-as");
     draft->title = only_word(draft, needed(draft, "title"));
     draft->arch = only_word(draft, needed(draft, "arch"));
     draft->known_as = known_as ? only_word(draft, known_as) : NULL;

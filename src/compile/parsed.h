@@ -1,5 +1,5 @@
-/* A data text that is split into blocks and lines, but not compiled: for looking things up in it.
- */
+/* A data text that is split into blocks and lines, but not compiled: for looking things up in
+ * it. */
 #ifndef PMK_COMPILE_PARSED_H
 #define PMK_COMPILE_PARSED_H
 

@@ -2,8 +2,6 @@
 #include "base/sized.h"
 #include "context/kernel.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error)
@@ -16,31 +14,6 @@ pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pm
     tables[context->table_count++] = (struct pmk_loaded_table){table, context->pmu_count};
     context->pmu_count += (int)table->box_count;
     return PMK_OK;
-}
-
-pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...)
-{
-    char **warnings = realloc(context->warnings, (context->warning_count + 1) * sizeof *warnings);
-    if (!warnings)
-        return pmk_fail_memory(error);
-    context->warnings = warnings;
-    char raw[sizeof error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-    pmk_error printable;
-    pmk_hint(&printable, "%s", raw);
-    warnings[context->warning_count] = strdup(printable.hint);
-    if (!warnings[context->warning_count])
-        return pmk_fail_memory(error);
-    context->warning_count++;
-    return PMK_OK;
-}
-
-const char *pmk_context_warning(const pmk_context *context, size_t index)
-{
-    return context && index < context->warning_count ? context->warnings[index] : NULL;
 }
 
 pmk_status pmk_context_check(const pmk_context *context, pmk_error *error)

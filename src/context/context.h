@@ -69,6 +69,8 @@ struct pmk_context {
 
 /* context.c */
 pmk_status pmk_add_table(pmk_context *context, const struct pmk_table *table, pmk_error *error);
+
+/* warnings.c */
 PMK_PRINTF(3, 4)
 pmk_status pmk_warn(pmk_context *context, pmk_error *error, const char *format, ...);
 

@@ -8,9 +8,9 @@
 static bool is_named_by(const struct pmk_model *model, const struct pmk_entry *event,
                         const struct pmk_entry *plain)
 {
-    uint64_t code = pmk_entry_bits(model, event)[0], wanted = pmk_entry_bits(model, plain)[0];
+    uint64_t code = pmk_entry_bits(event)[0], wanted = pmk_entry_bits(plain)[0];
     for (uint32_t i = 0; i < event->umask_count; i++)
-        if ((code | pmk_entry_bits(model, pmk_entry(model, event->first_umask + i))[0]) == wanted)
+        if ((code | pmk_entry_bits(pmk_entry(model, event->first_umask + i))[0]) == wanted)
             return true;
     return event == plain;
 }
@@ -55,7 +55,7 @@ static bool core_lists_code(const pmk_context *context, const char *name, uint64
 static bool is_unlisted(const pmk_context *context, int pmu, const struct pmk_model *model,
                         const struct pmk_entry *event)
 {
-    uint64_t code = pmk_entry_bits(model, event)[0];
+    uint64_t code = pmk_entry_bits(event)[0];
     for (const struct pmk_driver_rule *rule = pmk_driver_rules(model); rule->kind; rule++)
         if (rule->kind == PMK_DRIVER_UNLISTED_EVENT && pmk_driver_rule_applies(rule, code))
             return false;
@@ -79,12 +79,12 @@ static bool core_lacks(const pmk_context *context, const struct pmk_model *model
                        const struct pmk_entry *event)
 {
     uint64_t words[PMK_TO_COUNT];
-    pmk_move_to_perf(model, false, pmk_entry_bits(model, event), model->always_registers, words);
+    pmk_move_to_perf(model, false, pmk_entry_bits(event), model->always_registers, words);
     if (words[PMK_TO_TYPE] != PMK_TYPE_RAW || model->traits & PMK_TRAIT_RAW_CODES)
         return false;
     char file[sizeof "events/" + PMK_MAX_NAME_LENGTH], terms[128];
     struct pmk_text text = pmk_text_start(file, sizeof file);
-    pmk_text_addf(&text, "events/%s", pmk_entry_name(model, event));
+    pmk_text_addf(&text, "events/%s", pmk_entry_name(event));
     if (pmk_host_read_pmu(&context->host, PMK_SOLE_CORE_PMU, file, terms, sizeof terms) &&
         pmk_host_read_pmu(&context->host, PMK_BIG_CORE_PMU, file, terms, sizeof terms))
         return true;

@@ -64,8 +64,8 @@ static pmk_status add_line(pmk_context *context, struct pmk_cpu_line line, bool 
 }
 
 /* Gives the core models that were just added their core type and their order of size. Whether the
- * kernel exports the smaller ones, or CPUID reports the subset, is asked when they are first used.
- */
+ * kernel exports the smaller ones, or CPUID reports the subset, is asked when they are first
+ * used. */
 static void place_cores(pmk_context *context, const struct pmk_core_type *core_type)
 {
     struct pmk_candidate *first = NULL;

@@ -36,8 +36,8 @@ pmk_status pmk_each_device_with(struct pmk_device_walk *walk, struct pmk_input e
 pmk_status pmk_each_core_type(struct pmk_device_walk *walk);
 /* The further kernel PMUs of the core model `pmu`, as where an Arm has one for each cluster. */
 pmk_status pmk_each_further_core_pmu(struct pmk_device_walk *walk, int pmu);
-/* If `pmu` is the last present box of its model, the kernel's boxes that the model does not list.
- */
+/* If `pmu` is the last present box of its model, the kernel's boxes that the model does not
+ * list. */
 pmk_status pmk_each_further_box(struct pmk_device_walk *walk, int pmu);
 /* The device that one of the context's PMUs is. False if Linux has no name for it. */
 bool pmk_device_of(const pmk_context *context, int pmu, struct pmk_device *device);

@@ -5,19 +5,9 @@
 #ifndef PMK_CONTEXT_KERNEL_H
 #define PMK_CONTEXT_KERNEL_H
 
+#include "base/perf_types.h"
 #include "context/context.h"
 #include "host/sysfs.h"
-
-/* perf_event_attr.type. From PMK_TYPE_DYNAMIC on, the kernel numbers PMUs as it finds them. */
-enum {
-    PMK_TYPE_HARDWARE,
-    PMK_TYPE_SOFTWARE,
-    PMK_TYPE_TRACEPOINT,
-    PMK_TYPE_CACHE,
-    PMK_TYPE_RAW,
-    PMK_TYPE_BREAKPOINT,
-    PMK_TYPE_DYNAMIC
-};
 
 struct pmk_node {
     _Atomic(struct pmk_node *) next;
@@ -62,7 +52,7 @@ static inline const struct pmk_kernel_pmu *pmk_kernel_pmu_at(const pmk_context *
                                : NULL;
 }
 
-/* The PMU `perf`, or NULL if the context hides the kernel's events. */
+/* kernel_events.c: the PMU `perf`, or NULL if the context hides the kernel's events. */
 const struct pmk_unit *pmk_generic_unit(const pmk_context *context);
 
 /* The subsystem that is this event, or NULL. */
@@ -81,16 +71,5 @@ static inline bool pmk_filters_levels(const struct pmk_kernel_pmu *pmu)
 {
     return pmk_is_core_pmu(pmu) || pmu->sysfs.type < PMK_TYPE_DYNAMIC;
 }
-
-/* kernel_walk.c: the info calls for these PMUs and events. */
-pmk_status pmk_kernel_pmu_get(const pmk_context *context, int pmu, pmk_pmu_info *info);
-pmk_status pmk_kernel_event_get(const pmk_context *context, int pmu, int event, pmk_dialect dialect,
-                                pmk_event_info *info);
-pmk_status pmk_kernel_umask_get(const pmk_context *context, int pmu, int event, int umask,
-                                pmk_umask_info *info);
-pmk_status pmk_kernel_modifier_get(const pmk_context *context, int pmu, int event,
-                                   pmk_dialect dialect, int modifier, pmk_modifier_info *info);
-pmk_status pmk_kernel_field_get(const pmk_context *context, const pmk_encoding *encoding, int field,
-                                pmk_field_info *info);
 
 #endif

@@ -1,5 +1,5 @@
-/* Opening the planned groups of a pass as kernel groups, for each of the target's threads or CPUs.
- */
+/* Opening the planned groups of a pass as kernel groups, for each of the target's threads or
+ * CPUs. */
 #ifdef __linux__
 #include "count/group.h"
 

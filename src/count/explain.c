@@ -144,8 +144,8 @@ static void explain_invalid(const struct failure *failure)
 static bool needs_every_level(const struct failure *failure)
 {
     const struct pmk_member *member = failure->member;
-    if (!member->user_only || pmk_is_generic_event(&member->perf) ||
-        pmk_is_software(&member->perf) || failure->opening->sampling)
+    if (!member->user_only || pmk_is_generic(&member->perf) || pmk_is_software(&member->perf) ||
+        failure->opening->sampling)
         return false;
     pmk_pmu_info pmu = {.size = sizeof pmu};
     pmk_pmu_get(failure->opening->context, member->pmu, &pmu);

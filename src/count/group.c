@@ -180,7 +180,7 @@ static pmk_status handle_refusal(struct pmk_attaching *attaching, const struct p
         return defer(attaching, member->event);
     pmk_explain_open(opening, member, args, failure);
     /* Each core type has its own table of generic events, and one may have a gap. */
-    if (opening->error->code == PMK_ERR_UNSUPPORTED && pmk_is_generic_event(&member->perf) &&
+    if (opening->error->code == PMK_ERR_UNSUPPORTED && pmk_is_generic(&member->perf) &&
         pmk_drop_core_type(opening, member->event, member->index)) {
         attaching->start_over = true;
         return PMK_OK;

@@ -45,7 +45,7 @@ static struct pmk_planned_group group_for(const struct pmk_opening *opening,
     int head = opening->pending[event].head;
     pmk_pmu_info pmu = {.size = sizeof pmu};
     pmk_pmu_get(opening->context, placement->pmu, &pmu);
-    bool software = pmk_is_software(perf), generic = pmk_is_generic_event(perf);
+    bool software = pmk_is_software(perf), generic = pmk_is_generic(perf);
     bool on_core = pmu.kind == PMK_KIND_CORE || generic || perf->type == PERF_TYPE_RAW;
     /* The planner knows no counters of this PMU. A core's driver refuses a group that is too big,
      * but others accept it and never run it. Apart, the events can at least take turns. */

@@ -16,23 +16,6 @@ union attr {
     char bytes[ATTR_SIZE_WITH_CONFIG3];
 };
 
-bool pmk_is_generic_event(const pmk_perf *perf)
-{
-    return perf->type == PERF_TYPE_HARDWARE || perf->type == PERF_TYPE_HW_CACHE;
-}
-
-bool pmk_is_software(const pmk_perf *perf)
-{
-    return perf->type == PERF_TYPE_SOFTWARE || perf->type == PERF_TYPE_TRACEPOINT ||
-           perf->type == PERF_TYPE_BREAKPOINT;
-}
-
-bool pmk_is_clock(const pmk_perf *perf)
-{
-    return perf->type == PERF_TYPE_SOFTWARE &&
-           (perf->config == PERF_COUNT_SW_CPU_CLOCK || perf->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 bool pmk_is_kernel_only(const struct pmk_member *member)
 {
     const pmk_perf *perf = &member->perf;

@@ -16,6 +16,7 @@
 #ifndef PMK_COUNT_OPENING_H
 #define PMK_COUNT_OPENING_H
 
+#include "base/perf_types.h"
 #include "count/counters.h"
 #include "count/target.h"
 
@@ -45,8 +46,8 @@ struct pmk_pending_event {
     size_t first_encoding, encoding_count;
     size_t dropped_count; /* of the core types that turned out to lack it */
     /* The head of the caller's group: the first of the events that must count together with this
-     * one. Only the head's `open`, `leader_flags` and `progress` are used, and they stand for all.
-     */
+     * one. Only the head's `open`, `leader_flags` and `progress` are used, and they stand for
+     * all. */
     int head;
     bool grouped;
     size_t open;           /* descriptors in the pass that is being opened */
@@ -189,17 +190,8 @@ int pmk_kernel_try(struct pmk_opening *opening, struct pmk_member member,
 
 bool pmk_may_count_in_kernel(const struct pmk_opening *opening, struct pmk_open_args args);
 
-/* Whether it is one of the kernel's generic hardware or cache events. */
-bool pmk_is_generic_event(const pmk_perf *perf);
-
-/* Whether an event needs no counter. */
-bool pmk_is_software(const pmk_perf *perf);
-
 /* Whether counting at user level alone would always give 0. */
 bool pmk_is_kernel_only(const struct pmk_member *member);
-
-/* Whether it counts time, which it does at every level whatever it is told. */
-bool pmk_is_clock(const pmk_perf *perf);
 
 /* These set the opening's error. */
 void pmk_explain_open(struct pmk_opening *opening, const struct pmk_member *member,

@@ -34,7 +34,7 @@ bool pmk_drop_core_type(struct pmk_opening *opening, int event, size_t encoding)
     pmk_pmu_get(opening->context, opening->encodings[encoding].pmu, &pmu);
     /* A sum that lacks a box or a tracepoint would be false, and no mark could say so. */
     bool is_core_type =
-        pmu.kind == PMK_KIND_CORE || pmk_is_generic_event(&opening->encodings[encoding].perf);
+        pmu.kind == PMK_KIND_CORE || pmk_is_generic(&opening->encodings[encoding].perf);
     if (!is_core_type || pending->dropped_count + 1 >= pending->encoding_count)
         return false;
     pending->dropped_count++;
@@ -139,7 +139,7 @@ static void describe(struct pmk_opening *opening, int event, const pmk_encoding 
         encoding->perf.flags & (PMK_PERF_PINNED | PMK_PERF_EXCLUSIVE);
     pending->tool = encoding->perf.type == PMK_TYPE_TOOL ? (int)encoding->perf.config : 0;
     blank->scale = encoding->scale;
-    blank->unit = !*encoding->unit && pmk_is_clock(&encoding->perf) ? "ns" : encoding->unit;
+    blank->unit = pmk_count_unit(encoding);
     if (encoding->flags & PMK_ENCODING_SNAPSHOT)
         blank->flags |= PMK_VALUE_SNAPSHOT;
 }

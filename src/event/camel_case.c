@@ -28,10 +28,10 @@ const struct pmk_entry *pmk_find_camel_case(const struct pmk_model *model, struc
     const struct pmk_entry *found = NULL;
     for (uint32_t i = pmk_is_camel_case(text) ? 0 : count; i < count; i++) {
         const struct pmk_entry *it = pmk_entry(model, first + i);
-        if (!spells_but_for_underscores(text, pmk_entry_name(model, it)))
+        if (!spells_but_for_underscores(text, pmk_entry_name(it)))
             continue;
-        if (found && memcmp(pmk_entry_bits(model, found), pmk_entry_bits(model, it),
-                            PMK_WORDS * sizeof(uint64_t)) != 0)
+        if (found &&
+            memcmp(pmk_entry_bits(found), pmk_entry_bits(it), PMK_WORDS * sizeof(uint64_t)) != 0)
             return NULL;
         found = found ? found : it;
     }

@@ -26,8 +26,8 @@ bool pmk_umask_fits(const struct pmk_target *target, const struct pmk_entry *eve
 {
     uint64_t keep = umask->flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX, bits[PMK_WORDS];
     uint64_t replaced = umask->flags & PMK_RULE_SETS_SELECT ? target->model->select_mask : 0;
-    const uint64_t *event_bits = pmk_entry_bits(target->model, event);
-    const uint64_t *umask_bits = pmk_entry_bits(target->model, umask);
+    const uint64_t *event_bits = pmk_entry_bits(event);
+    const uint64_t *umask_bits = pmk_entry_bits(umask);
     bits[0] = (event_bits[0] & keep & ~replaced) | umask_bits[0];
     if ((bits[0] & target->select_mask) != target->select)
         return false;

@@ -66,21 +66,20 @@ static bool try_attempt(struct search *search)
 
 static bool has_select(const struct pmk_target *target, const struct pmk_entry *entry)
 {
-    return (pmk_entry_bits(target->model, entry)[0] & target->select_mask) == target->select;
+    return (pmk_entry_bits(entry)[0] & target->select_mask) == target->select;
 }
 
 static bool event_fits(const struct pmk_target *target, const struct pmk_entry *event)
 {
     unsigned registers = target->model->always_registers | event->registers;
     return has_select(target, event) &&
-           pmk_view_within(pmk_view_of(target, pmk_entry_bits(target->model, event), registers),
-                           target->wanted);
+           pmk_view_within(pmk_view_of(target, pmk_entry_bits(event), registers), target->wanted);
 }
 
 /* The event, or the alias under which the vendor publishes this unit mask of it. */
 static const struct pmk_entry *vendors_name_for(const struct pmk_model *model,
-                                           const struct pmk_entry *event,
-                                           const struct pmk_entry *umask)
+                                                const struct pmk_entry *event,
+                                                const struct pmk_entry *umask)
 {
     bool by_alias =
         umask->flags & PMK_PUBLISHED_BY_ALIAS && !(umask->flags & PMK_PUBLISHED_BY_EVENT);

@@ -7,14 +7,9 @@
 
 enum { MAX_QUOTED = 80, ANY_GROUP = -1 };
 
-static const char *name_of(const struct pmk_request *request, const struct pmk_entry *entry)
-{
-    return pmk_entry_name(request->model, entry);
-}
-
 static const char *event_name(const struct pmk_request *request)
 {
-    return name_of(request, request->named);
+    return pmk_entry_name(request->named);
 }
 
 static const struct pmk_entry *umask_at(const struct pmk_request *request, uint32_t index)
@@ -47,7 +42,7 @@ static void add_umasks(struct pmk_name_list *names, const struct pmk_request *re
         if (in_group &&
             ((pmk_usage_of(umask)->uses | pmk_usage_of(umask)->requires) & uses) == uses &&
             (uses || !(umask->flags & unwanted)))
-            pmk_name_list_add(names, name_of(request, umask));
+            pmk_name_list_add(names, pmk_entry_name(umask));
     }
 }
 
@@ -57,8 +52,8 @@ static const char *nearest_attribute(const struct pmk_request *request, bool has
     /* The rest of the string may be one dotted name. */
     struct pmk_guess dotted = {.typed = guess.typed, .length = strcspn(guess.typed, ":")};
     for (uint32_t i = 0; !has_value && i < request->event->umask_count; i++) {
-        pmk_guess_try(&guess, name_of(request, umask_at(request, i)));
-        pmk_guess_try(&dotted, name_of(request, umask_at(request, i)));
+        pmk_guess_try(&guess, pmk_entry_name(umask_at(request, i)));
+        pmk_guess_try(&dotted, pmk_entry_name(umask_at(request, i)));
     }
     for (uint32_t rest = request->accepted; rest; rest &= rest - 1)
         pmk_guess_try(&guess, pmk_modifier(request->model, pmk_lowest_bit(rest))->name);
@@ -126,7 +121,7 @@ static void explain_conflict(const struct pmk_request *request, pmk_status statu
 {
     const struct pmk_problem *problem = &request->problem;
     pmk_error_set(error, status, problem->span, 0, "unit masks %s and %s of %s exclude each other",
-                  name_of(request, problem->other), name_of(request, problem->umask),
+                  pmk_entry_name(problem->other), pmk_entry_name(problem->umask),
                   event_name(request));
     pmk_hint(error, "keep one, or count them as two events");
 }
@@ -139,7 +134,7 @@ static void explain_missing_umask(const struct pmk_request *request, pmk_status 
     add_umasks(&names, request, problem->id, 0);
     if (problem->umask)
         pmk_error_set(error, status, problem->span, 0, "unit mask %s of %s needs another beside it",
-                      name_of(request, problem->umask), event_name(request));
+                      pmk_entry_name(problem->umask), event_name(request));
     else
         pmk_error_set(error, status, problem->span, 0, "%s needs %s unit mask", event_name(request),
                       request->groups ? "one more" : "a");
@@ -177,10 +172,9 @@ static void explain_unused(const struct pmk_request *request, pmk_status status,
         pmk_hint(error, "remove it");
 }
 
-static const struct pmk_step *step_that_sets(const struct pmk_request *request,
-                                             const struct pmk_entry *alias, int id)
+static const struct pmk_step *step_that_sets(const struct pmk_entry *alias, int id)
 {
-    const struct pmk_step *steps = pmk_entry_steps(request->model, alias);
+    const struct pmk_step *steps = pmk_entry_steps(alias);
     for (int i = 0; alias->flags & PMK_RULE_ALIAS && i < pmk_usage_of(alias)->step_count; i++)
         if (steps[i].is_modifier && steps[i].id == (uint32_t)id)
             return &steps[i];
@@ -193,13 +187,13 @@ static void explain_repeat(const struct pmk_request *request, pmk_status status,
     const char *name = pmk_modifier(request->model, problem->id)->name;
     for (size_t i = 0; i <= request->count; i++) {
         const struct pmk_entry *alias = i ? request->umasks[i - 1].typed : request->named;
-        const struct pmk_step *step = alias ? step_that_sets(request, alias, problem->id) : NULL;
+        const struct pmk_step *step = alias ? step_that_sets(alias, problem->id) : NULL;
         if (!step)
             continue;
         pmk_error_set(error, status, problem->span, 0, "%s already sets %s=%" PRIu32,
-                      name_of(request, alias), name, step->value);
-        pmk_hint(error, "it stands for %s; write that out to change %s",
-                 pmk_entry_alias_of(request->model, alias), name);
+                      pmk_entry_name(alias), name, step->value);
+        pmk_hint(error, "it stands for %s; write that out to change %s", pmk_entry_alias_of(alias),
+                 name);
         return;
     }
     pmk_error_set(error, status, problem->span, 0, "%s already has another value", name);

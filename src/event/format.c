@@ -26,7 +26,7 @@ PMK_INLINE void add_bytes(struct writer *writer, const char *bytes, size_t lengt
 
 PMK_INLINE void add_entry(struct writer *writer, const struct pmk_entry *entry)
 {
-    const char *name = pmk_entry_name(writer->request->model, entry);
+    const char *name = pmk_entry_name(entry);
     if (writer->at > writer->limit)
         return;
     *writer->at++ = ':';

@@ -57,7 +57,7 @@ PMK_INLINE bool add_umask(struct pmk_request *request, struct pmk_choice choice,
 static bool expand(struct pmk_request *request, const struct pmk_entry *alias,
                    const struct pmk_entry *typed, struct pmk_span span)
 {
-    const struct pmk_step *step = pmk_entry_steps(request->model, alias);
+    const struct pmk_step *step = pmk_entry_steps(alias);
     for (const struct pmk_step *end = step + pmk_usage_of(alias)->step_count; step < end; step++) {
         if (step->is_modifier)
             pmk_merge_modifier(request, (int)step->id, step->value, span);

@@ -5,7 +5,7 @@ bool pmk_preset_touches(const struct pmk_preset *preset, const struct pmk_entry 
 {
     uint64_t common = 0;
     for (int code = 0; code < PMK_WORDS; code++)
-        common |= pmk_entry_bits(NULL, umask)[code] & preset->mask[code];
+        common |= pmk_entry_bits(umask)[code] & preset->mask[code];
     return common;
 }
 
@@ -13,7 +13,7 @@ static bool covers(const struct pmk_preset *preset, const struct pmk_entry *umas
 {
     uint64_t rest = 0;
     for (int code = 0; code < PMK_WORDS; code++)
-        rest |= pmk_entry_bits(NULL, umask)[code] & ~preset->mask[code];
+        rest |= pmk_entry_bits(umask)[code] & ~preset->mask[code];
     return !rest && pmk_preset_touches(preset, umask);
 }
 

@@ -72,7 +72,7 @@ static uint32_t contradicted(const struct pmk_request *request, const struct pmk
          rest &= rest - 1) {
         const struct pmk_modifier *it = pmk_modifier(model, pmk_lowest_bit(rest));
         uint64_t wanted = pmk_field_put(it->mask, request->values[pmk_lowest_bit(rest)]);
-        found |= (pmk_entry_bits(model, umask)[it->code] & it->mask) != wanted ? rest & -rest : 0;
+        found |= (pmk_entry_bits(umask)[it->code] & it->mask) != wanted ? rest & -rest : 0;
     }
     return found;
 }
@@ -92,9 +92,9 @@ static bool has_all_bits_of(const struct pmk_request *request, const struct pmk_
 {
     uint64_t lacking = 0;
     for (int code = 0; code < PMK_WORDS; code++) {
-        uint64_t bits = pmk_entry_bits(request->model, umask)[code];
+        uint64_t bits = pmk_entry_bits(umask)[code];
         for (size_t i = 0; i < request->count; i++)
-            bits &= ~pmk_entry_bits(request->model, request->umasks[i].umask)[code];
+            bits &= ~pmk_entry_bits(request->umasks[i].umask)[code];
         lacking |= bits;
     }
     return !lacking;
@@ -104,7 +104,7 @@ static bool has_all_bits_of(const struct pmk_request *request, const struct pmk_
  * does not. */
 static bool narrows(const struct pmk_request *request, unsigned groups)
 {
-    const struct pmk_step *steps = pmk_entry_steps(request->model, request->event);
+    const struct pmk_step *steps = pmk_entry_steps(request->event);
     const struct pmk_step *end = steps + pmk_usage_of(request->event)->step_count;
     for (; groups; groups &= groups - 1) {
         const struct pmk_entry *all =
@@ -125,7 +125,7 @@ PMK_NOINLINE uint32_t add_defaults(struct pmk_request *request)
     uint32_t overridden = 0;
     for (size_t i = 0; i < request->count; i++)
         open &= ~closed_by(event, request->umasks[i].umask);
-    const struct pmk_step *step = pmk_entry_steps(model, event);
+    const struct pmk_step *step = pmk_entry_steps(event);
     for (const struct pmk_step *end = step + usage->step_count; step < end; step++) {
         const struct pmk_entry *umask = pmk_entry(model, step->id);
         int group = pmk_usage_of(umask)->group;
@@ -155,8 +155,8 @@ PMK_NOINLINE uint32_t add_defaults(struct pmk_request *request)
 }
 
 /* A unit mask that is no alias may have one step: the unit mask that takes its place. For one that
- * ends the groups, that is when a later group is given; for any other, when the event is precise.
- */
+ * ends the groups, that is when a later group is given; for any other, when the event is
+ * precise. */
 PMK_NOINLINE void take_substitutes(struct pmk_request *request)
 {
     bool precise =
@@ -169,8 +169,7 @@ PMK_NOINLINE void take_substitutes(struct pmk_request *request)
                            : precise;
         if (!applies || !usage->step_count || choice->umask->flags & PMK_RULE_ALIAS)
             continue;
-        choice->umask =
-            pmk_entry(request->model, pmk_entry_steps(request->model, choice->umask)->id);
+        choice->umask = pmk_entry(request->model, pmk_entry_steps(choice->umask)->id);
         choice->typed = choice->typed ? choice->umask : NULL;
         request->umask_flags |= choice->umask->flags;
     }
@@ -205,14 +204,14 @@ static struct demands sum_umasks(struct pmk_request *request)
     uint32_t flags = request->umask_flags;
     uint64_t keep = flags & PMK_RULE_WHOLE ? 0 : UINT64_MAX;
     struct demands demands = {.requires = pmk_usage_of(event)->requires & (uint32_t)keep};
-    const uint64_t *own = pmk_entry_bits(model, event);
+    const uint64_t *own = pmk_entry_bits(event);
     uint64_t bits[] = {own[0] & keep, own[1] & keep, own[2] & keep};
     unsigned registers = model->always_registers | (event->registers & (unsigned)keep);
     bits[0] &= flags & PMK_RULE_SETS_SELECT ? ~model->select_mask : UINT64_MAX;
     bits[0] |= request->raw_code;
     for (size_t i = 0; i < request->count; i++) {
         const struct pmk_entry *umask = request->umasks[i].umask;
-        add_words(bits, pmk_entry_bits(model, umask));
+        add_words(bits, pmk_entry_bits(umask));
         registers |= umask->registers;
         demands.fixes |= pmk_usage_of(umask)->fixes;
         demands.uses |= pmk_usage_of(umask)->uses;

@@ -47,8 +47,8 @@ static bool read_word(struct pmk_request *request, struct pmk_word *word, bool m
     return false;
 }
 
-/* Reads the words that follow the separator at `separator`. From `letters` on they may be perf's.
- */
+/* Reads the words that follow the separator at `separator`. From `letters` on they may be
+ * perf's. */
 static bool read_words(struct pmk_request *request, const char *separator, const char *letters,
                        const char *end)
 {

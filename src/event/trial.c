@@ -17,8 +17,7 @@ static void set(struct settings *settings, int id, uint64_t value)
 }
 
 /* Unit masks go in the order of the table, as in the qualified string. */
-static void add_umasks(struct pmk_text *text, const struct pmk_model *model,
-                       const struct pmk_attempt *attempt)
+static void add_umasks(struct pmk_text *text, const struct pmk_attempt *attempt)
 {
     const struct pmk_entry *last = NULL;
     for (size_t written = 0; written < attempt->count; written++) {
@@ -29,7 +28,7 @@ static void add_umasks(struct pmk_text *text, const struct pmk_model *model,
         if (!next)
             break;
         pmk_text_add(text, ":");
-        pmk_text_add(text, pmk_entry_name(model, last = next));
+        pmk_text_add(text, pmk_entry_name(last = next));
     }
     if (attempt->has_number) {
         pmk_text_add(text, ":");
@@ -41,8 +40,8 @@ static bool parse(const struct pmk_model *model, const struct pmk_attempt *attem
                   const struct settings *settings, struct pmk_trial *trial)
 {
     struct pmk_text text = pmk_text_start(trial->text, sizeof trial->text);
-    pmk_text_add(&text, pmk_entry_name(model, attempt->event));
-    add_umasks(&text, model, attempt);
+    pmk_text_add(&text, pmk_entry_name(attempt->event));
+    add_umasks(&text, attempt);
     for (uint32_t rest = settings ? settings->set : 0; rest; rest &= rest - 1) {
         pmk_text_add(&text, ":");
         pmk_text_add(&text, pmk_modifier(model, pmk_lowest_bit(rest))->name);

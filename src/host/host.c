@@ -27,17 +27,6 @@ const char *pmk_host_getenv(const char *name)
     return value && *value && !is_privileged() ? value : NULL;
 }
 
-bool pmk_host_add_core_type(struct pmk_host *host, const struct pmk_cpu_id *id, int cpu)
-{
-    for (size_t i = 0; i < host->core_type_count; i++)
-        if (memcmp(&host->core_types[i].id, id, sizeof *id) == 0)
-            return true;
-    if (host->core_type_count == PMK_MAX_CORE_TYPES)
-        return false;
-    host->core_types[host->core_type_count++] = (struct pmk_core_type){*id, cpu};
-    return true;
-}
-
 /* What the marker file of a recording says. Keys that later releases add are passed over. */
 struct marker {
     uint64_t version;

@@ -70,8 +70,8 @@ int pmk_host_list(const struct pmk_host *host, const char *path, pmk_name_visito
                   void *state);
 
 /* EAX, EBX, ECX and EDX of a CPUID leaf, live or recorded. False if the machine has no CPUID or it
- * was not recorded. The caller checks that the CPU has the leaf. Slow in a guest, where it traps.
- */
+ * was not recorded. The caller checks that the CPU has the leaf. Slow in a guest, where it
+ * traps. */
 bool pmk_host_cpuid(const struct pmk_host *host, uint32_t leaf, uint32_t subleaf,
                     uint32_t registers[4]);
 

@@ -12,6 +12,17 @@ struct word {
     size_t length;
 };
 
+bool pmk_host_add_core_type(struct pmk_host *host, const struct pmk_cpu_id *id, int cpu)
+{
+    for (size_t i = 0; i < host->core_type_count; i++)
+        if (memcmp(&host->core_types[i].id, id, sizeof *id) == 0)
+            return true;
+    if (host->core_type_count == PMK_MAX_CORE_TYPES)
+        return false;
+    host->core_types[host->core_type_count++] = (struct pmk_core_type){*id, cpu};
+    return true;
+}
+
 struct pmk_cpu_id pmk_make_id(const char *vendor, uint64_t first, uint64_t second, uint64_t third)
 {
     struct pmk_cpu_id id = {.part = {first, second, third}};

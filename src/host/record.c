@@ -271,8 +271,8 @@ static int move_into_place(const struct pmk_host *stage, const char *folder)
     return failure;
 }
 
-/* Whether some of the old recording could not be moved back. Only an empty folder can be removed.
- */
+/* Whether some of the old recording could not be moved back. Only an empty folder can be
+ * removed. */
 static bool holds_old_parts(const struct pmk_host *stage)
 {
     char old[PMK_PATH_SIZE];

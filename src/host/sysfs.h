@@ -34,14 +34,14 @@ bool pmk_name_fits_numbered(const char *patterns, const char *name);
 /* The index of a name: the exact one, else the first that differs only in letter case; or -1. */
 int pmk_names_find(const struct pmk_names *names, const char *bytes, size_t length);
 
-/* Whether this could name a PMU, an event, a field or a tracepoint. No such name leaves a folder.
- */
+/* Whether this could name a PMU, an event, a field or a tracepoint. No such name leaves a
+ * folder. */
 bool pmk_is_kernel_name(const char *bytes, size_t length);
 
 extern const char pmk_config_names[PMK_CONFIG_WORDS][8];
 
-/* A file of `format/`. A field that we cannot read, or that lies in an unknown word, has no bits.
- */
+/* A file of `format/`. A field that we cannot read, or that lies in an unknown word, has no
+ * bits. */
 struct pmk_sysfs_format {
     int word; /* 0 for config, 1 for config1, ... */
     uint64_t mask;
@@ -69,8 +69,8 @@ struct pmk_sysfs_pmu {
 int pmk_sysfs_pmu_read(const struct pmk_host *host, const char *name, struct pmk_sysfs_pmu *pmu);
 void pmk_sysfs_pmu_free(struct pmk_sysfs_pmu *pmu);
 
-/* The CPUs to open a PMU on, as a string to free, or NULL if it names none. Returns 0 or an errno.
- */
+/* The CPUs to open a PMU on, as a string to free, or NULL if it names none. Returns 0 or an
+ * errno. */
 int pmk_sysfs_read_cpus(const struct pmk_host *host, const char *name, char **cpus, bool *shared);
 
 /* Linux calls a machine's only core PMU "cpu". Those of a hybrid x86 are "cpu_" and the type of

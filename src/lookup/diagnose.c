@@ -75,7 +75,7 @@ static const char *nearest_event(const struct miss *miss)
     const struct pmk_model *model;
     for (size_t n = 0; (model = searched_model(miss, n)); n++)
         for (uint32_t i = 0; !(model->traits & PMK_TRAIT_RAW_CODES) && i < model->event_count; i++)
-            pmk_guess_try(&guess, pmk_entry_name(model, pmk_entry(model, i)));
+            pmk_guess_try(&guess, pmk_entry_name(pmk_entry(model, i)));
     return guess.distance ? guess.best : NULL;
 }
 
@@ -86,12 +86,12 @@ static void list_umasks_meant(const struct miss *miss, const struct pmk_model *m
     const char *typed = miss->input.bytes + miss->name.start;
     for (uint32_t i = 0; i < model->event_count; i++) {
         const struct pmk_entry *event = pmk_entry(model, i);
-        const char *name = pmk_entry_name(model, event);
+        const char *name = pmk_entry_name(event);
         size_t skipped = event->name_length + 1U;
         if (skipped >= miss->name.length || !pmk_spells(typed, skipped - 1, name))
             skipped = 0;
         for (uint32_t j = 0; !(event->flags & PMK_RULE_ALIAS) && j < event->umask_count; j++) {
-            const char *umask = pmk_entry_name(model, pmk_entry(model, event->first_umask + j));
+            const char *umask = pmk_entry_name(pmk_entry(model, event->first_umask + j));
             if (!pmk_spells(typed + skipped, miss->name.length - skipped, umask))
                 continue;
             char both[2 * PMK_MAX_NAME_LENGTH + 2];

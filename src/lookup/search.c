@@ -40,7 +40,7 @@ static bool is_copied_from_sysfs(const struct pmk_model *model, const struct pmk
     uint64_t words[PMK_TO_COUNT];
     if (model->kind != PMK_KIND_OS)
         return false;
-    pmk_move_to_perf(model, false, pmk_entry_bits(model, event), model->always_registers, words);
+    pmk_move_to_perf(model, false, pmk_entry_bits(event), model->always_registers, words);
     return words[PMK_TO_TYPE] == PMK_TYPE_RAW;
 }
 
@@ -51,8 +51,8 @@ const struct pmk_entry *pmk_event_by_traits(struct pmk_search *search)
     if (model->traits & PMK_TRAIT_DEPRECATED && pmk_answers_as_pfm4(search->options.dialect) &&
         !search->named.model)
         return NULL;
-    /* libpfm4's callers could not use these: they get no scale, and open whatever they are given.
-     */
+    /* libpfm4's callers could not use these: they get no scale, and open whatever they are
+     * given. */
     if (model->traits & PMK_TRAIT_OTHER_NAMES && pmk_answers_as_pfm4(search->options.dialect))
         return NULL;
     if (model->traits & PMK_TRAIT_RAW_CODES)
@@ -84,7 +84,7 @@ int pmk_modifier_beyond_core(const struct pmk_search *search)
         return -1;
     const struct pmk_model *subset = search->request.model;
     const struct pmk_model *core = search->context->candidates[0].unit.model;
-    const char *first = pmk_entry_name(subset, pmk_entry(subset, 0));
+    const char *first = pmk_entry_name(pmk_entry(subset, 0));
     struct pmk_input name = {first, strlen(first)};
     const struct pmk_entry *event = pmk_find_event(core, name, pmk_whole_word(name));
     for (int id = 0; event && id < PMK_MAX_MODIFIERS; id++)

@@ -81,8 +81,8 @@ struct pmk_ids {
     size_t count;
 };
 
-/* For walks over a program that no longer grows. Each walk marks what it has seen with its number.
- */
+/* For walks over a program that no longer grows. Each walk marks what it has seen with its
+ * number. */
 struct pmk_walker {
     const struct pmk_program *program;
     uint32_t *marks, walk;

@@ -71,8 +71,8 @@ static bool is_known(const struct pmk_formula_reader *reader, const char *text, 
     return reader->knows(reader->state, plain);
 }
 
-/* The length of PMU/TERMS/LETTERS, given that of its first part; or 0 if `text` is no such thing.
- */
+/* The length of PMU/TERMS/LETTERS, given that of its first part; or 0 if `text` is no such
+ * thing. */
 static size_t slashed_length(const char *text, size_t first)
 {
     if (text[first] != '/')

@@ -10,8 +10,8 @@ bool pmk_is_name_byte(char c);
  * such as 4K_Aliasing. */
 size_t pmk_number_length(const char *text, double *value);
 
-/* Reads the name at `text[at]`, which is bare, quoted or after a #, and sets `end` to what follows.
- */
+/* Reads the name at `text[at]`, which is bare, quoted or after a #, and sets `end` to what
+ * follows. */
 pmk_status pmk_read_name(const struct pmk_formula_reader *reader, const char *text, size_t at,
                          struct pmk_formula_name *name, size_t *end, pmk_error *error);
 

@@ -91,7 +91,7 @@ static bool are_modifiers(struct room room, const struct pmk_model *model)
 static bool are_steps(const struct pmk_model *model, const struct pmk_entry *entry,
                       const struct pmk_entry *event)
 {
-    const struct pmk_step *steps = pmk_entry_steps(model, entry);
+    const struct pmk_step *steps = pmk_entry_steps(entry);
     bool is_alias = entry->flags & PMK_RULE_ALIAS;
     for (const struct pmk_step *step = steps; step < steps + pmk_usage_of(entry)->step_count;
          step++) {
@@ -127,7 +127,7 @@ static bool is_entry(struct room room, const struct pmk_model *model, const stru
     room = room_from(room, entry);
     return is_string(room, entry->name) &&
            entry->name + (uint64_t)entry->name_length <= room.size &&
-           !pmk_entry_name(model, entry)[entry->name_length] &&
+           !pmk_entry_name(entry)[entry->name_length] &&
            !(entry->registers >> model->register_count) &&
            HOLDS(room, entry->detail, 1, struct pmk_detail) &&
            HOLDS(room, entry->usage, 1, struct pmk_usage) &&

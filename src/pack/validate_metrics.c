@@ -1,5 +1,5 @@
-/* Checks the metrics of a table from a file. Their formulas are text, and are read only when used.
- */
+/* Checks the metrics of a table from a file. Their formulas are text, and are read only when
+ * used. */
 #include "catalog/metrics.h"
 #include "pack/validate.h"
 

@@ -38,8 +38,8 @@ static const char operations[][LIST_SIZE] = {
 };
 static const char results[][LIST_SIZE] = {"refs Reference ops access", "misses miss"};
 
-/* Takes one of the spellings, and the dash after it, from the start of `rest`. -1 if none is there.
- */
+/* Takes one of the spellings, and the dash after it, from the start of `rest`. -1 if none is
+ * there. */
 static int take_word(struct pmk_input *rest, const char (*lists)[LIST_SIZE], int count)
 {
     for (int number = 0; number < count; number++) {

@@ -180,9 +180,8 @@ static bool add_event(struct writer *writer, const pmk_context *context,
             memcpy(device.name, "cpu", sizeof "cpu");
         add_device(writer, &device, encoding);
     } else if (perf->type == PMK_TYPE_TOOL && device.model && encoding->event >= 0) {
-        pmk_text_add(
-            &writer->text,
-            pmk_entry_name(device.model, pmk_entry(device.model, (uint32_t)encoding->event)));
+        pmk_text_add(&writer->text,
+                     pmk_entry_name(pmk_entry(device.model, (uint32_t)encoding->event)));
     } else if (perf->type == PMK_TYPE_TRACEPOINT) {
         add_tracepoint(writer, encoding);
     } else if (perf->type == PMK_TYPE_BREAKPOINT) {

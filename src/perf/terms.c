@@ -106,7 +106,7 @@ static pmk_status explain_term(const struct reader *reader, const struct pmk_tok
     for (size_t i = 0; device->kernel && i < device->kernel->sysfs.event_names.count; i++)
         pmk_guess_try(&guess, device->kernel->sysfs.event_names.items[i]);
     for (uint32_t i = 0; error && device->model && i < device->model->event_count; i++)
-        pmk_guess_try(&guess, pmk_entry_name(device->model, pmk_entry(device->model, i)));
+        pmk_guess_try(&guess, pmk_entry_name(pmk_entry(device->model, i)));
     pmk_status status =
         refuse(reader, term->text, is_field ? PMK_ERR_UNKNOWN_ATTRIBUTE : PMK_ERR_UNKNOWN_EVENT,
                "%s has no %s \"%.*s\"", device->name, is_field ? "field" : "event or field",

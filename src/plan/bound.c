@@ -119,8 +119,8 @@ static int passes_for_counters(const struct summary *summary)
     return passes;
 }
 
-/* The resources among which the demand's ways choose for this claim, or 0 if they differ in more.
- */
+/* The resources among which the demand's ways choose for this claim, or 0 if they differ in
+ * more. */
 static inline uint64_t pool_of(const struct pmk_demand *demand, int claim)
 {
     const struct pmk_claim *first = &demand->ways->claims[claim];

@@ -88,8 +88,8 @@ static unsigned find_counters(const struct maker *maker, const struct pmk_words 
     uint64_t ruled = allow ? allow->counters : PMK_GENERAL, listed = vendor_list(maker);
     way->named_fixed = !(listed & PMK_GENERAL);
     /* Vendors give one code two names, each listed for one sort of counter. Both count the same, so
-     * the schedule's `fixed` rules decide about fixed counters, and the list only about the rest.
-     */
+     * the schedule's `fixed` rules decide about fixed counters, and the list only about the
+     * rest. */
     if (pmk_has_rules(schedule, PMK_ON_FIXED))
         listed &= PMK_GENERAL;
     if (listed && ((maker->setup->state & PMK_STATE_LINUX) || (allow && allow->flags)))

@@ -56,8 +56,8 @@ static bool accepts_next(const struct trial *trial, int at, uint64_t used)
     return false;
 }
 
-/* Whether an earlier event looks the same to the kernel, so that trying `candidate` adds nothing.
- */
+/* Whether an earlier event looks the same to the kernel, so that trying `candidate` adds
+ * nothing. */
 static bool was_tried(const struct pmk_fit *fit, int at, int candidate)
 {
     const struct pmk_way *way = fit->ways[fit->order[candidate]];

@@ -65,8 +65,8 @@ enum pmk_strategy {
  * that no chain of moves makes room for. */
 void pmk_pack_in_order(struct pmk_packing *packing, int goal, enum pmk_strategy strategy);
 
-/* Tries every way to use fewer passes than the best, while steps last. Returns whether one works.
- */
+/* Tries every way to use fewer passes than the best, while steps last. Returns whether one
+ * works. */
 bool pmk_pack_exactly(struct pmk_packing *packing);
 
 #endif

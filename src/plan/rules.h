@@ -2,23 +2,8 @@
 #ifndef PMK_PLAN_RULES_H
 #define PMK_PLAN_RULES_H
 
+#include "base/perf_types.h"
 #include "catalog/schedule.h"
-
-/* Values of perf_event_attr.type. */
-enum {
-    PMK_PERF_HARDWARE,
-    PMK_PERF_SOFTWARE,
-    PMK_PERF_TRACEPOINT,
-    PMK_PERF_CACHE,
-    PMK_PERF_RAW,
-    PMK_PERF_BREAKPOINT
-};
-
-/* Whether the kernel picks the core PMU's code for this event. */
-static inline bool pmk_is_generic(const pmk_perf *perf)
-{
-    return perf->type == PMK_PERF_HARDWARE || perf->type == PMK_PERF_CACHE;
-}
 
 /* Whether the encoding's codes are values of this PMU's registers. */
 static inline bool pmk_is_own(const pmk_encoding *encoding, int pmu)

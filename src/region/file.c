@@ -1,5 +1,4 @@
-/* The process's file: one JSON object, which docs/regions.md describes.
- */
+/* The process's file: one JSON object, which docs/regions.md describes. */
 #ifdef __linux__
 #include "base/error.h"
 #include "base/replace.h"

@@ -1,5 +1,5 @@
-/* A library must not print, and programs seldom check these calls, so their file says what failed.
- */
+/* A library must not print, and programs seldom check these calls, so their file says what
+ * failed. */
 #ifdef __linux__
 #include "base/error.h"
 #include "region/region.h"

@@ -8,9 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct pmk_region_process pmk_regions = {.lock = PTHREAD_MUTEX_INITIALIZER};
-_Thread_local struct pmk_region_thread *pmk_region_self;
-
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static bool is_unloading;

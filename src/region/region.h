@@ -1,10 +1,13 @@
-/* The state behind <pmukit/region.h>:
+/* The state behind <pmukit/region.h>. Each file uses only those below it:
  *
- *   calls.c     begin and end, which touch only their own thread's record
- *   tree.c      the regions of one thread
- *   process.c   the list of threads, and what happens when one starts or exits, at a fork and at
- * exit settings.c  what the environment asks for notes.c     what went wrong, for the file file.c
- * the file, with rows.c and json.c
+ *   calls.c      the public calls
+ *   process.c    the list of threads, and what happens at their start and exit and at a fork
+ *   counting.c   entering and leaving a region, which touches only the thread's own record
+ *   file.c       the process's file, with rows.c and json.c
+ *   settings.c   what the environment asks for
+ *   tree.c       the regions of one thread
+ *   notes.c      what went wrong, for the file
+ *   state.c      the variables that these share
  *
  * The process's lock is taken before any thread's. */
 #ifndef PMK_REGION_REGION_H
@@ -42,8 +45,7 @@ struct pmk_region_note {
 
 struct pmk_region_thread {
     struct pmk_region_thread *next;
-    pthread_mutex_t
-        lock; /* for the totals and the list of regions, which the file's writer reads */
+    pthread_mutex_t lock; /* for the totals and the regions, which the file's writer reads */
     struct pmk_region root, *last;
     _Atomic(struct pmk_region *) current;
     struct pmk_region **buckets;
@@ -87,7 +89,12 @@ struct pmk_region_process {
 extern struct pmk_region_process pmk_regions;
 extern _Thread_local struct pmk_region_thread *pmk_region_self;
 
-/* calls.c: ends all of this thread's regions, with a note that says `why` if there are any. */
+/* counting.c */
+pmk_status pmk_enter_region(struct pmk_region_thread *thread, const char *name);
+pmk_status pmk_leave_region(struct pmk_region_thread *thread, const char *name);
+pmk_status pmk_write_region_file_uncounted(struct pmk_region_thread *thread, pmk_error *error);
+
+/* Ends all of this thread's regions, with a note that says `why` if there are any. */
 void pmk_end_regions(struct pmk_region_thread *thread, const char *why);
 
 /* Runs the code of begin and end once, so that its own page faults fall in no region. */

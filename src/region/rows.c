@@ -1,5 +1,5 @@
-/* The rows of the process's file: each region's events and metrics, with the keys of `pmukit stat`.
- */
+/* The rows of the process's file: each region's events and metrics, with the keys of `pmukit
+ * stat`. */
 #ifdef __linux__
 #include "region/json.h"
 #include "region/region.h"

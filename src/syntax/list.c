@@ -84,8 +84,8 @@ pmk_status pmk_next_in_list(struct pmk_list_scanner *scanner, struct pmk_list_to
     return *at == '{' ? refuse(scanner, at, "a comma is missing before this group", error) : PMK_OK;
 }
 
-/* After slashes perf has no colon, so that is kept only where one set of letters would repeat one.
- */
+/* After slashes perf has no colon, so that is kept only where one set of letters would repeat
+ * one. */
 struct pmk_input pmk_member_suffix(const char *member, struct pmk_input modifiers)
 {
     struct pmk_syntax syntax;

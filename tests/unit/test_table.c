@@ -49,15 +49,15 @@ static void the_other_byte_order_reverses_each_number(void **state)
     assert_int_equal(ours.size, other.size);
     const struct pmk_model *model = pmk_next_model(ours.table, NULL);
     const struct pmk_entry *event = pmk_entry(model, 0), *umask = first_umask(model);
-    assert_int_equal(pmk_entry_bits(model, umask)[0], 0x010203040500);
-    assert_reversed(&ours, &other, pmk_entry_bits(model, umask), 8);
+    assert_int_equal(pmk_entry_bits(umask)[0], 0x010203040500);
+    assert_reversed(&ours, &other, pmk_entry_bits(umask), 8);
     assert_reversed(&ours, &other, &model->select_mask, 8);
     assert_reversed(&ours, &other, &model->moves[1], 4);
     assert_reversed(&ours, &other, &event->usage, 4);
     assert_reversed(&ours, &other, &event->umask_count, 2);
     assert_reversed(&ours, &other, &event->name_length, 1);
     assert_reversed(&ours, &other, &pmk_usage_of(event)->groups, 1);
-    assert_reversed(&ours, &other, pmk_entry_name(model, event), 1);
+    assert_reversed(&ours, &other, pmk_entry_name(event), 1);
     free(ours.table);
     free(other.table);
 }
@@ -69,8 +69,7 @@ static void equal_models_share_their_records(void **state)
     const struct pmk_model *one = pmk_next_model(compiled.table, NULL);
     const struct pmk_model *two = pmk_next_model(compiled.table, one);
     assert_ptr_equal(first_umask(one), first_umask(two));
-    assert_ptr_equal(pmk_entry_bits(one, pmk_entry(one, 0)),
-                     pmk_entry_bits(two, pmk_entry(two, 0)));
+    assert_ptr_equal(pmk_entry_bits(pmk_entry(one, 0)), pmk_entry_bits(pmk_entry(two, 0)));
     assert_string_equal(pmk_entry_description(two, first_umask(two)), "Hits");
     assert_string_equal(pmk_entry_description(two, pmk_entry(two, 0)), "Loads");
     free(compiled.table);

@@ -86,8 +86,8 @@ static bool watches_all(const struct cover *cover, const struct pfm3_range *rang
 }
 
 /* With few pairs, libpfm 3's method can miss part of a range. This one never does, unless the
- * blocks are too large: it takes one around the range, or one around each of that block's halves.
- */
+ * blocks are too large: it takes one around the range, or one around each of that block's
+ * halves. */
 static struct cover enclose(const struct pfm3_range *range, int budget)
 {
     struct block whole = smallest_around(range->start, range->end);

@@ -37,7 +37,7 @@ static int add_unit(const struct pfm3_ia64 *ia64, enum pfm3_unit unit, uint64_t 
         const struct pmk_entry *event = event_of(ia64, unit);
         if (!event)
             return PFMLIB_SUCCESS;
-        settings = pmk_entry_bits(model, event)[it->code];
+        settings = pmk_entry_bits(event)[it->code];
         plm = 0;
     }
     settings |= pfm3_put(model, fields[unit][0], pfm3_plm(ia64->dispatch, plm)) |

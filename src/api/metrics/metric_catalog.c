@@ -17,7 +17,8 @@ int pmk_metric_pmus(const pmk_context *context, struct pmk_metric_pmu pmus[PMK_M
         const struct pmk_candidate *candidate = &context->candidates[i];
         const struct pmk_model *model = candidate->unit.model;
         if (is_core_type(model) && pmk_box_is_present(context, candidate, 0))
-            pmus[count++] = (struct pmk_metric_pmu){pmk_at(model, model->name), candidate->unit.first_pmu, true};
+            pmus[count++] = (struct pmk_metric_pmu){pmk_at(model, model->name),
+                                                    candidate->unit.first_pmu, true};
     }
     /* The kernel's generic events may still count on a CPU that has no model. */
     int perf = pmk_unit_named_string(context, "perf").first_pmu;

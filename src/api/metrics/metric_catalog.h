@@ -28,8 +28,8 @@ struct pmk_found_metric {
 struct pmk_found_metric pmk_metric_named(const pmk_context *context,
                                          const struct pmk_metric_pmu *pmu, const char *name);
 
-/* The next of a PMU's metrics, whether listed or not. `cursor` starts at 0, and stays below 2^48.
- */
+/* The next of a PMU's metrics, whether listed or not. `cursor` starts at 0, and stays below
+ * 2^48. */
 struct pmk_found_metric pmk_next_metric(const pmk_context *context,
                                         const struct pmk_metric_pmu *pmu, uint64_t *cursor);
 

@@ -40,7 +40,7 @@ static void classify(const pmk_context *context, struct pmk_input_event *input)
     pmk_pmu_get(context, encoding->pmu, &pmu);
     if (perf->type == PMK_TYPE_TOOL && perf->config == PMK_TOOL_DURATION)
         input->counts = PMK_COUNTS_TIME;
-    else if (pmu.kind == PMK_KIND_CORE || pmk_is_generic(perf) || perf->type == PMK_PERF_RAW)
+    else if (pmu.kind == PMK_KIND_CORE || pmk_is_generic(perf) || perf->type == PMK_TYPE_RAW)
         input->counts = PMK_COUNTS_CORE;
     /* A PMU that only the kernel describes, such as msr, follows a task unless it lists CPUs. */
     else if (pmu.kind == PMK_KIND_UNCORE && (pmu.cpus || !(pmu.flags & PMK_PMU_FROM_KERNEL)))
@@ -75,9 +75,7 @@ static void describe(struct pmk_set_builder *builder, struct pmk_input_event *in
         return;
     }
     input->encoding = encoding;
-    /* Linux's first two software events are its clocks, whose encodings name no unit. */
-    bool is_clock = encoding->perf.type == PMK_PERF_SOFTWARE && encoding->perf.config <= 1;
-    input->unit = is_clock ? "ns" : encoding->unit;
+    input->unit = pmk_count_unit(encoding);
     classify(builder->context, input);
 }
 

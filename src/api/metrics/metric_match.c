@@ -11,7 +11,7 @@ static int core_of(const pmk_context *context, const pmk_encoding *encoding)
     struct pmk_metric_pmu pmus[PMK_MAX_METRIC_PMUS];
     if (model && model->kind == PMK_KIND_CORE)
         return encoding->pmu;
-    bool is_passed_on = pmk_is_generic(&encoding->perf) || encoding->perf.type == PMK_PERF_RAW;
+    bool is_passed_on = pmk_is_generic(&encoding->perf) || encoding->perf.type == PMK_TYPE_RAW;
     return is_passed_on && pmk_metric_pmus(context, pmus) == 2 &&
                    strcmp(pmus[0].model, PMK_ANY_CORE) != 0
                ? pmus[0].pmu

@@ -138,8 +138,8 @@ struct pmk_event_bits pmk_bits_of(const pmk_context *context, const pmk_encoding
 /* Sets the errors of the metrics that cannot be had, and drops the thresholds that cannot. */
 void pmk_check_scopes(struct pmk_set_builder *builder);
 
-/* Lists of inputs: each of `together` lies in one pass if it can. Gives the passes, as such lists.
- */
+/* Lists of inputs: each of `together` lies in one pass if it can. Gives the passes, as such
+ * lists. */
 struct pmk_list pmk_pack_passes(struct pmk_set_builder *builder, const struct pmk_list *together);
 
 pmk_status pmk_link_metrics(struct pmk_set_builder *builder);

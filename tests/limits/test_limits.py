@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import subprocess
 import os
 import resource
 
@@ -118,7 +119,10 @@ def test_events_in_a_list():
 
 def test_a_file_of_events():
     assert_limit(lambda size: pmukit("encode", "-", input="cs".ljust(size)), 16 * MIB, "16 MiB")
-    assert_refused(pmukit("encode", "@/dev/zero"), "16 MiB")
+    assert_refused(pmukit("encode", "@/dev/zero"), "not a text file")
+    with subprocess.Popen(["yes", "cs"], stdout=subprocess.PIPE) as endless:
+        assert_refused(pmukit("encode", "-", stdin=endless.stdout), "16 MiB")
+        endless.kill()
 
 
 def test_events_in_a_plan():
@@ -169,8 +173,9 @@ def test_json_depth(import_text):
     assert_refused(import_text("[" * 8 * MIB), "32")
 
 
-def test_imported_names(import_text):
+def test_imported_names(import_text, tmp_path):
     assert_limit(lambda size: import_text(vendor_file("A" * size)), 200)
+    (tmp_path / "zed.pack").unlink()
     result = import_text(vendor_file("A"), *ZED[:3], "z" * 49)
     assert result.returncode and "a letter, then up to 47" in result.stderr
     assert import_text(vendor_file("A"), *ZED[:3], "z" * 48).returncode == 0

@@ -11,7 +11,14 @@ from support import BUILD, ROOT, pmukit, pmukit_json, run
 pytestmark = needs_pages
 
 LIBRARIES = {"libpmukit.so": "3", "libpfm.so.4": "3", "libpmc.so": "3", "libpfm.so.3": "3pfm3"}
-OTHERS_PAGES = {"perf(1)", "perf-list(1)", "perf_event_open(2)", "printf(3)"}
+OTHERS_PAGES = {
+    "perf(1)",
+    "perf-list(1)",
+    "perf-record(1)",
+    "perf-stat(1)",
+    "perf_event_open(2)",
+    "printf(3)",
+}
 
 
 def needs(program):

@@ -149,10 +149,11 @@ PMK_API pmk_status pmk_event_get(const pmk_context *context, int pmu, int event,
 PMK_API pmk_status pmk_umask_get(const pmk_context *context, int pmu, int event, int umask,
                                  pmk_umask_info *info);
 
+struct pmk_field_info;
+
 /* Field number `field` of those that a unit mask sets, or the event itself if `umask` is -1. Fields
  * that it leaves 0 are passed over, except an event select. PMK_ERR_ARGUMENT past the last. The
  * struct is in <pmukit/encode.h>. */
-struct pmk_field_info;
 PMK_API pmk_status pmk_own_field_get(const pmk_context *context, int pmu, int event, int umask,
                                      int field, struct pmk_field_info *info);
 

@@ -69,13 +69,9 @@ static bool is_control(uint32_t c)
 
 size_t cli_printable(const char *bytes, size_t length, size_t *columns)
 {
-    size_t at = 0, count = 0;
+    size_t at = cli_ascii_span(bytes, length), count = at;
     for (; at < length; count++) {
-        uint32_t c = (unsigned char)bytes[at];
-        if (c >= ' ' && c <= '~') {
-            at++;
-            continue;
-        }
+        uint32_t c = 0;
         size_t size = cli_utf8_read(bytes + at, length - at, &c);
         if (!size || is_control(c))
             break;

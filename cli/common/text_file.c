@@ -93,13 +93,16 @@ static size_t make_plain(struct plain_state *state, char *text, size_t length)
 {
     char *out = text;
     for (const char *in = text, *end = text + length; in < end;) {
-        if (*in < ' ' || *in > '~') {
+        size_t span = cli_ascii_span(in, (size_t)(end - in));
+        if (!span) {
             in += put_plain(state, in, (size_t)(end - in), &out);
             continue;
         }
         state->after_return = false;
-        while (in < end && *in >= ' ' && *in <= '~')
-            *out++ = *in++;
+        if (out != in)
+            memmove(out, in, span);
+        in += span;
+        out += span;
     }
     return (size_t)(out - text);
 }

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { CLI_UTF8_MAX = 4, CLI_REPLACEMENT = 0xfffd };
 
@@ -12,5 +13,21 @@ size_t cli_utf8_read(const char *bytes, size_t length, uint32_t *character);
 
 /* Writes one character, and gives its size. */
 size_t cli_utf8_write(char bytes[CLI_UTF8_MAX], uint32_t character);
+
+/* How many bytes from the start are printable ASCII. It tests eight at a time: a byte's top bit
+ * ends up set if the byte is below a space, is DEL, or had that bit already. */
+static inline size_t cli_ascii_span(const char *bytes, size_t length)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    size_t at = 0;
+    for (uint64_t word; length - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
+            break;
+    }
+    while (at < length && bytes[at] >= ' ' && bytes[at] <= '~')
+        at++;
+    return at;
+}
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef PMK_CLI_REPORT_FORMATS_H
 #define PMK_CLI_REPORT_FORMATS_H
 
+#include "report/json_scan.h"
 #include "report/reader.h"
 #include "report/split.h"
 
@@ -26,7 +27,8 @@ struct report_state {
     const char *separator;
 
     struct {
-        size_t depth, first_line;
+        size_t depth, first_line; /* of the object that is being gathered in `text` */
+        struct report_json_scan scan;
     } json;
     struct {
         int columns[REPORT_MAX_COLUMNS]; /* where each known column stands, or -1 */

@@ -87,16 +87,29 @@ static void set_value(const struct shape *shape, size_t decimals, const char *en
     number->value = strtod(plain, NULL);
 }
 
-/* Most numbers are a few digits and nothing else. */
+/* Most numbers are a few digits, perhaps with a point that cannot be taken for a group's. */
 static bool read_plain(const char *text, size_t length, struct report_number *number)
 {
-    uint64_t whole = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (i == EXACT_DIGITS || !report_is_digit(text[i]))
+    uint64_t digits = 0;
+    size_t at = 0, end = length;
+    for (; at < length && at < EXACT_DIGITS && report_is_digit(text[at]); at++)
+        digits = digits * 10 + (uint64_t)(text[at] - '0');
+    bool has_point = at < length;
+    if (has_point && (text[at] != '.' || length - at == 1 || length - at == sizeof ".000" - 1))
+        return false;
+    while (has_point && text[end - 1] == '0')
+        end--;
+    double divisor = 1;
+    for (at += has_point; at < end; at++, divisor *= 10) {
+        if (at > EXACT_DIGITS || !report_is_digit(text[at]))
             return false;
-        whole = whole * 10 + (uint64_t)(text[i] - '0');
+        digits = digits * 10 + (uint64_t)(text[at] - '0');
     }
-    *number = (struct report_number){.value = (double)whole, .whole = whole, .is_whole = true};
+    *number = (struct report_number){.value = (double)digits / divisor,
+                                     .whole = digits,
+                                     .is_whole = divisor == 1,
+                                     .has_decimals = has_point,
+                                     .decimal_mark = has_point ? '.' : 0};
     return true;
 }
 

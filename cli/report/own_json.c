@@ -8,54 +8,99 @@
 
 enum { MAX_OBJECT_MIB = 1024, MAX_CONSTANTS = 1000 };
 
-static const char *string_at(const json_t *object, const char *key)
+static const char *string_of(const struct report_json *value)
 {
-    return json_string_value(json_object_get(object, key));
+    return report_json_is(value, REPORT_JSON_STRING) ? value->text : NULL;
 }
 
-static double number_at(const json_t *object, const char *key, double otherwise)
+static const char *string_at(const struct report_json *object, const char *key)
 {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : otherwise;
+    return string_of(report_json_get(object, key));
 }
 
-static uint64_t whole_of(const json_t *value)
+/* NULL unless the key has an array. */
+static const struct report_json *array_at(const struct report_json *object, const char *key)
 {
-    if (json_is_integer(value))
-        return json_integer_value(value) > 0 ? (uint64_t)json_integer_value(value) : 0;
-    return (uint64_t)fmin(fmax(json_number_value(value), 0), 1.8e19);
+    const struct report_json *value = report_json_get(object, key);
+    return report_json_is(value, REPORT_JSON_ARRAY) ? value : NULL;
 }
 
-static uint64_t whole_at(const json_t *object, const char *key)
+/* Gives false, and 0, for any other kind of value. */
+static bool read_number(const struct report_json *value, struct report_number *number)
 {
-    return whole_of(json_object_get(object, key));
+    *number = (struct report_number){0};
+    if (!report_json_is(value, REPORT_JSON_NUMBER))
+        return false;
+    bool is_negative = *value->text == '-';
+    if (!report_read_number(value->text + is_negative, value->length - is_negative, number))
+        return false;
+    /* In JSON a point is always the decimal mark. */
+    double size = report_fraction(number);
+    bool is_whole = number->is_whole && !number->has_decimals && !number->doubtful_mark;
+    *number = (struct report_number){.value = is_negative ? -size : size,
+                                     .whole = is_negative ? 0
+                                              : is_whole  ? number->whole
+                                                          : (uint64_t)fmin(size, 1.8e19),
+                                     .is_whole = is_whole};
+    return true;
 }
 
-static int small_at(const json_t *object, const char *key, int otherwise)
+static double real_of(const struct report_json *value, double otherwise)
+{
+    struct report_number number;
+    return read_number(value, &number) ? number.value : otherwise;
+}
+
+static double number_at(const struct report_json *object, const char *key, double otherwise)
+{
+    return real_of(report_json_get(object, key), otherwise);
+}
+
+static uint64_t whole_at(const struct report_json *object, const char *key)
+{
+    struct report_number number;
+    read_number(report_json_get(object, key), &number);
+    return number.whole;
+}
+
+static int small_at(const struct report_json *object, const char *key, int otherwise)
 {
     double value = number_at(object, key, -1);
     return value >= 0 && value <= INT32_MAX ? (int)value : otherwise;
 }
 
-static int read_event(struct report_reader *reader, const json_t *event, struct results_key key)
+static uint32_t marks_of(const struct report_json *event)
 {
-    const json_t *count = json_object_get(event, "count"), *error = json_object_get(event, "error");
+    uint32_t marks = 0;
+    for (const struct report_json *it = NULL; (it = report_json_next(event, it));)
+        for (const struct results_mark *mark = results_marks;
+             it->kind == REPORT_JSON_TRUE && mark->flag; mark++)
+            marks |= strcmp(it->key, mark->key) == 0 ? mark->flag : 0;
+    return marks;
+}
+
+static int read_event(struct report_reader *reader, const struct report_json *event,
+                      struct results_key key)
+{
+    const struct report_json *error = report_json_get(event, "error");
+    struct report_number count, raw;
+    bool has_count = read_number(report_json_get(event, "count"), &count);
+    bool has_raw = read_number(report_json_get(event, "raw"), &raw);
+    const char *unit = string_at(event, "unit");
     struct report_own_row own = {
         .row = {.key = key,
                 .cpu_count = small_at(event, "part_cpus", 0),
                 .name = string_at(event, "event"),
-                .unit = string_at(event, "unit") ? string_at(event, "unit") : "",
-                .count = {.value = json_number_value(count),
-                          .whole = whole_of(count),
-                          .is_whole = json_is_integer(count)},
+                .unit = unit ? unit : "",
+                .count = count,
                 .running_ns = whole_at(event, "running_ns")},
         .state = string_at(event, "state"),
         .part = string_at(event, "part"),
         .string = string_at(event, "event_string"),
-        .message = json_is_string(error) ? json_string_value(error) : string_at(error, "message"),
+        .message = string_of(error) ? string_of(error) : string_at(error, "message"),
         .hint = string_at(error, "hint"),
-        .has_raw = json_is_number(json_object_get(event, "raw")),
-        .raw = whole_at(event, "raw"),
+        .has_raw = has_raw,
+        .raw = raw.whole,
         .enabled_ns = whole_at(event, "enabled_ns"),
         .runs = whole_at(event, "runs"),
         .percent = number_at(event, "counted_percent", -1),
@@ -68,21 +113,21 @@ static int read_event(struct report_reader *reader, const json_t *event, struct 
         return report_refuse(reader, reader->line, "",
                              "each of \"events\" needs the key \"event\", and no count below 0");
     own.row.key.cgroup = string_at(event, "cgroup");
-    for (const struct results_mark *mark = results_marks; mark->flag; mark++)
-        own.marks |= json_is_true(json_object_get(event, mark->key)) ? mark->flag : 0;
-    return report_add_own_row(reader, &own, json_is_number(count));
+    own.marks = marks_of(event);
+    return report_add_own_row(reader, &own, has_count);
 }
 
-static int read_events(struct report_reader *reader, const json_t *object, struct results_key key)
+static int read_events(struct report_reader *reader, const struct report_json *object,
+                       struct results_key key)
 {
-    const json_t *events = json_object_get(object, "events");
-    for (size_t i = 0; i < json_array_size(events); i++)
-        if (read_event(reader, json_array_get(events, i), key) != CLI_OK)
+    const struct report_json *events = array_at(object, "events");
+    for (const struct report_json *it = NULL; (it = report_json_next(events, it));)
+        if (read_event(reader, it, key) != CLI_OK)
             return CLI_FAILED;
     return CLI_OK;
 }
 
-static int read_region(struct report_reader *reader, const json_t *region)
+static int read_region(struct report_reader *reader, const struct report_json *region)
 {
     struct results_key key = {.label = string_at(region, "thread"),
                               .region = string_at(region, "region")};
@@ -105,22 +150,25 @@ static int read_region(struct report_reader *reader, const json_t *region)
     return read_events(reader, region, part->key);
 }
 
-static void read_constants(struct results *results, json_t *constants)
+static void read_constants(struct results *results, const struct report_json *constants)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach(constants, name, value)
-    {
-        if (results->constants.count < MAX_CONSTANTS && results_is_constant_name(name))
-            results_set_constant(&results->constants, name,
-                                 json_is_number(value) ? json_number_value(value) : NAN);
-    }
+    for (const struct report_json *it = NULL; (it = report_json_next(constants, it));)
+        if (results->constants.count < MAX_CONSTANTS && results_is_constant_name(it->key))
+            results_set_constant(&results->constants, it->key, real_of(it, NAN));
 }
 
-static void read_target(struct results *results, json_t *report)
+static void read_command(struct results *results, const struct report_json *words)
 {
-    const json_t *target = json_object_get(report, "target");
-    const json_t *process = json_object_get(report, "process");
+    json_decref(results->command);
+    results->command = words ? json_array() : NULL;
+    for (const struct report_json *it = NULL; (it = report_json_next(words, it));)
+        json_array_append_new(results->command, cli_json_text(string_of(it)));
+}
+
+static void read_target(struct results *results, const struct report_json *report)
+{
+    const struct report_json *target = report_json_get(report, "target");
+    const struct report_json *process = report_json_get(report, "process");
     report_describe_run(
         results, &(struct report_own_run){.kind = process ? "command" : string_at(target, "kind"),
                                           .target = string_at(process ? process : target, "name"),
@@ -128,20 +176,18 @@ static void read_target(struct results *results, json_t *report)
                                           .split = string_at(report, "split_by"),
                                           .scope = string_at(report, "scope")});
     results_set_text(&results->metric_list, string_at(report, "metric_list"));
-    json_t *command = json_object_get(report, "command");
-    json_decref(results->command);
-    results->command = json_is_array(command) ? json_incref(command) : NULL;
-    read_constants(results, json_object_get(report, "constants"));
+    read_command(results, array_at(report, "command"));
+    read_constants(results, report_json_get(report, "constants"));
 }
 
-static struct results_series seconds_at(const json_t *report, const char *key, uint64_t runs,
-                                        double deviation)
+static struct results_series seconds_at(const struct report_json *report, const char *key,
+                                        uint64_t runs, double deviation)
 {
     double value = number_at(report, key, -1);
     return results_series_of(value < 0 ? 0 : runs, value < 0 ? 0 : value, deviation);
 }
 
-static void read_run(struct results *results, const json_t *report)
+static void read_run(struct results *results, const struct report_json *report)
 {
     double deviation = number_at(report, "elapsed_stddev_s", -1);
     results->pass_count = small_at(report, "passes", 1);
@@ -151,33 +197,33 @@ static void read_run(struct results *results, const json_t *report)
     results->user = seconds_at(report, "user_s", 1, 0);
     results->system = seconds_at(report, "system_s", 1, 0);
     results->exit_status = small_at(report, "exit_status", 0);
-    results->ended = json_is_number(json_object_get(report, "exit_status"));
-    const json_t *notes = json_object_get(report, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++) {
-        const char *message = string_at(json_array_get(notes, i), "message");
-        const char *hint = string_at(json_array_get(notes, i), "hint");
+    results->ended = report_json_is(report_json_get(report, "exit_status"), REPORT_JSON_NUMBER);
+    const struct report_json *notes = array_at(report, "notes");
+    for (const struct report_json *it = NULL; (it = report_json_next(notes, it));) {
+        const char *message = string_at(it, "message"), *hint = string_at(it, "hint");
         if (message)
             results_note(results, hint ? hint : "", "%s", message);
     }
 }
 
-static int read_report(struct report_reader *reader, json_t *report)
+static int read_report(struct report_reader *reader, const struct report_json *report)
 {
-    const json_t *regions = json_object_get(report, "regions");
+    const struct report_json *regions = array_at(report, "regions");
     double time_s = number_at(report, "time_s", -1);
-    if (!json_is_array(json_object_get(report, "events")) && !json_is_array(regions))
+    if (!array_at(report, "events") && !regions)
         return report_refuse(reader, reader->line, "it must be the output of `pmukit stat --json`",
                              "this JSON has neither \"events\" nor \"regions\"");
     int status = time_s < 0 ? report_end_run(reader, false) : CLI_OK;
     if (status == CLI_OK)
         status = report_set_time(reader, time_s);
     read_target(&reader->results, report);
-    if (status == CLI_OK && !json_array_size(regions))
+    if (status == CLI_OK && !report_json_next(regions, NULL))
         status = read_events(reader, report, (struct results_key){0});
-    for (size_t i = 0; i < json_array_size(regions) && status == CLI_OK; i++)
-        status = read_region(reader, json_array_get(regions, i));
+    for (const struct report_json *it = NULL;
+         status == CLI_OK && (it = report_json_next(regions, it));)
+        status = read_region(reader, it);
     /* A process that ended no region still has notes to give. */
-    if (!reader->results.part_count && json_object_get(report, "process"))
+    if (!reader->results.part_count && report_json_get(report, "process"))
         results_part(&reader->results, (struct results_key){0});
     read_run(&reader->results, report);
     return status == CLI_OK && time_s >= 0 ? report_end_interval(reader) : status;
@@ -185,34 +231,31 @@ static int read_report(struct report_reader *reader, json_t *report)
 
 static int parse(struct report_state *state)
 {
-    struct report_reader *reader = &state->reader;
-    json_error_t error;
-    json_t *report =
-        json_loadb(state->text.bytes, state->text.length, JSON_REJECT_DUPLICATES, &error);
+    struct report_json_scan *scan = &state->json.scan;
+    const struct report_json *report = report_json_scan(scan, buffer_text(&state->text), false);
     state->text.length = 0;
-    if (!report)
-        return report_refuse(reader,
-                             state->json.first_line + (size_t)(error.line > 0 ? error.line - 1 : 0),
-                             "", "it is not valid JSON: %s", error.text);
-    int status = read_report(reader, report);
-    json_decref(report);
-    return status;
+    return report ? read_report(&state->reader, report)
+                  : report_refuse(&state->reader, state->json.first_line + scan->line, "",
+                                  "it is not valid JSON: %s", scan->fault);
 }
 
 /* Gives what follows the object's closing brace, or else the end of the line. */
 static const char *scan_object(struct report_state *state, const char *at)
 {
-    while (*(at += strcspn(at, "\"{}"))) {
+    size_t depth = state->json.depth;
+    while (*at) {
         char c = *at++;
-        if (c == '{')
-            state->json.depth++;
-        else if (c == '}' && --state->json.depth == 0)
+        depth += c == '{';
+        if (c == '}' && --depth == 0)
             break;
-        for (bool in_string = c == '"'; in_string && *at; at++) {
-            in_string = *at != '"';
-            at += *at == '\\' && at[1];
-        }
+        if (c != '"')
+            continue;
+        for (; *at && *at != '"'; at++)
+            if (*at == '\\' && at[1])
+                at++;
+        at += *at == '"';
     }
+    state->json.depth = depth;
     return at;
 }
 

@@ -1,5 +1,4 @@
-/* What `perf stat -j` prints: one flat object a line. It is not always JSON, since a number may
- * have a decimal comma or be `nan`, so it is scanned here, and Jansson only undoes escapes. */
+/* What `perf stat -j` prints: one flat object a line. */
 #include "report/formats.h"
 
 #include <math.h>
@@ -37,66 +36,18 @@ static int key_of(const char *name)
     return RESULTS_TOTAL;
 }
 
-static char *skip_spaces(char *at)
+/* Each value becomes a string, since perf puts some numbers in quotes and some not. */
+static bool read_members(struct report_state *state, const char *values[KEY_COUNT])
 {
-    while (*at == ' ' || *at == '\t')
-        at++;
-    return at;
-}
-
-/* Decodes the string at `*at` where it lies, and moves past it. NULL if it is malformed. */
-static char *read_string(char **at)
-{
-    char *quote = *at, *end = quote + 1;
-    bool has_escapes = false;
-    for (; *end && *end != '"'; end++) {
-        has_escapes |= *end == '\\';
-        end += *end == '\\' && end[1];
+    const struct report_json *object =
+        report_json_scan(&state->json.scan, buffer_text(&state->text), true);
+    for (const struct report_json *it = NULL; (it = report_json_next(object, it));) {
+        if (!it->text)
+            continue;
+        state->text.bytes[it->text + it->length - state->text.bytes] = '\0';
+        values[key_of(it->key)] = it->text;
     }
-    if (*quote != '"' || !*end)
-        return NULL;
-    *at = end + 1;
-    json_t *string =
-        has_escapes ? json_loadb(quote, (size_t)(*at - quote), JSON_DECODE_ANY, NULL) : NULL;
-    /* perf escapes nothing, so a backslash that is no escape stands for itself. */
-    if (string)
-        memcpy(quote + 1, json_string_value(string), json_string_length(string) + 1);
-    else
-        *end = '\0';
-    json_decref(string);
-    return quote + 1;
-}
-
-/* Moves past a value and the comma after it. A comma before a digit is a decimal mark. */
-static char *read_value(char **at, bool *is_last)
-{
-    char *value = *at, *end = value;
-    if (*value == '"')
-        value = read_string(&end);
-    else
-        while (*end && *end != '}' && *end != ' ' && (*end != ',' || report_is_digit(end[1])))
-            end++;
-    char *next = skip_spaces(end);
-    if (!value || (*next != ',' && *next != '}'))
-        return NULL;
-    *is_last = *next == '}';
-    *end = '\0';
-    *at = skip_spaces(next + 1);
-    return value;
-}
-
-static bool read_members(char *at, const char *values[KEY_COUNT])
-{
-    at = skip_spaces(at + 1);
-    for (bool is_last = false; !is_last && *at != '}';) {
-        const char *name = *at ? read_string(&at) : NULL;
-        if (!name || *(at = skip_spaces(at)) != ':')
-            return false;
-        at = skip_spaces(at + 1);
-        if (!(values[key_of(name)] = read_value(&at, &is_last)))
-            return false;
-    }
-    return true;
+    return object;
 }
 
 /* Clears `is_sound` if the key is there but holds no number. */
@@ -165,7 +116,7 @@ enum report_verdict report_perf_json(struct report_state *state, const char *lin
     const char *values[KEY_COUNT] = {0};
     state->text.length = 0;
     buffer_add(&state->text, line);
-    if (!read_members(buffer_text(&state->text), values))
+    if (!read_members(state, values))
         return report_verdict_of(report_refuse(&state->reader, state->reader.line,
                                                "the line may be cut short",
                                                "this is no whole line of `perf stat -j`"));

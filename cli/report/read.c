@@ -100,6 +100,7 @@ int report_read(const struct report_source *source)
     report_reader_free(&state->reader);
     free(state->fields.copy.bytes);
     free(state->text.bytes);
+    free(state->json.scan.values);
     free(state);
     return status;
 }

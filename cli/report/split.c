@@ -1,11 +1,5 @@
 #include "report/split.h"
 
-static bool is_at(const char *text, const char *separator)
-{
-    return *text == *separator &&
-           (!separator[1] || strncmp(text, separator, strlen(separator)) == 0);
-}
-
 static const char *copy_quoted(const char *in, char **out)
 {
     for (in++; *in && (*in != '"' || *++in == '"'); in++)
@@ -16,26 +10,31 @@ static const char *copy_quoted(const char *in, char **out)
 /* Each field is followed by room for a separator, so that fields can be joined where they lie. */
 void report_split(struct report_fields *fields, const char *line, const char *separator)
 {
-    size_t gap = strlen(separator);
-    fields->copy.length = fields->count = 0;
+    size_t gap = strlen(separator), count = 0;
+    const char first = *separator;
+    fields->copy.length = 0;
     char *out = buffer_extend(&fields->copy, strlen(line) + gap + 1);
-    for (const char *in = line; fields->count < REPORT_MAX_FIELDS; in += gap, out += gap) {
-        while (*in == ' ' && (*separator != ' ' || !fields->count))
+    for (const char *in = line; count < REPORT_MAX_FIELDS; in += gap, out += gap) {
+        while (*in == ' ' && (first != ' ' || !count))
             in++;
-        struct report_field field = {.text = out, .was_quoted = *in == '"'};
-        if (field.was_quoted)
+        struct report_field *field = &fields->items[count++];
+        char *start = out;
+        field->was_quoted = *in == '"';
+        if (*in == '"')
             in = copy_quoted(in, &out);
         const char *kept = out;
-        while (*in && !is_at(in, separator))
-            *out++ = *in++;
+        for (char c; (c = *in) && (c != first || (gap > 1 && strncmp(in, separator, gap) != 0));
+             in++)
+            *out++ = c;
         while (out > kept && (out[-1] == ' ' || out[-1] == '\t'))
             out--;
         *out = '\0';
-        field.length = (size_t)(out - field.text);
-        fields->items[fields->count++] = field;
+        field->text = start;
+        field->length = (size_t)(out - start);
         if (!*in)
-            return;
+            break;
     }
+    fields->count = count;
 }
 
 void report_join(struct report_fields *fields, size_t first, size_t last, const char *separator)

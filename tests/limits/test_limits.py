@@ -2,9 +2,9 @@
 
 import itertools
 import json
-import subprocess
 import os
 import resource
+import subprocess
 
 import pytest
 from hosts import machines

@@ -131,3 +131,49 @@ def test_any_value_comes_back_from_json(tmp_path):
     counts = [rng.random() * 10 ** rng.randrange(-3, 19) for _ in range(5000)]
     path = saved(tmp_path / "a", *((f"e{n}", count, {}) for n, count in enumerate(counts)))
     assert [event["count"] for event in reports(*RATIO, path)[0]["events"]] == counts
+
+
+@pytest.mark.parametrize("layout", [{}, {"indent": "\t"}, {"ensure_ascii": False}])
+def test_any_name_comes_back_from_json(tmp_path, layout):
+    rng = random.Random(3)
+    names = [f"{n}" + "".join(rng.choices('a"\\/{}[],: é𝄞', k=8)) + "." for n in range(300)]
+    rows = [{"event": name, "count": n} for n, name in enumerate(names)]
+    (tmp_path / "a").write_text(json.dumps({"events": rows}, **layout))
+    assert [row["event"] for row in reports(*SPR, *RATIO, tmp_path / "a")[0]["events"]] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("2.909", 2.909),
+        ("1e3", 1000),
+        ("1.500E+2", 150),
+        ("0.250", 0.25),
+        (f"{2**63 - 1}", 2**63 - 1),
+    ],
+)
+def test_a_point_in_json_is_the_decimal_mark(tmp_path, text, count):
+    (tmp_path / "a").write_text(f'{{"events": [{{"event": "cycles", "count": {text}}}]}}')
+    assert reports(*SPR, *RATIO, tmp_path / "a")[0]["events"][0]["count"] == count
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ('"count": 1, "count": 2', "a key twice"),
+        ('"count": 1,5', "a key in double quotes is missing"),
+        ('"count": 1.2.3', "a comma or a closing bracket is missing"),
+        ('"count": 1 000', "a comma or a closing bracket is missing"),
+        ('"count": nan', "missing or misspelt"),
+        ('"count" 1', "a colon is missing"),
+        ('"unit": "\\q"', "invalid escape"),
+        ('"more": ' + "[" * 40 + "]" * 40, "limit of 32"),
+        (", ".join(f'"k{n}": 0' for n in range(2000)), "limit of 2000 keys"),
+    ],
+    ids=range(9),
+)
+def test_damaged_json_is_refused_at_its_line(tmp_path, members, cause):
+    (tmp_path / "a").write_text(f'{{\n"events": [\n{{"event": "cycles", {members}}}\n]}}\n')
+    result = pmukit("report", *SPR, tmp_path / "a")
+    assert result.returncode == 1 and "a:3: it is not valid JSON" in result.stderr
+    assert cause in result.stderr

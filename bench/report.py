@@ -2,14 +2,16 @@
 """Usage: report.py PMUKIT
 
 Times `pmukit report` on a hundred thousand and on a million rows of each kind of file, and gives
-its peak memory. Each interval has ten events, from which it works out every metric that they allow.
+its peak memory. Each interval has ten events. It works out one metric from them, and then every
+metric that they allow.
 """
 
-import os
 import pathlib
 import subprocess
 import sys
 import tempfile
+
+from usage import measure
 
 EVENTS = "cycles instructions branches branch-misses cache-references cache-misses ref-cycles"
 EVENTS += " page-faults context-switches L2_RQSTS.MISS"
@@ -31,27 +33,21 @@ def write(path: pathlib.Path, row: str, rows: int) -> None:
             file.write(row.format(time=n // 10 + 1, count=count, event=names[n % 10]))
 
 
-def measure(*command: str | pathlib.Path) -> str:
-    """CPU time and peak memory. GNU time starts the command, since a child of Python would report
-    Python's own memory."""
-    timer = ["/usr/bin/time", "-f", "%U %S %M"]
-    with open(os.devnull, "w") as nowhere:
-        done = subprocess.run(
-            [*timer, *command], stdout=nowhere, stderr=subprocess.PIPE, text=True, check=True
-        )
-    user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
-    return f"{user + system:6.2f} s {kilobytes / 1024:5.1f} MiB"
-
-
 def main(pmukit: str) -> None:
     sizes = (100_000, 1_000_000)
-    print(f"{'report, from and to':28}" + "".join(f"{size:>15,} rows" for size in sizes))
+    columns = [f"{sizes[1]:,} rows, -M ipc", *(f"{size:,} rows" for size in sizes)]
+    print(f"{'report, from and to':24}" + "".join(f"{column:>24}" for column in columns))
     with tempfile.TemporaryDirectory() as folder:
         files = [pathlib.Path(folder, str(size)) for size in sizes]
 
         def show(label: str, *options: str) -> None:
-            figures = (measure(pmukit, "report", *CPU, *options, file) for file in files)
-            print(f"{label:28}" + "".join(f"{figure:>20}" for figure in figures))
+            inputs: list[list[str | pathlib.Path]] = [
+                ["-M", "ipc", files[1]],
+                [files[0]],
+                [files[1]],
+            ]
+            figures = (measure(pmukit, "report", *CPU, *options, *words) for words in inputs)
+            print(f"{label:24}" + "".join(f"{figure:>24}" for figure in figures), flush=True)
 
         for name, row in reversed(ROWS.items()):
             for file, size in zip(files, sizes, strict=True):

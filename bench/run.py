@@ -142,6 +142,9 @@ def main(build: pathlib.Path, peer: list[str]) -> None:
     for program in ("group_read", "regions", "plan", "metrics"):
         print()
         show(build / "bench" / program)
+    for script in ("report.py", "samples.py"):
+        print()
+        show(sys.executable, "-B", ROOT / "bench" / script, pmukit)
 
 
 if __name__ == "__main__":

@@ -103,7 +103,10 @@ static pmk_status explain_term(const struct reader *reader, const struct pmk_tok
         pmk_guess_try(&guess, name);
         pmk_text_addf(&list, "%s, ", name);
     }
-    for (size_t i = 0; device->kernel && i < device->kernel->sysfs.event_names.count; i++)
+    /* This kernel's events say nothing of those that another machine has. */
+    bool is_imagined = pmk_host_is_imagined(&reader->encoder->query.context->host);
+    for (size_t i = 0;
+         device->kernel && !is_imagined && i < device->kernel->sysfs.event_names.count; i++)
         pmk_guess_try(&guess, device->kernel->sysfs.event_names.items[i]);
     for (uint32_t i = 0; error && device->model && i < device->model->event_count; i++)
         pmk_guess_try(&guess, pmk_entry_name(pmk_entry(device->model, i)));
@@ -113,8 +116,7 @@ static pmk_status explain_term(const struct reader *reader, const struct pmk_tok
                PMK_QUOTE(key));
     if (guess.best && guess.distance)
         pmk_hint(error, "did you mean %s?", guess.best);
-    else if (!is_field && !device->kernel &&
-             pmk_host_is_imagined(&reader->encoder->query.context->host))
+    else if (!is_field && is_imagined)
         pmk_hint(error, PMK_NEEDS_SYSFS);
     else
         pmk_hint(error, "it takes %sconfig, config1 and config2", fields);

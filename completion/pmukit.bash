@@ -1,11 +1,13 @@
 # Bash completion for pmukit. Commands and options come from its help, and names from
 # `pmukit list`, so nothing here goes out of date.
 
-# Sets `options`, and `takes` to what each option's value is called.
+# Sets `options`, `takes` to what each option's value is called, and `usage` to what the command's
+# arguments are called.
 _pmukit_read_options() {
     local line pattern='^  (-[[:alpha:]],|   ) (--[[:alnum:]-]+)( ([A-Z]+))?'
-    options=() takes=' '
+    options=() takes=' ' usage=
     while IFS= read -r line; do
+        [[ $command && $line == Usage:* ]] && usage=$line
         [[ $line =~ $pattern ]] || continue
         options+=("${BASH_REMATCH[2]}")
         if [[ ${BASH_REMATCH[4]} ]]; then
@@ -33,13 +35,13 @@ _pmukit_read_words() {
             option= kind=
         elif [[ $word == -?* && ! $running ]]; then
             [[ $word =~ ^--(pmu|cpuid|host)= ]] && machine+=("$word")
-            [[ $word == -- && $command == stat ]] && running=start
+            [[ $word == -- && $usage == *'[COMMAND '* ]] && running=start
             option=$word
             _pmukit_kind_of "$word"
         elif [[ ! $command ]]; then
             command=$word
             _pmukit_read_options
-        elif [[ $command == stat ]]; then
+        elif [[ $usage == *'[COMMAND '* ]]; then
             running=arguments
         fi
     done
@@ -68,13 +70,14 @@ _pmukit_offer_paths() {
     done < <(compgen "$1" -- "$current")
 }
 
-_pmukit_offer_events() {
+# Offers events, or with --metrics the metrics and their groups.
+_pmukit_offer_names() {
     if [[ $current == @* ]]; then
         before+=@ current=${current#@}
         _pmukit_offer_paths -f
     else
         compopt -o nospace 2>/dev/null
-        _pmukit_offer < <("$program" list "${machine[@]}" --complete "$current" 2>/dev/null)
+        _pmukit_offer < <("$program" list "${machine[@]}" "$@" --complete "$current" 2>/dev/null)
     fi
 }
 
@@ -82,30 +85,35 @@ _pmukit_offer_value() {
     case $option=$kind in
     --pmu=*) _pmukit_offer < <("$program" list --pmus --all --names "$current*" 2>/dev/null) ;;
     --cpuid=*) _pmukit_offer < <("$program" list --cpus "$current*" 2>/dev/null) ;;
-    *=EVENTS) _pmukit_offer_events ;;
+    *=EVENT | *=EVENTS) _pmukit_offer_names ;;
+    *=METRICS) _pmukit_offer_names --metrics ;;
     *=LEVELS) _pmukit_offer_words u k h uk ukh ;;
-    *=DIR) _pmukit_offer_paths -d ;;
+    *=DIR | *=FOLDER) _pmukit_offer_paths -d ;;
     *=FILE) _pmukit_offer_paths -f ;;
     esac
 }
 
 _pmukit_offer_argument() {
-    case $command in
-    '' | help)
+    case $usage in
+    '' | *' pmukit COMMAND '*)
         _pmukit_offer < <("$program" --help 2>/dev/null |
             sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p' | while read -r name; do
             [[ $name == "$current"* ]] && echo "$name"
         done)
         ;;
-    list | info | encode | plan) _pmukit_offer_events ;;
-    import | compare) _pmukit_offer_paths -f ;;
-    stat) if [[ $running == arguments ]]; then _pmukit_offer_paths -f; else _pmukit_offer_paths -c; fi ;;
+    *'[COMMAND '*) if [[ $running == arguments ]]; then _pmukit_offer_paths -f; else _pmukit_offer_paths -c; fi ;;
+    *FILE*) _pmukit_offer_paths -f ;;
+    *METRIC*)
+        _pmukit_offer_names
+        [[ $before == *@ ]] || _pmukit_offer_names --metrics
+        ;;
+    *EVENT* | *PATTERN*) _pmukit_offer_names ;;
     esac
 }
 
 _pmukit() {
     local line=${COMP_LINE:0:COMP_POINT} program=${1/#\~\//$HOME/} typed current before=
-    local command= option= kind= running= takes
+    local command= option= kind= running= takes usage
     local -a words options machine=()
     COMPREPLY=()
     # Bash splits COMP_WORDS at ':' and '=', which are parts of an event, so the line is split here.

@@ -42,7 +42,7 @@ void cli_print_overview(const struct cli_command *const *commands)
     puts(" pmukit COMMAND [OPTION]... [ARGUMENT]...");
     print_title("Commands:");
     for (; *commands; commands++)
-        printf("  %-8s%s\n", (*commands)->name, (*commands)->summary);
+        printf("  %-9s%s\n", (*commands)->name, (*commands)->summary);
     print_options(NULL);
     puts("\n`pmukit COMMAND --help` tells more. The exit status is 0, 1 for a failure, and 2 for\n"
          "wrong usage.");

@@ -1,4 +1,5 @@
-/* What the shells' completion offers for the start of an event string, and for --cpuid. */
+/* What the shells' completion offers for the start of an event or a metric, and for --cpuid. */
+#include "common/metric_info.h"
 #include "list/list.h"
 
 #include <stdlib.h>
@@ -92,6 +93,30 @@ void list_complete(const pmk_context *context, const char *start)
     } else {
         offer_first_word(&it);
     }
+}
+
+/* Many metrics share a group, and the core types of a hybrid CPU their names. */
+static void offer_once(const struct completion *it, const char *word, json_t *offered)
+{
+    if (!json_object_get(offered, word))
+        offer(it, word, "");
+    json_object_set_new_nocheck(offered, word, json_null());
+}
+
+void list_complete_metric(const pmk_context *context, const char *start)
+{
+    const char *comma = strrchr(start, ',');
+    struct completion it = {context, start, comma ? comma + 1 : start};
+    pmk_metric_info metric = {.size = sizeof metric};
+    json_t *offered = json_object();
+    for (uint64_t cursor = 0; !pmk_metric_next(context, &cursor, &metric);) {
+        offer_once(&it, metric.name, offered);
+        json_t *groups = cli_json_split(metric.groups, ',');
+        for (size_t i = 0; i < json_array_size(groups); i++)
+            offer_once(&it, json_string_value(json_array_get(groups, i)), offered);
+        json_decref(groups);
+    }
+    json_decref(offered);
 }
 
 static void print_cpu_name(const struct cli *cli, struct cli_json_array *array, const char *name)

@@ -198,6 +198,11 @@ static void ask_kernel(const struct cli *cli)
 
 static int run_for_options(struct cli *cli)
 {
+    const char *start = cli_option(cli, "complete");
+    if (cli_option(cli, "metrics") && start) {
+        list_complete_metric(cli->context, start);
+        return CLI_OK;
+    }
     if (cli_option(cli, "metrics"))
         return list_metrics(cli);
     if (cli_option(cli, "papi-presets"))
@@ -207,7 +212,6 @@ static int run_for_options(struct cli *cli)
         return CLI_OK;
     }
     ask_kernel(cli);
-    const char *start = cli_option(cli, "complete");
     if (start) {
         list_complete(cli->context, start);
         return CLI_OK;

@@ -133,5 +133,6 @@ void list_cpu_names(const struct cli *cli);
 
 /* Prints the ways to go on from the start of an event string. */
 void list_complete(const pmk_context *context, const char *start);
+void list_complete_metric(const pmk_context *context, const char *start);
 
 #endif

@@ -1,6 +1,7 @@
 /* pmukit info: all that is known of an event or a PMU. */
 #include "info/info.h"
 
+#include "base/guess.h"
 #include "info/metric.h"
 
 #include <inttypes.h>
@@ -111,6 +112,20 @@ static bool show_metrics(const pmk_context *context, const char *name, struct re
     return found;
 }
 
+/* The error is that of looking for an event, but the name may be a metric's with a typo. */
+static int report_unknown(const pmk_context *context, const struct cli_event *name,
+                          pmk_error *error)
+{
+    struct pmk_guess guess = {.typed = name->text, .length = strlen(name->text)};
+    pmk_metric_info metric = {.size = sizeof metric};
+    for (uint64_t cursor = 0; !pmk_metric_next(context, &cursor, &metric);)
+        pmk_guess_try(&guess, metric.name);
+    pmk_error as_event = *error;
+    if (guess.best && error->code == PMK_ERR_UNKNOWN_EVENT)
+        pmk_hint(error, "did you mean the metric %s? For an event: %s", guess.best, as_event.hint);
+    return cli_report_event(error, name);
+}
+
 /* A name is an event's, else a PMU's, else a metric's. With a null `report`, only checks that it is
  * one of them. */
 static int show(const pmk_context *context, const struct cli_event *name, struct report *report)
@@ -128,7 +143,8 @@ static int show(const pmk_context *context, const struct cli_event *name, struct
         return CLI_OK;
     }
     if (pmk_pmu_find(context, name->text, &pmu, NULL) != PMK_OK)
-        return show_metrics(context, name->text, report) ? CLI_OK : cli_report_event(&error, name);
+        return show_metrics(context, name->text, report) ? CLI_OK
+                                                         : report_unknown(context, name, &error);
     if (report)
         show_pmu(report, pmu);
     return CLI_OK;

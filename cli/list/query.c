@@ -170,10 +170,10 @@ static int score_term(const struct list_term *term, const char *const *texts,
         return PART_OF_NAME;
     int best = 0;
     while (*++texts && best < WORD_IN_TEXT) {
-        int score = list_has_word(*texts, term->typed) ? WORD_IN_TEXT
-                    : has_synonym(*texts, term)        ? SYNONYM_IN_TEXT
-                    : has_part(*texts, term->typed)    ? PART_OF_TEXT
-                                                       : 0;
+        int score = list_has_word(*texts, term->typed)                             ? WORD_IN_TEXT
+                    : has_synonym(*texts, term)                                    ? SYNONYM_IN_TEXT
+                    : list_contains(*texts, term->typed.bytes, term->typed.length) ? PART_OF_TEXT
+                                                                                   : 0;
         best = score > best ? score : best;
     }
     return best;

@@ -3,6 +3,7 @@
 #include "lookup/diagnose.h"
 
 #include "base/guess.h"
+#include "catalog/metrics.h"
 
 /* A name that was not found, and the models that were searched for it. */
 struct miss {
@@ -102,6 +103,30 @@ static void list_umasks_meant(const struct miss *miss, const struct pmk_model *m
     }
 }
 
+static bool has_metric(const pmk_context *context, const char *model, const char *name)
+{
+    for (size_t i = 0; i < context->table_count; i++) {
+        const struct pmk_table *table = context->tables[i].table;
+        const struct pmk_metric_list *list = pmk_find_metric_list(table, model);
+        const struct pmk_metric *metric = list ? pmk_find_metric(table, list, name) : NULL;
+        if (metric && !(metric->flags & PMK_METRIC_HIDDEN))
+            return true;
+    }
+    return false;
+}
+
+static bool is_metric(const struct miss *miss)
+{
+    char name[PMK_MAX_NAME];
+    struct pmk_text text = pmk_text_start(name, sizeof name);
+    pmk_text_add_bytes(&text, miss->input.bytes + miss->name.start, miss->name.length);
+    const struct pmk_model *model;
+    for (size_t n = 0; (model = searched_model(miss, n)); n++)
+        if (has_metric(miss->context, model_name(model), name))
+            return true;
+    return has_metric(miss->context, PMK_ANY_CORE, name);
+}
+
 static pmk_status explain_unknown(const struct miss *miss, pmk_error *error)
 {
     const char *typed = miss->input.bytes + miss->name.start, *nearest = nearest_event(miss);
@@ -120,6 +145,8 @@ static pmk_status explain_unknown(const struct miss *miss, pmk_error *error)
     else if (pmk_parse_number(typed, miss->name.length, 0, &number))
         pmk_hint(error, "a raw code is written as r and its hex digits, as in r1a8; "
                         "\"pmukit decode\" finds its name");
+    else if (is_metric(miss))
+        pmk_hint(error, "that is a metric, which is worked out from events: give it to -M");
     else if (meant.length)
         pmk_hint(error, "did you mean %s%s?", meant.count > 1 ? "one of " : "",
                  pmk_name_list_finish(&meant));

@@ -133,3 +133,20 @@ def test_info_gives_the_codes_that_encode_uses():
     [event] = pmukit_json("info", "--cpuid", "spr", "CYCLE_ACTIVITY")
     [stalls] = [it for it in event["umasks"] if it["name"] == "STALLS_TOTAL"]
     assert (stalls["code"], stalls["fields"]["cmask"]) == ("0x4", "0x4")
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        (["encode", "ipc"], "that is a metric"),
+        (["plan", "Frontend_Bound"], "that is a metric"),
+        (["info", "memory_bandwith"], "did you mean the metric memory_bandwidth?"),
+    ],
+)
+def test_a_metric_in_the_place_of_an_event(words, hint):
+    result = pmukit(*words, "--cpuid", "spr")
+    assert result.returncode == 1 and hint in result.stderr
+
+
+def test_a_stem_inside_another_word_of_a_description_is_no_match():
+    assert "gflops" not in pmukit("list", "--metrics", "--cpuid", "spr", "ratios").stdout

@@ -1,7 +1,9 @@
 /* Prints the names that a listing has picked: as lines, alone, or as JSON. */
 #include "list/list.h"
 
-enum { TEXT_COLUMN = 42, SOURCE_WIDTH = 14, LINE_SIZE = 4 * PMK_MAX_NAME };
+enum { TEXT_COLUMN = 42, LINE_SIZE = 4 * PMK_MAX_NAME };
+
+#define METRIC_SOURCE "metric"
 
 /* Why a name does not encode by itself: as a word for programs, and for people. */
 struct need {
@@ -60,19 +62,19 @@ static void print_topic(int topic)
     putchar('\n');
 }
 
-/* `source` says whose name it is, where no heading does. */
-static void print_line(const char *name, const char *source, const char *text)
+/* `source` says whose name it is. Its column has no width where a heading says that. */
+static void print_line(const char *name, const char *source, size_t source_width, const char *text)
 {
-    size_t indent = source ? TEXT_COLUMN + SOURCE_WIDTH : TEXT_COLUMN;
+    size_t indent = TEXT_COLUMN + source_width;
     size_t column = cli_pad(stdout, 0, 2, 0) + cli_put(stdout, CLI_CYAN, name);
-    if (source) {
+    if (source_width) {
         column = cli_pad(stdout, column, TEXT_COLUMN, 2);
         column += cli_put(stdout, CLI_PLAIN, source);
     }
     cli_put_wrapped(text, *text ? cli_pad(stdout, column, indent, 2) : column, indent);
 }
 
-static void print_event(const struct list_row *row, const char *spelled, bool with_source)
+static void print_event(const struct list_row *row, const char *spelled, size_t source_width)
 {
     const uint32_t told = PMK_EVENT_DEPRECATED | PMK_EVENT_EXPERIMENTAL;
     const struct list_name *name = row->name;
@@ -91,15 +93,15 @@ static void print_event(const struct list_row *row, const char *spelled, bool wi
     }
     pmk_text_add(&text, need_of(name).note);
     pmk_text_add(&text, name->uncountable ? " [Linux cannot count it on this CPU]" : "");
-    print_line(spelled, with_source ? row->section->pmu.name : NULL, line);
+    print_line(spelled, row->section->pmu.name, source_width, line);
 }
 
-static void print_metric(const pmk_metric_info *metric)
+static void print_metric(const pmk_metric_info *metric, size_t source_width)
 {
     char line[LINE_SIZE];
     snprintf(line, sizeof line, *metric->unit ? "%s [%s]" : "%s%s", metric->description,
              metric->unit);
-    print_line(metric->name, "metric", line);
+    print_line(metric->name, METRIC_SOURCE, source_width, line);
 }
 
 /* With its PMU where the bare name would not be found, so that `encode` takes it as it is. */
@@ -113,19 +115,24 @@ static void print_name(const pmk_pmu_info *pmu, const char *spelled)
     putchar('\n');
 }
 
-static bool has_several_sources(const struct listing *it)
+/* 0 if all the rows are events of one PMU. */
+static size_t measure_sources(const struct listing *it)
 {
-    for (size_t i = 1; i < it->row_count; i++)
-        if (it->rows[i].section != it->rows[0].section)
-            return true;
-    return it->metric_count > 0;
+    size_t longest = strlen(METRIC_SOURCE);
+    bool are_several = it->metric_count > 0;
+    for (size_t i = 0; i < it->row_count; i++) {
+        size_t length = strlen(it->rows[i].section->pmu.name);
+        longest = length > longest ? length : longest;
+        are_several |= it->rows[i].section != it->rows[0].section;
+    }
+    return are_several ? longest + 2 : 0;
 }
 
 void list_print_rows(struct listing *it)
 {
-    bool mixed = has_several_sources(it);
+    size_t source_width = measure_sources(it);
     for (size_t i = 0; i < it->metric_count; i++, it->printed++)
-        print_metric(&it->metrics[i].metric);
+        print_metric(&it->metrics[i].metric, source_width);
     for (size_t i = 0; i < it->row_count && !ferror(stdout); i++, it->printed++) {
         const struct list_row *row = &it->rows[i];
         char spelled[PMK_MAX_NAME];
@@ -135,11 +142,11 @@ void list_print_rows(struct listing *it)
         } else if (it->names_only) {
             print_name(&row->section->pmu, spelled);
         } else {
-            if (i == 0 && !mixed)
+            if (i == 0 && !source_width)
                 print_heading(it, row->section);
             if (row->name->topic && (i == 0 || row->name->topic != row[-1].name->topic))
                 print_topic(row->name->topic);
-            print_event(row, spelled, mixed);
+            print_event(row, spelled, source_width);
         }
     }
     if (it->metric_count && it->matching_metrics > it->metric_count)

@@ -35,6 +35,17 @@ run pmukit decode --pmu slm --json 0x5301b7 0x10001
 run pmukit plan --pmu skl --json cycles L1D_PEND_MISS.PENDING L2_RQSTS.MISS MEM_LOAD_RETIRED.L1_HIT
 run pmukit encode --pmu skl L2_RQSTS.MIS 2>&1 && exit 1
 
+# Metrics, from their names to their values.
+run pmukit list --cpuid zen5 'llc miss'
+run pmukit list --metrics --cpuid spr --json
+run pmukit info --cpuid neoverse-v2 backend_bound
+run pmukit plan --cpuid spr --smt on --watchdog off --json -M TopdownL3,gflops
+printf '%s\n' '3000,,instructions,10,100.00,,' '2000,,cycles,5,50.00,,' '7,,branch-misses,10,100.00,,' >counts.csv
+run pmukit report --cpuid spr counts.csv
+run pmukit report --cpuid spr -M ipc,branch_mpki --json -o counts.json counts.csv
+run pmukit report --csv counts.json
+run pmukit compare counts.json counts.json 2>&1
+
 LIBPFM_FORCE_PMU=3 run dispatch L1D_READS_SET0 L2_REFERENCES
 PMUKIT_CPUID=GenuineIntel-6-55-4 run dispatch
 

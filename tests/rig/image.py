@@ -10,6 +10,7 @@ import subprocess
 SIM = pathlib.Path(__file__).resolve().parent / "sim"
 END = b"\0\1end of part\1\0"
 CPUID, TRAPPED_CPUID = b"\x0f\xa2", b"\x0f\x04"
+LONGEST_INSTRUCTION = 15
 PT_LOAD, PF_X = 1, 1
 
 
@@ -37,15 +38,16 @@ def _cpuid_candidates(image):
                 yield offset + found.start(), address + found.start()
 
 
-def _trap_cpuid(program):
+def trap_cpuid(program):
     """The program, with each CPUID turned into an invalid opcode that the kernel then answers."""
     image = bytearray(program.read_bytes())
     functions = [int(at, 16) for at in re.findall(r"^(\w+) [tT] ", _output("nm", program), re.M)]
     for offset, address in list(_cpuid_candidates(image)):
         # The bytes may be the inside of another instruction. Disassembling only their function
-        # tells that in a fraction of the time that the whole program takes.
+        # tells that in a fraction of the time that the whole program takes. The span must hold that
+        # instruction whole, or objdump skips its first bytes and decodes the rest anew.
         start = max((at for at in functions if at <= address), default=0)
-        span = f"--start-address={start}", f"--stop-address={address + len(CPUID)}"
+        span = f"--start-address={start}", f"--stop-address={address + LONGEST_INSTRUCTION}"
         if re.search(rf"\b{address:x}:\t0f a2 +\tcpuid", _output("objdump", "-d", *span, program)):
             image[offset : offset + len(CPUID)] = TRAPPED_CPUID
     return image
@@ -67,7 +69,7 @@ def _add_files(root, files):
     for path in {*files, *programs}:
         copy = root / "files" / path.name
         if path in programs:
-            copy.write_bytes(_trap_cpuid(path))
+            copy.write_bytes(trap_cpuid(path))
             copy.chmod(0o755)
         else:
             (shutil.copytree if path.is_dir() else shutil.copy)(path, copy)

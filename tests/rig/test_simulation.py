@@ -1,9 +1,12 @@
 """The rig itself: a count is what its rules predict."""
 
+import subprocess
+
+import image
 import pytest
 import recording
 from hosts import compact
-from x86rig import rate
+from x86rig import obstacle, rate
 
 
 def test_a_count_is_the_rate_times_the_ticks(boot):
@@ -34,3 +37,11 @@ def test_the_saved_recordings_are_what_the_drivers_export(boot, model):
         return {path: text for path, text in files.items() if path.startswith(compact.DEVICES)}
 
     assert pmus(compact.load(model)) == pmus(recording.files_of(boot(model)))
+
+
+@pytest.mark.skipif(bool(obstacle()), reason="the x86 rig cannot run here")
+def test_only_a_real_cpuid_is_patched(tmp_path):
+    # The first instruction has the bytes of CPUID in its operand.
+    (tmp_path / "a.s").write_text(".globl _start\n_start: movl $0xa20f, %eax\ncpuid\n")
+    subprocess.run("as a.s -o a.o && ld a.o -o a", shell=True, cwd=tmp_path, check=True)
+    assert bytes.fromhex("b80fa20000 0f04") in image.trap_cpuid(tmp_path / "a")

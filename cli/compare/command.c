@@ -47,28 +47,6 @@ static int add_subjects(struct comparison *comparison, struct cli *cli, bool *ha
     return status;
 }
 
-/* Gives CLI_FAILED if a limit was passed, too. */
-static int report(struct comparison *comparison, const struct cli *cli,
-                  struct results_output *output)
-{
-    struct buffer text = {0};
-    compare_judge(comparison);
-    if (cli->json)
-        compare_write_json(&text, comparison);
-    else if (cli_option(cli, "markdown"))
-        compare_write_markdown(&text, comparison);
-    else
-        compare_write_table(&text, comparison);
-    int status = results_deliver(output, text.bytes, text.length);
-    free(text.bytes);
-    /* A log of CI should say why it failed, even if the report went to a file. */
-    const struct results *failures = &comparison->failures;
-    const char *file = cli_option(cli, "output");
-    for (size_t i = 0; file && strcmp(file, "-") != 0 && i < failures->note_count; i++)
-        cli_show_message(CLI_FAILED, "%s", failures->notes[i].message);
-    return failures->note_count ? CLI_FAILED : status;
-}
-
 static int compare(struct comparison *comparison, struct cli *cli, struct results_output *output,
                    int *signal)
 {
@@ -78,12 +56,13 @@ static int compare(struct comparison *comparison, struct cli *cli, struct result
         status = add_subjects(comparison, cli, &has_commands);
     if (status == CLI_OK)
         status = results_output_open(output, cli, has_commands ? stderr : stdout);
-    if (status == CLI_OK && has_commands)
-        status = compare_measure(comparison, cli, output, signal);
-    if (status == CLI_OK && !*signal)
-        status = compare_check_limits(comparison);
-    /* After Ctrl-C, the runs that were finished are still worth a report. */
-    return status == CLI_OK && comparison->row_count ? report(comparison, cli, output) : status;
+    if (status != CLI_OK)
+        return status;
+    if (has_commands)
+        return compare_measure(comparison, cli, output, signal);
+    status = compare_check_limits(comparison);
+    return status == CLI_OK && comparison->row_count ? compare_report(comparison, cli, output)
+                                                     : status;
 }
 
 static int run(struct cli *cli)

@@ -4,7 +4,7 @@
  *     measure.c, saved.c   turn each run into a table of results
  *     samples.c            keeps the value of each row in each run of each subject
  *     verdict.c            works out the changes, and checks them against --fail-above
- *     text.c, json.c       write the report
+ *     report.c             writes the report, with text.c or json.c
  *
  * The functions that give an int give an exit status, and have reported any failure. */
 #ifndef PMK_CLI_COMPARE_H
@@ -103,15 +103,20 @@ static inline bool compare_has_value(const struct compare_cell *cell)
 bool compare_is_saved(const char *argument);
 int compare_add_saved(struct comparison *comparison, const struct cli *cli, const char *argument);
 
-/* measure.c: runs the subjects that are commands. Sets `signal` if we were asked to end. */
-int compare_measure(struct comparison *comparison, struct cli *cli,
-                    const struct results_output *output, int *signal);
+/* measure.c: runs the subjects that are commands, and reports. Sets `signal` if we were asked to
+ * end. */
+int compare_measure(struct comparison *comparison, struct cli *cli, struct results_output *output,
+                    int *signal);
 
 /* verdict.c */
 int compare_read_limits(struct comparison *comparison, const struct cli *cli);
 /* Refuses a limit on a row that some subject has no value for, since it could never fail. */
 int compare_check_limits(const struct comparison *comparison);
 void compare_judge(struct comparison *comparison);
+
+/* report.c. Gives CLI_FAILED if a limit was passed, too. */
+int compare_report(struct comparison *comparison, const struct cli *cli,
+                   struct results_output *output);
 
 /* text.c and json.c */
 void compare_write_table(struct buffer *out, const struct comparison *comparison);

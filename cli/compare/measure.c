@@ -2,7 +2,7 @@
 #include "compare/compare.h"
 
 #ifdef __linux__
-#include "stat/process.h"
+#include "stat/stall.h"
 #include "stat/stat.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ struct command {
 
 struct session {
     struct comparison *comparison;
-    const struct results_output *output;
+    struct results_output *output;
     struct command *commands;
     size_t command_count;
     uint64_t runs, warm_ups;
@@ -35,8 +35,20 @@ struct session {
     uint64_t shown_ns; /* when progress was last shown, or 0 */
 };
 
-/* A shell's own work would be counted too, so one is used only where a command needs it: for a
- * pipe, a redirection or an assignment. Then all get one, or they could not be compared. */
+/* wordexp() refuses pipes and redirections, but takes an assignment or a comment for plain words.
+ */
+static bool needs_shell(const struct command *command)
+{
+    if (!command->is_split || !command->words.we_wordc || strchr(command->words.we_wordv[0], '='))
+        return true;
+    for (size_t i = 0; i < command->words.we_wordc; i++)
+        if (command->words.we_wordv[i][0] == '#')
+            return true;
+    return false;
+}
+
+/* A shell's own work would be counted too, so one is used only where a command needs it. Then all
+ * get one, or they could not be compared. */
 static int split_commands(struct session *session, bool use_shell)
 {
     for (size_t i = 0; i < session->command_count; i++) {
@@ -47,7 +59,7 @@ static int split_commands(struct session *session, bool use_shell)
         it->is_split = wordexp(text, &it->words, WRDE_NOCMD) == 0;
         it->arguments = it->words.we_wordv;
         memcpy(it->in_shell, (char *[]){"/bin/sh", "-c", text, NULL}, sizeof it->in_shell);
-        use_shell |= !it->is_split || !it->words.we_wordc || strchr(it->arguments[0], '=');
+        use_shell |= needs_shell(it);
     }
     for (size_t i = 0; use_shell && i < session->command_count; i++)
         session->commands[i].arguments = session->commands[i].in_shell;
@@ -84,9 +96,12 @@ static void show_progress(struct session *session, uint64_t round)
         (session->shown_ns && now_ns - session->shown_ns < pause_ns))
         return;
     session->shown_ns = now_ns;
+    struct stat_stall_guard guard;
+    stat_guard_writes(&guard, &session->watch, session->output);
     fprintf(stderr, "%s %" PRIu64 " of %" PRIu64 "%s", warming ? "warm-up" : "run",
             round + 1 - (warming ? 0 : session->warm_ups),
             warming ? session->warm_ups : session->runs, terminal ? "      \r" : "\n");
+    stat_end_guard(&guard);
 }
 
 static void end_progress(const struct session *session)
@@ -141,6 +156,22 @@ static int run_rounds(struct session *session)
     return status;
 }
 
+/* After Ctrl-C, the runs that were finished are still worth a report. */
+static int run_and_report(struct session *session)
+{
+    int status = run_rounds(session);
+    end_progress(session);
+    if (status == CLI_OK && !session->watch.interrupted_by)
+        status = compare_check_limits(session->comparison);
+    if (status != CLI_OK || !session->comparison->row_count)
+        return status;
+    struct stat_stall_guard guard;
+    stat_guard_writes(&guard, &session->watch, session->output);
+    status = compare_report(session->comparison, session->job.cli, session->output);
+    stat_end_guard(&guard);
+    return status;
+}
+
 static int prepare(struct session *session, struct cli *cli)
 {
     if (cli_option_number(cli, "repeat", 1, MAX_RUNS, &session->runs) != CLI_OK ||
@@ -154,8 +185,8 @@ static int prepare(struct session *session, struct cli *cli)
     return status == CLI_OK ? choose_rows(session, cli) : status;
 }
 
-int compare_measure(struct comparison *comparison, struct cli *cli,
-                    const struct results_output *output, int *signal)
+int compare_measure(struct comparison *comparison, struct cli *cli, struct results_output *output,
+                    int *signal)
 {
     struct session session = {
         .comparison = comparison,
@@ -176,8 +207,7 @@ int compare_measure(struct comparison *comparison, struct cli *cli,
         status = stat_watch_open(&session.watch, &session.target);
         session.watch.silences_child = !cli_option(cli, "show-output");
         if (status == CLI_OK)
-            status = run_rounds(&session);
-        end_progress(&session);
+            status = run_and_report(&session);
         *signal = session.watch.interrupted_by;
         stat_watch_close(&session.watch);
     }
@@ -191,8 +221,8 @@ int compare_measure(struct comparison *comparison, struct cli *cli,
     return status;
 }
 #else
-int compare_measure(struct comparison *comparison, struct cli *cli,
-                    const struct results_output *output, int *signal)
+int compare_measure(struct comparison *comparison, struct cli *cli, struct results_output *output,
+                    int *signal)
 {
     (void)comparison, (void)cli, (void)output, (void)signal;
     return cli_fail("counting needs Linux; saved results can be compared on every system");

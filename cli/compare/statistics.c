@@ -4,33 +4,37 @@
 #include <math.h>
 
 /* With more degrees of freedom than this, the interval hardly narrows. */
-enum { MAX_DEGREES = 1000 };
+enum { MAX_DEGREES = 10000, FRACTION_TERMS = 100, HALVINGS = 60 };
 
-static const double right_angle = 1.5707963267948966;
-
-/* The chance that |t| is below sqrt(degrees) * tan(angle). For whole degrees of freedom this is a
- * finite sum of powers of the cosine (Abramowitz and Stegun, 26.7.3 and 26.7.4). */
-static double chance_within(double angle, int degrees)
+/* The regularized incomplete beta function, by its continued fraction (Abramowitz and Stegun,
+ * 26.5.8). That converges fast below about a / (a + b), and symmetry gives the rest. */
+static double incomplete_beta(double x, double a, double b)
 {
-    bool odd = degrees % 2;
-    double cosine = cos(angle), term = odd ? cosine : 1, sum = 0;
-    for (int power = odd; power <= degrees - 2; power += 2) {
-        sum += term;
-        term *= cosine * cosine * (power + 1) / (power + 2);
+    bool is_mirrored = x > (a + 1) / (a + b + 2);
+    double p = is_mirrored ? b : a, q = is_mirrored ? a : b, y = is_mirrored ? 1 - x : x;
+    double fraction = 1;
+    for (int m = FRACTION_TERMS; m >= 0; m--) {
+        double even = (m + 1) * (q - m - 1) * y / ((p + 2 * m + 1) * (p + 2 * m + 2));
+        double odd = -(p + m) * (p + q + m) * y / ((p + 2 * m) * (p + 2 * m + 1));
+        fraction = 1 + odd / (1 + even / fraction);
     }
-    return odd ? (angle + sin(angle) * sum) / right_angle : sin(angle) * sum;
+    double front = exp(lgamma(p + q) - lgamma(p) - lgamma(q) + p * log(y) + q * log1p(-y)) / p;
+    return is_mirrored ? 1 - front / fraction : front / fraction;
 }
 
-/* The value that |t| passes with the chance `risk`. Rounding the degrees down can only widen it. */
+/* The value that |t| passes with the chance `risk`. Welch's degrees of freedom are not whole, and
+ * with few runs, rounding them down would widen the interval by half or more. The search is over
+ * the angle whose tangent is t / sqrt(degrees), since that is bounded. */
 static double critical_t(double degrees, double risk)
 {
-    int whole = (int)fmax(1, fmin(degrees + 1e-9, MAX_DEGREES));
-    double low = 0, high = right_angle;
-    for (int step = 0; step < 60; step++) {
+    degrees = fmax(1, fmin(degrees, MAX_DEGREES));
+    double low = 0, high = acos(0);
+    for (int step = 0; step < HALVINGS; step++) {
         double middle = (low + high) / 2;
-        *(chance_within(middle, whole) < 1 - risk ? &low : &high) = middle;
+        double chance = incomplete_beta(cos(middle) * cos(middle), degrees / 2, 0.5);
+        *(chance > risk ? &low : &high) = middle;
     }
-    return sqrt(whole) * tan(high);
+    return sqrt(degrees) * tan(high);
 }
 
 static double square(double value)
@@ -39,7 +43,7 @@ static double square(double value)
 }
 
 struct compare_change compare_means(const struct results_series *baseline,
-                                    const struct results_series *other, double risk)
+                                    const struct results_series *other, double step, double risk)
 {
     struct compare_change change = {other->mean - baseline->mean, NAN};
     const struct results_series *longer = baseline->n > other->n ? baseline : other;
@@ -50,6 +54,12 @@ struct compare_change compare_means(const struct results_series *baseline,
     bool single = baseline->n == 1 || other->n == 1;
     double a = square(results_deviation(single ? longer : baseline)) / (double)baseline->n;
     double b = square(results_deviation(single ? longer : other)) / (double)other->n;
+    /* A count that is 47 or 48 by chance is often the same in each of a few runs. So sides that
+     * never vary get the variance of rounding to a step. */
+    if (a + b == 0 && change.difference != 0) {
+        a = square(step) / 12 / (double)baseline->n;
+        b = square(step) / 12 / (double)other->n;
+    }
     change.margin = 0;
     if (a + b == 0)
         return change;

@@ -11,8 +11,9 @@ struct compare_change {
 };
 
 /* Welch's interval, which lets the two series have different spreads. The chance that it misses
- * the true difference is `risk`. Both series need a value. */
+ * the true difference is `risk`. `step` is 1 for whole counts, and 0 for what can take any value.
+ * Both series need a value. */
 struct compare_change compare_means(const struct results_series *baseline,
-                                    const struct results_series *other, double risk);
+                                    const struct results_series *other, double step, double risk);
 
 #endif

@@ -96,9 +96,12 @@ static size_t count_tests(const struct comparison *comparison)
     return count ? count : 1;
 }
 
-static void set_change(const struct compare_cell *baseline, struct compare_cell *cell, double risk)
+static void set_change(const struct compare_row *row, const struct compare_cell *baseline,
+                       struct compare_cell *cell, double risk)
 {
-    struct compare_change change = compare_means(&baseline->series, &cell->series, risk);
+    bool is_count = !row->pmu && (!row->unit || !*row->unit);
+    struct compare_change change =
+        compare_means(&baseline->series, &cell->series, is_count ? 1 : 0, risk);
     double whole = baseline->series.mean != 0 ? fabs(baseline->series.mean) : NAN;
     cell->compared = true;
     cell->has_interval = !isnan(change.margin);
@@ -134,9 +137,12 @@ static void judge_cell(struct comparison *comparison, size_t subject, size_t row
 {
     const struct compare_cell *baseline = compare_cell(comparison, 0, row);
     struct compare_cell *cell = compare_cell(comparison, subject, row);
-    set_change(baseline, cell, risk);
+    set_change(&comparison->rows[row], baseline, cell, risk);
     if (!cell->has_interval)
-        results_note(&comparison->notes, "save several runs, with `stat -r` or `stat --append`",
+        results_note(&comparison->notes,
+                     comparison->subjects[subject].is_command
+                         ? "make several runs, with -r"
+                         : "save several runs, with `stat -r` or `stat --append`",
                      "a change with no interval rests on one value from each side");
     if ((baseline->marks ^ cell->marks) & (PMK_VALUE_USER_ONLY | PMK_VALUE_MACHINE))
         results_note(&comparison->notes, "count both as the same user, with the same options",

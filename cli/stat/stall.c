@@ -54,4 +54,14 @@ int stat_write(struct stat_watch *watch, struct results_output *output,
     stat_end_guard(&guard);
     return status;
 }
+
+int stat_deliver(struct stat_watch *watch, struct results_output *output, const char *bytes,
+                 size_t length)
+{
+    struct stat_stall_guard guard;
+    stat_guard_writes(&guard, watch, output);
+    int status = results_deliver(output, bytes, length);
+    stat_end_guard(&guard);
+    return status;
+}
 #endif

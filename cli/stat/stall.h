@@ -19,8 +19,10 @@ void stat_guard_writes(struct stat_stall_guard *guard, struct stat_watch *watch,
                        struct results_output *output);
 void stat_end_guard(struct stat_stall_guard *guard);
 
-/* results_write() with a guard. */
+/* results_write() and results_deliver() with a guard. */
 int stat_write(struct stat_watch *watch, struct results_output *output,
                const struct results *results);
+int stat_deliver(struct stat_watch *watch, struct results_output *output, const char *bytes,
+                 size_t length);
 
 #endif

@@ -115,3 +115,8 @@ def test_a_label_names_its_row_in_stat_and_in_compare(user):
     event = "-e", "page-faults/name='a,b'/"
     assert user.stat(*event, "true")["events"][0]["event"] == "a,b"
     assert "a,b" in rows(compare(user, *event, "-r1", "true")["commands"][0])
+
+
+def test_a_comment_is_no_argument(user):
+    report = compare(user, "-r1", *FAULTS, "workload # old", "workload # new")
+    assert [it["runs"] for it in report["commands"]] == [1, 1]

@@ -1,7 +1,9 @@
 """compare on saved results, where the right intervals can be worked out."""
 
 import json
+import math
 import random
+import statistics
 
 import pytest
 from support import pmukit, pmukit_json
@@ -37,7 +39,10 @@ def last_rows(*arguments):
         ([100, 100, 100, 100], [97, 99, 101, 103], 0, 3.182446 * (20 / 3 / 4) ** 0.5),
         ([98, 99, 100, 101, 102] * 2, [99, 100, 101, 102, 103] * 2, 1, 2.100922 * 2 / 3),
         ([100], [129, 131], 30, 12.706205 * 3**0.5),
-        ([100, 100], [101, 101], 1, 0),
+        ([100, 100], [100, 100], 0, 0),
+        # Counts that never vary have the variance of rounding, 1/12.
+        ([100, 100], [101, 101], 1, 4.302653 / 12**0.5),
+        ([100] * 10, [101] * 10, 1, 2.100922 / 60**0.5),
     ],
 )
 def test_the_interval_is_welchs(save, old, new, change, margin):
@@ -45,6 +50,30 @@ def test_the_interval_is_welchs(save, old, new, change, margin):
     assert row["change_percent"] == pytest.approx(change)
     assert row["change_margin_percent"] == pytest.approx(margin, rel=1e-5)
     assert row["significant"] == (change > margin)
+
+
+def chance_within(t, degrees):
+    """Student's distribution, by Simpson's rule on its density."""
+    factor = math.exp(math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2))
+    factor /= math.sqrt(degrees * math.pi)
+    steps = 2000
+    weights = [1, *[4, 2] * (steps // 2 - 1), 4, 1]
+    heights = (
+        (1 + (t * n / steps) ** 2 / degrees) ** (-(degrees + 1) / 2) for n in range(steps + 1)
+    )
+    return 2 * factor * sum(w * h for w, h in zip(weights, heights)) * t / steps / 3
+
+
+@pytest.mark.parametrize(("runs", "rows"), [(2, 1), (3, 6), (10, 12), (300, 1), (3000, 5)])
+def test_degrees_of_freedom_need_not_be_whole(save, runs, rows):
+    rng = random.Random(runs)
+    old, new = ([rng.gauss(1000, spread) for _ in range(runs)] for spread in (8, 20))
+    files = save(*(report(**{f"e{n}": side for n in range(rows)}) for side in (old, new)))
+    margin = last_rows(*files)[0]["change_margin_percent"] / 100 * statistics.fmean(old)
+    a, b = (statistics.variance(side) / runs for side in (old, new))
+    degrees = (a + b) ** 2 / (a**2 + b**2) * (runs - 1)
+    risk = 1 - chance_within(margin / math.sqrt(a + b), degrees)
+    assert risk == pytest.approx(0.05 / rows, rel=1e-4)
 
 
 def test_one_report_in_twenty_marks_a_change_that_is_not_there(save):
@@ -113,8 +142,8 @@ def test_a_file_that_holds_no_totals_is_refused(save, text, words):
 
 def test_names_stay_text_in_markdown(save):
     name = "a|b `c` @d\n<e>"
-    files = save(report(**{name: [10, 10]}), report(**{name: [11, 11]}))
+    files = save(report(**{name: [10, 10]}), report(**{name: [20, 20]}))
     lines = pmukit("compare", "--markdown", *files).stdout.splitlines()
     assert lines[2] == (
-        "| `` a\\|b `c` @d\\x0a<e> `` | 10.00 +- 0.00 | 11.00 +- 0.00 | **+10.00% +- 0.00%** |"
+        "| `` a\\|b `c` @d\\x0a<e> `` | 10.00 +- 0.00 | 20.00 +- 0.00 | **+100.00% +- 12.42%** |"
     )

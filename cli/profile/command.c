@@ -19,7 +19,7 @@ static const struct cli_option options[] = {
 #ifdef __linux__
 #include "profile/profile.h"
 #include "results/output.h"
-#include "stat/process.h"
+#include "stat/stall.h"
 
 #include <stdlib.h>
 
@@ -44,8 +44,8 @@ static int read_options(struct profile *profile, struct cli *cli)
         return cli_usage_error("profile samples one event in a run");
     if (profile->folded && (profile->lines || cli->json))
         return cli_usage_error("--folded goes with neither --lines nor --json");
-    if (profile->lines && !profile_has_elfutils)
-        return cli_fail("--lines needs elfutils, which this pmukit was built without");
+    if (profile->lines && profile_lack_of_elfutils())
+        return cli_fail("cannot give source lines: %s", profile_lack_of_elfutils());
     return stat_choose_target(&profile->target, cli, cli->argument_count ? cli->arguments : NULL);
 }
 
@@ -70,6 +70,16 @@ static int sample(struct profile *profile, struct stat_watch *watch)
     return status == CLI_OK ? last : status;
 }
 
+static int report(const struct profile *profile, struct stat_watch *watch,
+                  struct results_output *output)
+{
+    struct buffer text = {0};
+    profile_write_report(profile, &text);
+    int status = stat_deliver(watch, output, buffer_text(&text), text.length);
+    free(text.bytes);
+    return status;
+}
+
 /* Sets `signal` to the one that this process should end by, or to 0. */
 static int sample_and_report(struct profile *profile, struct results_output *output, int *signal)
 {
@@ -78,14 +88,12 @@ static int sample_and_report(struct profile *profile, struct results_output *out
     if (status == CLI_OK)
         status = sample(profile, &watch);
     profile_close(profile);
-    struct buffer text = {0};
-    if (status == CLI_OK) {
-        profile_write_report(profile, &text);
-        status = results_deliver(output, buffer_text(&text), text.length);
-    }
+    if (status == CLI_OK)
+        status = report(profile, &watch, output);
     if (status == CLI_OK && profile->target.command)
         status = stat_exit_status(&watch, signal);
-    free(text.bytes);
+    if (output->gave_up)
+        *signal = watch.interrupted_by;
     stat_watch_close(&watch);
     return status;
 }

@@ -27,9 +27,8 @@ static void note_modules(const struct profile_tally *tally, json_t *notes)
     }
     if (tally->kernel->is_read && !tally->kernel->symbols.count)
         add_note(notes, "the kernel hides its symbols from this user (kernel.kptr_restrict)");
-    if (!profile_has_elfutils)
-        add_note(notes,
-                 "this pmukit was built without elfutils, and so names files but not functions");
+    if (profile_lack_of_elfutils())
+        add_note(notes, "%s, so files are named but not functions", profile_lack_of_elfutils());
 }
 
 static json_t *notes_of(const struct profile *profile)

@@ -82,6 +82,18 @@ static void choose_rate(pmk_sample_options *options, const pmk_perf *perf)
         options->period = 1;
 }
 
+/* Linux accepts precision for any event of Intel's, but before Ice Lake one that the vendor does
+ * not call precise then gives no samples at all. So only such events get it, and the kernel's names
+ * for cycles and for what retires. */
+static bool can_be_precise(const pmk_encoding *encoding)
+{
+    uint32_t generic = (uint32_t)encoding->perf.config; /* the upper half may name a core type */
+    if (encoding->perf.type != PERF_TYPE_HARDWARE)
+        return encoding->flags & PMK_EVENT_PRECISE;
+    return generic == PERF_COUNT_HW_CPU_CYCLES || generic == PERF_COUNT_HW_INSTRUCTIONS ||
+           generic == PERF_COUNT_HW_BRANCH_INSTRUCTIONS || generic == PERF_COUNT_HW_BRANCH_MISSES;
+}
+
 static bool opens_with_precision(struct profile *profile, int level)
 {
     const char *event = profile->event;
@@ -102,7 +114,7 @@ static pmk_status open_event(struct profile *profile, pmk_error *error)
      * several. */
     if (pmk_encode(profile->cli->context, profile->event, NULL, &encoding, NULL) == PMK_OK) {
         choose_rate(&profile->options, &encoding.perf);
-        bool may_choose = !is_kernels_own(&encoding.perf) && !encoding.perf.precise;
+        bool may_choose = can_be_precise(&encoding) && !encoding.perf.precise;
         for (int level = may_choose ? MOST_PRECISE : 0; level; level--)
             if (opens_with_precision(profile, level))
                 return PMK_OK;
@@ -122,7 +134,9 @@ int profile_open(struct profile *profile)
         profile->event = "cpu-clock";
         profile->fell_back = true;
     }
-    return open_event(profile, &error) == PMK_OK ? CLI_OK : cli_report(&error, profile->event);
+    if (open_event(profile, &error) == PMK_OK)
+        return CLI_OK;
+    return cli_report(&error, error.length ? profile->event : NULL);
 }
 
 int profile_start(struct profile *profile)

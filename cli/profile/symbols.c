@@ -15,7 +15,7 @@ void profile_add_symbol(struct profile_symbols *symbols, uint64_t address, uint6
     symbols->items =
         cli_grow(symbols->items, &symbols->capacity, symbols->count + 1, sizeof *symbols->items);
     symbols->items[symbols->count++] =
-        (struct profile_symbol){address, size, cli_copy(name, strlen(name)), rank};
+        (struct profile_symbol){address, size, cli_copy(name, strlen(name)), rank, false};
 }
 
 /* Of the names for one function, such as __libc_malloc and malloc, the best comes last. */
@@ -35,7 +35,19 @@ void profile_sort_symbols(struct profile_symbols *symbols)
         qsort(symbols->items, symbols->count, sizeof *symbols->items, by_address);
 }
 
-const char *profile_symbol_at(const struct profile_symbols *symbols, uint64_t address)
+/* A large program has many thousands of symbols, and only the few with samples are demangled. */
+static const char *name_of(struct profile_symbol *symbol)
+{
+    char *name = symbol->is_demangled ? NULL : profile_demangle(symbol->name);
+    if (name) {
+        free(symbol->name);
+        symbol->name = name;
+    }
+    symbol->is_demangled = true;
+    return symbol->name;
+}
+
+const char *profile_symbol_at(struct profile_symbols *symbols, uint64_t address)
 {
     size_t low = 0, high = symbols->count;
     while (low < high) {
@@ -45,10 +57,11 @@ const char *profile_symbol_at(const struct profile_symbols *symbols, uint64_t ad
         else
             high = middle;
     }
-    const struct profile_symbol *it = low ? &symbols->items[low - 1] : NULL;
+    struct profile_symbol *it = low ? &symbols->items[low - 1] : NULL;
     if (!it)
         return NULL;
-    return (it->size ? address - it->address < it->size : low < symbols->count) ? it->name : NULL;
+    return (it->size ? address - it->address < it->size : low < symbols->count) ? name_of(it)
+                                                                                : NULL;
 }
 
 void profile_free_symbols(struct profile_symbols *symbols)

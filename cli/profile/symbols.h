@@ -11,6 +11,7 @@ struct profile_symbol {
     uint64_t size; /* 0 if it reaches to the next symbol */
     char *name;
     int rank; /* of several at one address, the highest is used */
+    bool is_demangled;
 };
 
 /* Starts as {0}. */
@@ -24,15 +25,20 @@ void profile_add_symbol(struct profile_symbols *symbols, uint64_t address, uint6
                         const char *name, int rank);
 void profile_sort_symbols(struct profile_symbols *symbols);
 /* The name of the function at `address`, or NULL. The symbols must be sorted. */
-const char *profile_symbol_at(const struct profile_symbols *symbols, uint64_t address);
+const char *profile_symbol_at(struct profile_symbols *symbols, uint64_t address);
 void profile_free_symbols(struct profile_symbols *symbols);
 
 /* Adds none if the kernel hides its addresses from this user. */
 void profile_read_kernel_symbols(struct profile_symbols *symbols);
 
+/* demangle.c. A C++ function's name as its source spells it, to be freed; else NULL. */
+char *profile_demangle(const char *symbol);
+
 /* elf.c */
 struct profile_elf;
-extern const bool profile_has_elfutils;
+
+/* NULL if elfutils can be used; else why not. */
+const char *profile_lack_of_elfutils(void);
 
 /* Takes `fd` over, and adds the file's functions to `symbols`. NULL if it is no ELF file. */
 struct profile_elf *profile_elf_open(const char *path, int fd, struct profile_symbols *symbols);

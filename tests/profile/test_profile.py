@@ -181,3 +181,29 @@ def test_the_exit_status_is_the_commands(me, command, status):
 def test_refusals(arguments, status, message):
     result = pmukit("profile", *arguments.split())
     assert result.returncode == status and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("symbol", "name"),
+    [
+        ("_ZN1n1VIcE4fillEPci", "n::V<char>::fill(char*, int)"),
+        ("_Znot_mangled", None),
+        ("_ZN4core3ptr14drop$LT$u8$GT$17h0123456789abcdefE", None),  # Rust's is left to c++filt
+    ],
+)
+def test_the_names_of_cxx_are_demangled(root, program, tmp_path, symbol, name):
+    copy = copy_of(program, tmp_path)
+    assert run("objcopy", f"--redefine-sym=in_program={symbol}", copy).returncode == 0
+    first, *_ = profile(root, *FAULTS, copy, 100)["functions"]
+    assert (first["function"], first["samples"]) == (name or symbol, 300)
+
+
+@pytest.mark.skipif(build_setting("ELFUTILS_LIBRARIES") != "dw;elf", reason="libdw is linked")
+def test_only_profile_needs_libdw(root, program, tmp_path):
+    (tmp_path / "libdw.so.1").write_text("no library")
+    how = {"env": {"LD_LIBRARY_PATH": tmp_path}}
+    assert root.stat_counts("-e", "faults", "true", **how)[0] > 0
+    report = profile(root, *FAULTS, program, 100, **how)
+    assert "libdw.so.1 cannot be loaded" in str(report["notes"])
+    assert [(it["function"], it["module"]) for it in report["functions"]][0] == (None, "profiled")
+    assert root.run("pmukit", "profile", "--lines", "true", **how).returncode == 1

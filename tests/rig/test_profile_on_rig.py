@@ -8,14 +8,16 @@ import pytest
     [
         ("skx", "cycles", 3),
         ("skx", "MEM_LOAD_RETIRED.L3_MISS", 3),
-        ("skx", "UOPS_ISSUED.ANY", 3),
+        ("skx", "UOPS_ISSUED.ANY", 0),
+        ("skx", "cache-misses", 0),
+        ("skx", "branch-misses", 3),
         ("spr", "INST_RETIRED.PREC_DIST", 2),
         ("spr", "cycles:precise=0", 0),
         ("adl", "instructions", 3),
         ("zen4", "instructions", 0),
     ],
 )
-def test_it_asks_for_the_precision_that_linux_takes(boot, cpu, event, precision):
+def test_it_asks_for_the_precision_that_the_event_has_and_linux_takes(boot, cpu, event, precision):
     report = boot(cpu).json("profile", "-e", event, "--", "true")
     assert report["added_precision"] == precision
 

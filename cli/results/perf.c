@@ -48,6 +48,12 @@ static struct numeral count_of(const struct line *line, int decimals)
     return numeral;
 }
 
+/* perf prints 100% for an event that lost no time, even if it has no count. */
+static double percent_of(const struct results_count *count)
+{
+    return results_is_counted(count) || count->enabled_ns ? count->percent : 100;
+}
+
 static void add_part_fields(struct fields *fields, const struct results *results,
                             const struct results_part *part)
 {
@@ -158,9 +164,9 @@ static void write_event(struct writer *writer, const struct results_part *part, 
     buffer_add(name, event->name);
     if (count->marks & PMK_VALUE_USER_ONLY)
         buffer_add(name, name->length && name->bytes[name->length - 1] == '/' ? "u" : ":u");
-    writer->write_line(writer, &(struct line){part, event, count, buffer_text(name), count->percent,
-                                              count->ratio.unit != NULL, count->ratio.value,
-                                              count->ratio.unit});
+    writer->write_line(writer, &(struct line){part, event, count, buffer_text(name),
+                                              percent_of(count), count->ratio.unit != NULL,
+                                              count->ratio.value, count->ratio.unit});
 }
 
 /* perf gives a metric's unit and name in one field, with two spaces between them. */

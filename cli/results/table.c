@@ -41,6 +41,14 @@ static void widen(size_t *width, const char *text, size_t most)
         *width = length;
 }
 
+static bool has_rows(const struct results *results, size_t metric)
+{
+    for (size_t p = 0; p < results->part_count; p++)
+        if (results_value(&results->parts[p], metric))
+            return true;
+    return false;
+}
+
 static void measure_columns(struct writer *writer)
 {
     const struct results *results = writer->results;
@@ -53,6 +61,8 @@ static void measure_columns(struct writer *writer)
         widen(&writer->name_width, results->events[e].name, MOST_NAME_WIDTH);
     }
     for (size_t m = 0; m < results_metric_count(results); m++) {
+        if (!has_rows(results, m))
+            continue;
         widen(&writer->unit_width, results->metrics->items[m].info.unit, MOST_UNIT_WIDTH);
         widen(&writer->name_width, results->metrics->items[m].name, MOST_NAME_WIDTH);
     }

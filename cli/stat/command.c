@@ -5,6 +5,7 @@ static const struct cli_option options[] = {
     {"event", 'e', "EVENTS", "count these: a,b,{c,d} or @FILE; may be repeated"},
     {"filter", 0, "FILTER", "count the tracepoints of the last -e only where FILTER holds"},
     {"detailed", 'd', NULL, "add events of the caches and TLBs; -dd and -ddd add more"},
+    {"null", 'n', NULL, "count no event, and give the times alone"},
     RESULTS_METRIC_OPTIONS,
     {"topdown", 0, NULL, "the same as -M TopdownL1"},
     STAT_TARGET_OPTIONS,
@@ -95,8 +96,10 @@ static int choose_split(struct stat_job *job)
         job->split = RESULTS_TOTAL; /* regions are by thread anyway */
     if (job->split == RESULTS_BY_THREAD && !job->target->pid_count)
         return cli_usage_error(
-            "--per-thread needs -p, -t or -a: Linux adds a new thread's counts to "
-            "those of the thread that made it");
+            target == PMK_TARGET_COMMAND
+                ? "--per-thread needs -p, -t or -a, since Linux adds a new thread's counts to "
+                  "those of its maker; in a command, --regions counts for each thread"
+                : "--per-thread goes with -p, -t or -a, but not with -C or -G");
     if (job->split != RESULTS_TOTAL && job->split != RESULTS_BY_THREAD &&
         target != PMK_TARGET_CPUS && target != PMK_TARGET_CGROUP)
         return cli_usage_error("--%s needs -a, -C or -G", names[job->split]);
@@ -122,8 +125,13 @@ static int choose_rows(struct stat_job *job)
     int status = results_read_metrics(job->cli, &metrics);
     if (status == CLI_OK && !metrics && job->output->style.metrics_only)
         status = cli_usage_error("--metric-only needs -M");
+    bool is_null = cli_option(job->cli, "null");
+    if (status == CLI_OK && is_null &&
+        (metrics || cli_option(job->cli, "event") || cli_option(job->cli, "detailed")))
+        status = cli_usage_error("--null counts no event, so it goes with none of -e, -d and -M");
     if (status == CLI_OK)
-        status = stat_choose_events(job, !metrics);
+        status = is_null ? stat_add_events(job, "duration_time", false)
+                         : stat_choose_events(job, !metrics);
     if (status == CLI_OK)
         status = stat_prepare(job, metrics, 0);
     free(metrics);

@@ -137,13 +137,31 @@ static struct request choose_rows(struct stat_counters *counters, int pass, int 
     return request;
 }
 
+/* Copies of an event of the whole machine would take turns on its counters, so only the first set
+ * has one. In the others an event that counts nothing keeps its place. */
+static void keep_machine_events_to(struct stat_counters *counters, const struct stat_set *first,
+                                   struct request *request)
+{
+    pmk_value *values = cli_allocate(first->event_count, sizeof *values);
+    bool is_read = pmk_counters_read(first->counters, values, first->event_count, NULL) == PMK_OK;
+    for (size_t i = 0; is_read && i < counters->count; i++) {
+        counters->is_machines[i] = values[i].flags & PMK_VALUE_MACHINE;
+        if (counters->is_machines[i]) {
+            request->names[i] = "dummy";
+            request->groups[i] = 0;
+        }
+    }
+    free(values);
+}
+
 static int open_sets(struct stat_counters *counters, struct stat_job *job, int pass, int child)
 {
     const struct stat_target *target = job->target;
     size_t set_count = target->pid_count ? target->pid_count : 1;
     *counters = (struct stat_counters){.job = job,
                                        .sets = cli_allocate(set_count, sizeof *counters->sets),
-                                       .rows = cli_allocate(job->row_count, sizeof(size_t))};
+                                       .rows = cli_allocate(job->row_count, sizeof(size_t)),
+                                       .is_machines = cli_allocate(job->row_count, sizeof(bool))};
     struct request request = choose_rows(counters, pass, child);
     int status = CLI_OK;
     for (size_t n = 0; n < set_count && status == CLI_OK; n++) {
@@ -151,9 +169,12 @@ static int open_sets(struct stat_counters *counters, struct stat_job *job, int p
             request.options.pid = target->pids[n];
         struct stat_set *set = &counters->sets[counters->set_count];
         status = open_set(counters, set, &request);
-        if (set->counters)
-            note_outcomes(counters, set->counters,
-                          !counters->set_count++ && pass == STAT_EVERY_PASS);
+        if (!set->counters)
+            continue;
+        bool is_first = !counters->set_count++;
+        note_outcomes(counters, set->counters, is_first && pass == STAT_EVERY_PASS);
+        if (is_first && set_count > 1)
+            keep_machine_events_to(counters, set, &request);
     }
     free(request.names);
     free(request.filters);
@@ -181,6 +202,7 @@ void stat_counters_close(struct stat_counters *counters)
     }
     free(counters->sets);
     free(counters->rows);
+    free(counters->is_machines);
     free(counters->values);
 }
 
@@ -204,14 +226,12 @@ int stat_counters_stop(struct stat_counters *counters)
     return tell_each(counters, pmk_counters_stop);
 }
 
-/* Every set has the whole machine's events, so only the first adds them. */
 static void add_values(struct stat_counters *counters, size_t part, const pmk_value *values,
                        bool is_first_set)
 {
     for (size_t i = 0; i < counters->count; i++) {
         pmk_value *sum = &counters->values[part * counters->count + i];
-        if (values[i].state == PMK_VALUE_ABSENT ||
-            (!is_first_set && values[i].flags & PMK_VALUE_MACHINE))
+        if (values[i].state == PMK_VALUE_ABSENT || (!is_first_set && counters->is_machines[i]))
             continue;
         if (sum->state == PMK_VALUE_ABSENT)
             *sum = values[i];

@@ -19,6 +19,8 @@ struct stat_counters {
     struct stat_set *sets;
     size_t set_count;
     size_t *rows; /* those that are counted */
+    bool
+        *is_machines; /* for each of those: it is the whole machine's, so the first set counts it */
     size_t count;
     pmk_value *values; /* as last read: for each part of the table, one for each of `rows` */
     size_t part_count;

@@ -13,6 +13,9 @@ static const struct {
     {"--no-scale", "--json and --csv give the raw counts too, and --exact needs no scaling"},
     {"--td-level", "use -M TopdownL1,TopdownL2 and so on, or `pmukit topdown -l LEVEL`"},
     {"--summary", "`pmukit report --merge` gives the mean, least and most of saved intervals"},
+    {"--scale", "counts are always scaled"},
+    {"-S --sync", "use --pre sync"},
+    {"--quiet", "use -o /dev/null"},
     {"--log-fd", "use -o /dev/fd/N"},
     {"-v -vv --verbose", "`pmukit encode` and `pmukit plan` show what is counted"},
 };

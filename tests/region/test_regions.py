@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 from counting import WATCH
-from support import ASAN_RUNTIME, BUILD, FOREIGN, ROOT, run
+from support import ASAN_RUNTIME, BUILD, FOREIGN, ROOT, pmukit, pmukit_json, run
 
 # The first use of any code may fault.
 WARM = "faults=1 hits=1"
@@ -247,3 +247,11 @@ def test_two_ranks(me, folder):
         calls = rank + 1
         assert hits(file) == {"step": (1, 10 * calls), "step/solve": (calls, 10 * calls)}
         assert file["regions"][1]["events"][1]["count"] == 100 * calls
+
+    paths = list(folder.glob("*.json"))
+    solve = pmukit_json("report", *paths)["regions"][1]
+    assert (solve["region"], solve["calls"], solve["merged"]) == ("step/solve", 1.5, 2)
+    ranges = [(it["least"], it["count"], it["most"]) for it in solve["events"]]
+    assert ranges == [(10, 15, 20), (100, 150, 200)]
+    # The metrics that these events cannot give take no room in the table.
+    assert f"15    {WATCH}  #" in pmukit("report", *paths).stdout

@@ -48,6 +48,14 @@ def test_an_uncore_event_belongs_to_its_package(server):
     assert "(whole package)" in server.run("pmukit", "stat", "-C2", *event).stderr
 
 
+def test_many_processes_share_one_count_of_the_machine(server):
+    report = server.json("stat", "-a", "--per-thread", "-e", "r1234,UNC_M_CAS_COUNT.RD", *WORK)
+    alone = server.json("stat", "-a", "-e", "UNC_M_CAS_COUNT.RD", *WORK)["events"][0]
+    [row] = [it for it in report["events"] if it["event"] == alone["event"]]
+    assert (row["count"], row["estimated"], row["part"]) == (alone["count"], False, None)
+    assert sum(it["count"] for it in report["events"] if it["event"] == "r1234") == 4321 * CODE
+
+
 def test_each_core_type_has_its_own_metric(boot):
     machine = boot("adl")
     machine.control("rate cpu c0 0 3000", "rate cpu 3c 0 1000")

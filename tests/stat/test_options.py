@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import pathlib
 import shutil
 import signal
 import time
@@ -72,6 +73,16 @@ def test_pre_and_post_run_round_each_run_and_are_not_counted(me):
 
 def test_table_lists_each_run(me):
     assert stat(me, "-r3", "--table", "-e", "faults", "true").stderr.count(" s  run ") == 3
+
+
+def test_null_gives_the_times_alone(me):
+    report = me.stat("-n", "-r2", "true")
+    assert [it["event"] for it in report["events"]] == ["duration_time"] and not report["notes"]
+
+
+def test_an_event_that_lost_no_time_has_perfs_percentage(me):
+    line = stat(me, "-x,", "-D", 60000, "-e", "faults", "true").stderr
+    assert line == "<not counted>,,faults,0,100.00,,\n"
 
 
 def test_repeats_give_whole_counts_with_x(me, tmp_path):
@@ -167,6 +178,25 @@ def test_a_signal_ends_it_while_its_reader_is_stalled(me, target, number):
         os.read(reader, 1)  # one report is more than the pipe holds
         process.send_signal(number)
         assert process.wait(30) == -number
+    os.close(reader)
+    os.close(writer)
+
+
+@pytest.mark.parametrize(
+    "words", ["profile --json -e faults workload", "compare --json -r2 -e faults true true true"]
+)
+def test_a_signal_ends_the_other_subcommands_likewise(me, words):
+    reader, writer = os.pipe()
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    os.write(writer, bytes(4096))
+    with me.start("pmukit", *words.split(), stderr=writer) as process:
+        start = time.monotonic()
+        while "pipe_write" not in pathlib.Path(f"/proc/{process.pid}/wchan").read_text():
+            if time.monotonic() - start > 5:
+                break  # not every kernel says where a task waits
+            time.sleep(0.01)
+        process.terminate()
+        assert process.wait(30) == -signal.SIGTERM
     os.close(reader)
     os.close(writer)
 

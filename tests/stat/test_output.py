@@ -5,9 +5,11 @@ import json
 import os
 import resource
 import shlex
+import shutil
 
 import pytest
 from counting import WATCH
+from support import BUILD, run
 
 AWKWARD = 'a"b\\c,d\ne\x1b[31m\u00e9\udcff'
 HITS = ["-e", WATCH, "workload", "hits=1234"]
@@ -57,6 +59,21 @@ def test_openmetrics(me):
         (labels.get("copy"), value) for name, labels, value in found if name == "pmukit_events"
     ]
     assert counts == [(None, 1234), ("2", 1234)]
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
+@pytest.mark.parametrize("options", ["-r2", "-I5", "-a -A -I5", "-a --per-thread", "--regions"])
+def test_promtool_accepts_it(root, tmp_path, options):
+    command = [BUILD / "tests/region/marked", f"+{AWKWARD}", "spin=15", f"-{AWKWARD}"]
+    rows = ["-e", "faults,faults,cycles,task-clock", "-M", "twice = 2 * faults, none = faults / 0"]
+    file = tmp_path / "counts.prom"
+    stat(root, "--openmetrics", "-o", file, *options.split(), *rows, *command)
+    text = file.read_text()
+    result = run("promtool", "check", "metrics", input=text)
+    assert (result.returncode, result.stdout + result.stderr) == (0, "")
+    # Prometheus drops a file that has one series twice, which promtool does not check.
+    series = [(name, *sorted(labels.items())) for name, labels, _ in samples(text)]
+    assert len(set(series)) == len(series) > 10
 
 
 def test_a_command_stays_text_in_every_format(me):

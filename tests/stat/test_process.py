@@ -116,6 +116,8 @@ def test_an_option_of_perfs_gets_advice(me, option, advice):
         "-G a,,b",
         "-A true",
         "--per-thread true",
+        "--per-thread -C 0 true",
+        "-n -e faults true",
         "-a -A --per-core true",
         "-D -1 true",
         "--table true",

@@ -33,6 +33,8 @@ class Region:
         lib.pmk_region_end(self._string)
 
     def __call__(self, function: _F) -> _F:
+        if isinstance(function, (staticmethod, classmethod)):
+            return cast(_F, type(function)(self(function.__func__)))
         kinds = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
         if any(is_kind(function) for is_kind in kinds):
             raise TypeError(
@@ -54,7 +56,12 @@ def region(name: str, /) -> Region: ...
 def region(function: _F, /) -> _F: ...
 def region(name: str | Callable[..., Any], /) -> Any:
     """`with region("solve"):`, `@region("solve")`, or `@region` for the function's own name."""
-    return Region(name.__qualname__)(name) if callable(name) else Region(name)
+    function: Any = getattr(name, "__func__", name)
+    if not callable(function):
+        return Region(function)
+    if not hasattr(function, "__qualname__"):
+        raise TypeError(f'{function!r} has no name of its own; use region("name")')
+    return Region(function.__qualname__)(cast(Callable[..., Any], name))
 
 
 def write_regions() -> None:

@@ -18,15 +18,6 @@ static void write_amount(struct json_text *json, const char *key, double value)
         json_text_real(json, key, value);
 }
 
-static void write_note(struct json_text *json, const char *key, const char *message,
-                       const char *hint)
-{
-    json_text_open(json, key, '{');
-    json_text_string(json, "message", message);
-    json_text_string(json, "hint", *hint ? hint : NULL);
-    json_text_close(json, '}');
-}
-
 static void write_row(struct json_text *json, const struct compare_row *row,
                       const struct compare_cell *cell)
 {
@@ -48,7 +39,7 @@ static void write_row(struct json_text *json, const struct compare_row *row,
     json_text_real(json, "stddev",
                    known && cell->series.n > 1 ? results_deviation(&cell->series) : NAN);
     if (cell->error)
-        write_note(json, "error", cell->error, "");
+        json_text_note(json, "error", cell->error, "");
     else
         json_text_plain(json, "error", "null");
     for (const struct results_mark *mark = results_marks; mark->flag; mark++)
@@ -78,7 +69,7 @@ static void write_notes(struct json_text *json, const char *key, const struct re
 {
     json_text_open(json, key, '[');
     for (size_t i = 0; i < notes->note_count; i++)
-        write_note(json, NULL, notes->notes[i].message, notes->notes[i].hint);
+        json_text_note(json, NULL, notes->notes[i].message, notes->notes[i].hint);
     json_text_close(json, ']');
 }
 

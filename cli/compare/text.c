@@ -60,16 +60,11 @@ static struct cell_text text_of(const struct compare_cell *cell, struct multiple
     return text;
 }
 
-static size_t add_text(struct buffer *out, const char *text)
-{
-    return buffer_add_printable(out, text, strlen(text));
-}
-
 static size_t add_unit(struct buffer *out, struct multiple multiple)
 {
-    size_t width = add_text(out, multiple.prefix);
-    width += add_text(out, *multiple.prefix && *multiple.unit ? " " : "");
-    return width + add_text(out, multiple.unit);
+    size_t width = buffer_add_text(out, multiple.prefix);
+    width += buffer_add_text(out, *multiple.prefix && *multiple.unit ? " " : "");
+    return width + buffer_add_text(out, multiple.unit);
 }
 
 static void add_title(struct buffer *out, const struct compare_subject *subject)
@@ -84,10 +79,10 @@ static void add_row(struct buffer *out, const struct comparison *comparison,
                     const struct compare_cell *cell, size_t row, size_t column)
 {
     buffer_add(out, "  ");
-    size_t at = buffer_pad(out, 2 + add_text(out, comparison->rows[row].label), column, 1);
+    size_t at = buffer_pad(out, 2 + buffer_add_text(out, comparison->rows[row].label), column, 1);
     if (!compare_has_value(cell)) {
         buffer_add(out, "no value: ");
-        add_text(out, cell->error ? cell->error : "it was not measured");
+        buffer_add_text(out, cell->error ? cell->error : "it was not measured");
         return;
     }
     struct multiple multiple = multiple_of(comparison, row);
@@ -128,7 +123,7 @@ void compare_write_table(struct buffer *out, const struct comparison *comparison
     }
     for (size_t s = 0; s < comparison->subject_count; s++) {
         buffer_addf(out, "%zu: ", s + 1);
-        add_text(out, comparison->subjects[s].name);
+        buffer_add_text(out, comparison->subjects[s].name);
         add_title(out, &comparison->subjects[s]);
         buffer_add(out, "\n");
         for (size_t r = 0; r < comparison->row_count; r++) {
@@ -141,8 +136,8 @@ void compare_write_table(struct buffer *out, const struct comparison *comparison
     }
     if (comparison->subject_count > 1)
         buffer_addf(out, "%s\n", legend);
-    add_notes(out, &comparison->notes, "note: ", add_text);
-    add_notes(out, &comparison->failures, "FAILED: ", add_text);
+    add_notes(out, &comparison->notes, "note: ", buffer_add_text);
+    add_notes(out, &comparison->failures, "FAILED: ", buffer_add_text);
 }
 
 /* In a code span nothing is markup, a link or a mention. Its fence must be longer than any run of

@@ -23,7 +23,7 @@ static void release(void *stack)
 static void add_name(struct buffer *text, const char *name)
 {
     size_t start = text->length;
-    buffer_add_printable(text, name, strlen(name));
+    buffer_add_text(text, name);
     for (char *at = text->bytes + start; at < text->bytes + text->length; at++)
         if (*at == ';')
             *at = ':';

@@ -125,18 +125,13 @@ static const char *function_of(const struct profile_row *row)
     return row->function ? row->function : PROFILE_UNKNOWN;
 }
 
-static size_t add_text(struct buffer *text, const char *name)
-{
-    return buffer_add_printable(text, name, strlen(name));
-}
-
 static void write_row(const struct profile *profile, const struct profile_row *row, size_t width,
                       struct buffer *text)
 {
     buffer_addf(text, "%7.2f%% %10s  ", percent_of(profile, row),
                 numeral_whole(row->share.samples).text);
-    buffer_pad(text, add_text(text, function_of(row)), width, 2);
-    add_text(text, row->file ? row->file : row->module->name);
+    buffer_pad(text, buffer_add_text(text, function_of(row)), width, 2);
+    buffer_add_text(text, row->file ? row->file : row->module->name);
     if (row->file)
         buffer_addf(text, ":%d", row->line);
     buffer_add(text, "\n");
@@ -169,7 +164,7 @@ static void write_table(const struct profile *profile, struct buffer *text)
 {
     uint64_t samples = profile->tally.total.samples;
     buffer_addf(text, "\n%s sample%s of ", numeral_whole(samples).text, samples == 1 ? "" : "s");
-    add_text(text, profile->event);
+    buffer_add_text(text, profile->event);
     buffer_addf(text, ", %s lost\n", numeral_whole(profile->lost).text);
     if (samples)
         write_rows(profile, false, text);
@@ -178,7 +173,7 @@ static void write_table(const struct profile *profile, struct buffer *text)
     json_t *notes = notes_of(profile);
     for (size_t i = 0; i < json_array_size(notes); i++) {
         buffer_add(text, i ? "note: " : "\nnote: ");
-        add_text(text, json_string_value(json_array_get(notes, i)));
+        buffer_add_text(text, json_string_value(json_array_get(notes, i)));
         buffer_add(text, "\n");
     }
     json_decref(notes);

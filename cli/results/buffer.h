@@ -54,6 +54,12 @@ PMK_PRINTF(2, 3) void buffer_addf(struct buffer *buffer, const char *format, ...
 size_t buffer_add_printable(struct buffer *buffer, const char *bytes, size_t length);
 size_t buffer_pad(struct buffer *buffer, size_t at, size_t column, size_t least);
 
+/* Adds a name with its control characters spelled out, and gives its width in columns. */
+static inline size_t buffer_add_text(struct buffer *buffer, const char *text)
+{
+    return buffer_add_printable(buffer, text, strlen(text));
+}
+
 /* A number's text. It is returned by value, so that a caller needs no array for it. */
 struct numeral {
     char text[40];

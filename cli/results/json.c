@@ -28,19 +28,10 @@ static double deviation_of(const struct results_series *series)
     return series->n > 1 ? results_deviation(series) : NAN;
 }
 
-static void write_note(struct json_text *json, const char *key, const char *message,
-                       const char *hint)
-{
-    json_text_open(json, key, '{');
-    json_text_string(json, "message", message);
-    json_text_string(json, "hint", *hint ? hint : NULL);
-    json_text_close(json, '}');
-}
-
 static void write_error(struct json_text *json, const pmk_error *error)
 {
     if (error)
-        write_note(json, "error", error->message, error->hint);
+        json_text_note(json, "error", error->message, error->hint);
     else
         json_text_plain(json, "error", "null");
 }
@@ -243,7 +234,7 @@ static void write_report(struct buffer *out, const struct results *results,
     write_machine(&json, results);
     json_text_open(&json, "notes", '[');
     for (size_t i = 0; i < results->note_count; i++)
-        write_note(&json, NULL, results->notes[i].message, results->notes[i].hint);
+        json_text_note(&json, NULL, results->notes[i].message, results->notes[i].hint);
     json_text_close(&json, ']');
     json_text_close(&json, '}');
     buffer_add(out, "\n");

@@ -70,3 +70,11 @@ void json_text_whole(struct json_text *json, const char *key, uint64_t value)
     else
         json_text_real(json, key, (double)value);
 }
+
+void json_text_note(struct json_text *json, const char *key, const char *message, const char *hint)
+{
+    json_text_open(json, key, '{');
+    json_text_string(json, "message", message);
+    json_text_string(json, "hint", *hint ? hint : NULL);
+    json_text_close(json, '}');
+}

@@ -52,4 +52,7 @@ void json_text_real(struct json_text *json, const char *key, double value);
 
 void json_text_whole(struct json_text *json, const char *key, uint64_t value);
 
+/* {"message", "hint"}, with null for an empty hint. */
+void json_text_note(struct json_text *json, const char *key, const char *message, const char *hint);
+
 #endif

@@ -16,11 +16,6 @@ struct writer {
     struct numeral time;
 };
 
-static size_t add_text(struct buffer *out, const char *text)
-{
-    return buffer_add_printable(out, text, strlen(text));
-}
-
 static size_t add_right(struct buffer *out, const char *text, size_t width)
 {
     size_t length = strlen(text);
@@ -125,16 +120,16 @@ static size_t start_row(const struct writer *writer, const struct results_part *
         buffer_add(out, writer->label_width || writer->cgroup_width ? " " : "");
     }
     if (writer->cgroup_width)
-        buffer_pad(out, add_text(out, cgroup ? cgroup : ""), writer->cgroup_width + 1, 1);
+        buffer_pad(out, buffer_add_text(out, cgroup ? cgroup : ""), writer->cgroup_width + 1, 1);
     if (writer->label_width)
-        buffer_pad(out, add_text(out, label ? label : ""), writer->label_width + 1, 1);
+        buffer_pad(out, buffer_add_text(out, label ? label : ""), writer->label_width + 1, 1);
     if (results_sums_cpus(writer->results->split))
         add_right(out, numeral_whole((uint64_t)part->cpu_count).text, CPUS_WIDTH);
     buffer_add(out, " ");
     add_right(out, amount, AMOUNT_WIDTH - 1);
     buffer_add(out, " ");
-    buffer_pad(out, add_text(out, unit), writer->unit_width + 1, 1);
-    return add_text(out, name);
+    buffer_pad(out, buffer_add_text(out, unit), writer->unit_width + 1, 1);
+    return buffer_add_text(out, name);
 }
 
 static size_t add_ratio(struct buffer *out, struct results_ratio ratio)
@@ -146,7 +141,7 @@ static size_t add_ratio(struct buffer *out, struct results_ratio ratio)
     buffer_add(out, "# ");
     add_right(out, numeral_fixed(ratio.value, 3).text, 8);
     buffer_add(out, prefixes[prefix]);
-    add_text(out, ratio.unit);
+    buffer_add_text(out, ratio.unit);
     return out->length - start;
 }
 
@@ -223,7 +218,7 @@ static void write_metric(const struct writer *writer, const struct results_part 
     buffer_pad(out, column, writer->name_width, 0);
     if (failed) {
         buffer_add(out, "  # ");
-        add_text(out, error.message);
+        buffer_add_text(out, error.message);
     } else {
         add_share(out, value->result.counted_percent, value->result.counted_percent < 100);
         if (value->range.n > 1)
@@ -241,10 +236,10 @@ static void write_region_heading(struct buffer *out, const struct results_part *
                                  bool is_merged)
 {
     buffer_add(out, "Region ");
-    add_text(out, part->key.region);
+    buffer_add_text(out, part->key.region);
     if (part->key.label) {
         buffer_add(out, ", thread ");
-        add_text(out, part->key.label);
+        buffer_add_text(out, part->key.label);
     }
     buffer_addf(out, ": %s call%s, %.6f s", with_commas(numeral_real(part->calls, 6)).text,
                 part->calls == 1 ? "" : "s", part->elapsed_s);
@@ -277,7 +272,7 @@ static void write_heading(struct buffer *out, const struct results *results)
     buffer_add(out, "\nCounts for ");
     if (strcmp(results->target_kind, "command") != 0)
         buffer_addf(out, "%s ", results->target_kind);
-    add_text(out, results->target);
+    buffer_add_text(out, results->target);
     uint64_t passes = results->pass_count > 1 ? (uint64_t)results->pass_count : 1;
     uint64_t runs = (results->elapsed.n + passes - 1) / passes;
     if (results->sources)
@@ -321,12 +316,12 @@ void results_write_notes(struct buffer *out, const struct results *results)
     for (size_t i = 0; i < results->note_count; i++) {
         const struct results_note *note = &results->notes[i];
         buffer_add(out, i ? "note: " : "\nnote: ");
-        add_text(out, note->message);
+        buffer_add_text(out, note->message);
         buffer_add(out, "\n");
         if (*note->hint &&
             (i + 1 == results->note_count || strcmp(note[1].hint, note->hint) != 0)) {
             buffer_add(out, "  ");
-            add_text(out, note->hint);
+            buffer_add_text(out, note->hint);
             buffer_add(out, "\n");
         }
     }

@@ -64,7 +64,9 @@ struct comparison {
     size_t subject_count, row_count, limit_count;
     size_t subject_capacity, row_capacity, limit_capacity;
     json_t *row_index;
-    char *cpuid;             /* of the first subject that has one */
+    double
+        least_memory; /* in bytes: a command that is run now shows this peak, if its own is less */
+    char *cpuid;      /* of the first subject that has one */
     struct results notes;    /* only its notes are used */
     struct results failures; /* likewise: the limits that were passed */
 };

@@ -165,6 +165,7 @@ static int run_and_report(struct session *session)
         status = compare_check_limits(session->comparison);
     if (status != CLI_OK || !session->comparison->row_count)
         return status;
+    session->comparison->least_memory = (double)stat_least_peak_kib(&session->watch) * 1024;
     struct stat_stall_guard guard;
     stat_guard_writes(&guard, &session->watch, session->output);
     status = compare_report(session->comparison, session->job.cli, session->output);

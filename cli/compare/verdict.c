@@ -133,11 +133,27 @@ static void apply_limit(struct comparison *comparison, const struct compare_limi
                  fails ? "" : ", but that may be chance");
 }
 
+/* A small command shows our own size as its peak memory, and that depends on our options and on the
+ * files that we have read. Linux counts it only roughly. */
+static bool may_be_our_memory(const struct comparison *comparison, size_t subject, size_t row)
+{
+    const double slack = 1.1;
+    return strcmp(comparison->rows[row].name, COMPARE_MEMORY) == 0 &&
+           compare_cell(comparison, 0, row)->series.mean < slack * comparison->least_memory &&
+           compare_cell(comparison, subject, row)->series.mean < slack * comparison->least_memory;
+}
+
 static void judge_cell(struct comparison *comparison, size_t subject, size_t row, double risk)
 {
     const struct compare_cell *baseline = compare_cell(comparison, 0, row);
     struct compare_cell *cell = compare_cell(comparison, subject, row);
     set_change(&comparison->rows[row], baseline, cell, risk);
+    if (cell->significant && may_be_our_memory(comparison, subject, row)) {
+        cell->significant = false;
+        results_note(
+            &comparison->notes, "",
+            "a peak_memory this small is that of pmukit itself, so its change is not marked");
+    }
     if (!cell->has_interval)
         results_note(&comparison->notes,
                      comparison->subjects[subject].is_command

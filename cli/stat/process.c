@@ -197,6 +197,17 @@ int stat_hold(struct stat_watch *watch, char *const *command)
     return make_child(watch, command, true);
 }
 
+/* A child whose exec fails has all the memory that a command has before its own exec. */
+long stat_least_peak_kib(struct stat_watch *watch)
+{
+    struct rusage usage = {0};
+    if (make_child(watch, (char *[]){".", NULL}, false) == CLI_OK)
+        wait4(watch->child, NULL, 0, &usage);
+    watch->child = 0;
+    stat_cancel(watch);
+    return usage.ru_maxrss;
+}
+
 int stat_release(struct stat_watch *watch)
 {
     /* This fails only if the child has been killed, which waiting for it will tell. */

@@ -55,6 +55,10 @@ int stat_hold(struct stat_watch *watch, char *const *command);
 int stat_release(struct stat_watch *watch);
 void stat_cancel(struct stat_watch *watch);
 
+/* Linux starts a command's peak memory at the size of our child before its exec. This gives that
+ * size. No child may be running. */
+long stat_least_peak_kib(struct stat_watch *watch);
+
 /* True once the child has ended; or, with no command, once the target's pids have, a signal came or
  * the time ran out. False at `deadline_ns`, if that is not 0, and when `other_fd` can be read.
  * Signals that were sent to us alone go on to the child. */

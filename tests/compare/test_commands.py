@@ -4,6 +4,7 @@ import json
 import signal
 
 import pytest
+from support import ASAN_RUNTIME
 
 OLD, NEW = "workload faults=5000", "workload faults=5100"
 FAULTS = "-e", "page-faults"
@@ -120,3 +121,13 @@ def test_a_label_names_its_row_in_stat_and_in_compare(user):
 def test_a_comment_is_no_argument(user):
     report = compare(user, "-r1", *FAULTS, "workload # old", "workload # new")
     assert [it["runs"] for it in report["commands"]] == [1, 1]
+
+
+@pytest.mark.skipif(bool(ASAN_RUNTIME), reason="a sanitizer makes pmukit's own size vary")
+def test_our_own_size_is_no_change_in_peak_memory(root, tmp_path):
+    row = {"event": "peak_memory", "unit": "bytes", "values": [1 << 19] * 5}
+    saved = tmp_path / "small.json"
+    saved.write_text(json.dumps({"commands": [{"command": "", "events": [row], "metrics": []}]}))
+    report = compare(root, *FAULTS, saved, "true", "workload faults=5000")
+    marks = [rows(it)["peak_memory"]["significant"] for it in report["commands"]]
+    assert marks == [None, False, True] and "pmukit itself" in str(report["notes"])

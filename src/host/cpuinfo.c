@@ -191,12 +191,28 @@ static void identify_s390(struct reader *reader)
                       pmk_make_id("s390", reader->s390[0], reader->s390[1], reader->s390[2]));
 }
 
-static bool find_torrent(void *state, const char *name)
+struct chip_search {
+    struct reader *reader;
+    const struct pmk_attached_chip *chip;
+};
+
+/* A node of the device tree is named KIND@ADDRESS. */
+static bool visit_node(void *state, const char *name)
 {
-    if (strncmp(name, "hfi-iohub@", strlen("hfi-iohub@")) != 0)
+    const struct chip_search *search = state;
+    size_t length = strlen(search->chip->node);
+    if (strncmp(name, search->chip->node, length) != 0 || name[length] != '@')
         return true;
-    add_only_identity(state, pmk_make_id("torrent", 0, 0, 0));
+    add_only_identity(search->reader, pmk_make_id(search->chip->identity, 0, 0, 0));
     return false;
+}
+
+static void identify_attached_chips(struct reader *reader)
+{
+    struct chip_search search = {.reader = reader};
+    for (size_t i = 0; (search.chip = pmk_attached_chip(i)); i++)
+        if (is(reader->host->core_types[0].id.vendor, search.chip->cpu_vendor))
+            pmk_host_list(reader->host, "/proc/device-tree", visit_node, &search);
 }
 
 /* Arm publishes each MIDR in sysfs too, which serves where /proc is hidden. */
@@ -226,7 +242,6 @@ int pmk_identify_from_files(struct pmk_host *host)
         identify_s390(&reader);
     if (!host->core_type_count)
         identify_from_midr_files(host);
-    if (is(host->core_types[0].id.vendor, "pvr"))
-        pmk_host_list(host, "/proc/device-tree", find_torrent, &reader);
+    identify_attached_chips(&reader);
     return failure;
 }

@@ -38,6 +38,25 @@ struct pmk_cpu_id pmk_id_from_midr(uint64_t midr)
                        (midr >> 16 & 0xf0) | (midr & 0xf));
 }
 
+const struct pmk_attached_chip *pmk_attached_chip(size_t index)
+{
+    static const struct pmk_attached_chip chips[] = {{"torrent", "pvr", "hfi-iohub"}};
+    return index < PMK_COUNT_OF(chips) ? &chips[index] : NULL;
+}
+
+const struct pmk_attached_chip *pmk_attached_chip_named(const char *bytes, size_t length)
+{
+    const struct pmk_attached_chip *chip = pmk_attached_chip(0);
+    for (size_t next = 1; chip && !pmk_spells(bytes, length, chip->identity); next++)
+        chip = pmk_attached_chip(next);
+    return chip;
+}
+
+static bool is_attached_chip(const struct pmk_cpu_id *id)
+{
+    return pmk_attached_chip_named(id->vendor, strlen(id->vendor));
+}
+
 void pmk_host_format_id(const struct pmk_cpu_id *id, char *buffer, size_t size)
 {
     struct pmk_text text = pmk_text_start(buffer, size);
@@ -52,7 +71,7 @@ void pmk_host_format_id(const struct pmk_cpu_id *id, char *buffer, size_t size)
         pmk_text_addf(&text, "0x%" PRIx64 "-0x%" PRIx64 "-0x%" PRIx64, a, b, c);
     else if (strcmp(id->vendor, "ia64") == 0)
         pmk_text_addf(&text, "ia64:%" PRIu64, a);
-    else if (strchr(id->vendor, ':') || strcmp(id->vendor, "torrent") == 0)
+    else if (strchr(id->vendor, ':') || is_attached_chip(id))
         pmk_text_add(&text, id->vendor);
     else
         pmk_text_addf(&text, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, id->vendor, a, b, c);
@@ -184,7 +203,7 @@ static const char *parse_identity(struct word whole, struct pmk_cpu_id *id)
     if (take_prefix(&rest, "IBM,") || take_prefix(&rest, "s390:"))
         return parse_s390(rest, id);
     if (take_prefix(&rest, "sparc:") || take_prefix(&rest, "mips:") ||
-        pmk_spells(whole.bytes, whole.length, "torrent"))
+        pmk_attached_chip_named(whole.bytes, whole.length))
         return parse_named(whole, rest, id);
     if (take_prefix(&rest, "ia64:")) {
         *id = pmk_make_id("ia64", 0, 0, 0);
@@ -218,7 +237,7 @@ static const char *add_identity(struct pmk_host *host, struct word word)
     if (advice)
         return advice;
     if (host->core_type_count && strcmp(id.vendor, host->core_types[0].id.vendor) != 0 &&
-        strcmp(id.vendor, "torrent") != 0)
+        !is_attached_chip(&id))
         return "the cores of one machine have one architecture";
     return pmk_host_add_core_type(host, &id, -1) ? NULL : "name at most 8 kinds of core";
 }

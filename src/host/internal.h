@@ -31,6 +31,17 @@ bool pmk_host_add_core_type(struct pmk_host *host, const struct pmk_cpu_id *id, 
 struct pmk_cpu_id pmk_make_id(const char *vendor, uint64_t first, uint64_t second, uint64_t third);
 struct pmk_cpu_id pmk_id_from_midr(uint64_t midr);
 
+/* A chip beside the CPUs that has counters of its own. Its identity is a bare name, which the
+ * data's `cpu` lines match as they do a vendor. A machine has it if its device tree has the node.
+ */
+struct pmk_attached_chip {
+    char identity[PMK_VENDOR_SIZE], cpu_vendor[PMK_VENDOR_SIZE], node[24];
+};
+
+/* These give NULL past the last chip, and for a name that is no chip's. */
+const struct pmk_attached_chip *pmk_attached_chip(size_t index);
+const struct pmk_attached_chip *pmk_attached_chip_named(const char *bytes, size_t length);
+
 /* Each of these adds the core types that it finds. */
 pmk_status pmk_identify_from_text(struct pmk_host *host, const char *text, pmk_error *error);
 bool pmk_identify_from_cpuid(struct pmk_host *host);

@@ -180,12 +180,17 @@ static void save_identity_extras(struct recorder *recorder)
 {
     for (size_t i = 0; i < recorder->host->core_type_count; i++) {
         const struct pmk_cpu_id *id = &recorder->host->core_types[i].id;
-        char line[64];
-        snprintf(line, sizeof line, "Type: %llu\n", (unsigned long long)id->part[0]);
-        if (i == 0 && strcmp(id->vendor, "s390") == 0)
+        const struct pmk_attached_chip *chip =
+            pmk_attached_chip_named(id->vendor, strlen(id->vendor));
+        char path[64], line[64];
+        if (i == 0 && strcmp(id->vendor, "s390") == 0) {
+            snprintf(line, sizeof line, "Type: %llu\n", (unsigned long long)id->part[0]);
             save(recorder, "/proc/sysinfo", line);
-        else if (strcmp(id->vendor, "torrent") == 0)
-            save(recorder, "/proc/device-tree/hfi-iohub@0/name", "hfi-iohub\n");
+        } else if (chip) {
+            snprintf(path, sizeof path, "/proc/device-tree/%s@0/name", chip->node);
+            snprintf(line, sizeof line, "%s\n", chip->node);
+            save(recorder, path, line);
+        }
     }
 }
 

@@ -77,6 +77,9 @@ def test_a_precise_event_gets_the_bits_that_can_be_precise():
 def test_a_name_that_the_vendor_lacks_keeps_its_meaning():
     check(
         {
+            "wsm::INST_RETIRED:ANY:ANY_P": "0x5301c0",
+            "wsm::INST_RETIRED:TOTAL_CYCLES:ANY": "0x10d301c0",
+            "wsm::INST_RETIRED:ANY:X87": "!FEATCOMB",
             "nhm::OFFCORE_RESPONSE_0:ANY_DATA:LOCAL_DRAM": "0x5301b7,0x4033",
             "nhm::OFFCORE_RESPONSE_0:LOCAL_DRAM:ANY_DATA": "0x5301b7,0x4033",
             "nhm::OFFCORE_RESPONSE_0:ANY_DATA:LOCAL_DRAM:REMOTE_DRAM": "0x5301b7,0x6033",

@@ -88,8 +88,9 @@ typedef struct pmk_obstacle {
 PMK_API pmk_status pmk_obstacle_get(const pmk_context *context, int index, pmk_obstacle *obstacle);
 
 /* Linux drops the bits that a driver does not know, and counts the event that is left. This gives
- * PMK_ERR_UNSUPPORTED, and says which bits and why, if it would do so to `encoding`. Counting and
- * sampling check every event; a program that calls perf_event_open itself should too. */
+ * PMK_ERR_UNSUPPORTED, and says which bits and why, if it would do so to `encoding`. It does the
+ * same for a power domain that the machine lacks. Counting and sampling check every event; a
+ * program that calls perf_event_open itself should too. */
 PMK_API pmk_status pmk_check_bits(const pmk_context *context, const pmk_encoding *encoding,
                                   pmk_error *error);
 

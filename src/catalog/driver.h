@@ -7,15 +7,16 @@
 
 /* The kinds of pmk_driver_rule, and what their `bits` are. */
 enum {
-    PMK_DRIVER_FORMAT = 1,    /* of config: those in format/, for a machine with no sysfs */
-    PMK_DRIVER_UNLISTED,      /* of config: harmless or passed on, though not in format/ */
-    PMK_DRIVER_IGNORES,       /* of config: dropped, though in format/ */
-    PMK_DRIVER_CONFIG1,       /* of config1: passed on */
-    PMK_DRIVER_CONFIG2,       /* of config2: passed on */
-    PMK_DRIVER_FORCES,        /* of config1: set even if the event leaves them clear */
-    PMK_DRIVER_NEW_CONFIG,    /* to put in place of the `mask` of config */
-    PMK_DRIVER_SHIFT_CONFIG1, /* a number: how far to move config1 down */
-    PMK_DRIVER_UNLISTED_EVENT /* none: every CPU has this event, whatever events/ lists */
+    PMK_DRIVER_FORMAT = 1,     /* of config: those in format/, for a machine with no sysfs */
+    PMK_DRIVER_UNLISTED,       /* of config: harmless or passed on, though not in format/ */
+    PMK_DRIVER_IGNORES,        /* of config: dropped, though in format/ */
+    PMK_DRIVER_CONFIG1,        /* of config1: passed on */
+    PMK_DRIVER_CONFIG2,        /* of config2: passed on */
+    PMK_DRIVER_FORCES,         /* of config1: set even if the event leaves them clear */
+    PMK_DRIVER_NEW_CONFIG,     /* to put in place of the `mask` of config */
+    PMK_DRIVER_SHIFT_CONFIG1,  /* a number: how far to move config1 down */
+    PMK_DRIVER_UNLISTED_EVENT, /* none: every CPU has this event, whatever events/ lists */
+    PMK_DRIVER_ONLY_LISTED     /* none: the driver takes only the codes that events/ lists */
 };
 
 static inline const struct pmk_driver_rule *pmk_driver_rules(const struct pmk_model *model)

@@ -15,6 +15,7 @@ static const struct pmk_keyword kinds[] = {
     {"new-config", PMK_DRIVER_NEW_CONFIG},
     {"shift-config1", PMK_DRIVER_SHIFT_CONFIG1},
     {"unlisted-event", PMK_DRIVER_UNLISTED_EVENT},
+    {"only-listed", PMK_DRIVER_ONLY_LISTED},
     {"", 0},
 };
 
@@ -45,7 +46,8 @@ static void read_line(const struct pmk_source *source, const struct pmk_line *li
 {
     struct pmk_driver_rule rule = {.kind =
                                        pmk_line_keyword(source, line, kinds, line->terms[0].key)};
-    bool has_operand = rule.kind != PMK_DRIVER_UNLISTED_EVENT;
+    bool has_operand =
+        rule.kind != PMK_DRIVER_UNLISTED_EVENT && rule.kind != PMK_DRIVER_ONLY_LISTED;
     rule.bits = has_operand ? read_operand(source, line, rule.kind) : 0;
     struct pmk_list values = {0};
     uint64_t mask = SELECT_MASK;

@@ -29,25 +29,11 @@ static bool is_denied_by_cpuid(const pmk_context *context, int pmu, const struct
     return false;
 }
 
-/* Whether one of the PMU's named events is "event=CODE". */
-static bool lists_code(const struct pmk_sysfs_pmu *sysfs, uint64_t code)
-{
-    static const char prefix[] = "event=";
-    for (size_t i = 0; i < sysfs->event_names.count; i++) {
-        const char *terms = sysfs->events[i].terms;
-        uint64_t listed;
-        if (terms && !strncmp(terms, prefix, strlen(prefix)) &&
-            pmk_parse_number(terms + strlen(prefix), strlen(terms) - strlen(prefix), 0, &listed) &&
-            listed == code)
-            return true;
-    }
-    return false;
-}
-
 static bool core_lists_code(const pmk_context *context, const char *name, uint64_t code)
 {
     const struct pmk_kernel_pmu *kernel;
-    return !pmk_load_kernel_pmu(context, name, &kernel) && lists_code(&kernel->sysfs, code);
+    return !pmk_load_kernel_pmu(context, name, &kernel) &&
+           pmk_sysfs_lists_code(&kernel->sysfs, code);
 }
 
 /* Arm's cores report their optional events to the kernel, which lists them. The model is counted

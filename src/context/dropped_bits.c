@@ -171,6 +171,27 @@ static pmk_status check_levels(const struct check *check)
     return status;
 }
 
+/* Such a driver probes the machine for each event, and names in events/ those that it found. */
+static pmk_status check_listed(const struct check *check, const struct pmk_driver_rule *rule,
+                               const struct pmk_sysfs_pmu *sysfs)
+{
+    uint64_t config = check->encoding->perf.config;
+    while (rule->kind &&
+           (rule->kind != PMK_DRIVER_ONLY_LISTED || !pmk_driver_rule_applies(rule, config)))
+        rule++;
+    if (!rule->kind || !sysfs || !sysfs->event_names.count || pmk_sysfs_lists_code(sysfs, config))
+        return PMK_OK;
+    char buffer[256];
+    struct pmk_text names = pmk_text_start(buffer, sizeof buffer);
+    for (size_t i = 0; i < sysfs->event_names.count; i++)
+        pmk_text_addf(&names, "%s%s", i ? ", " : "", sysfs->event_names.items[i]);
+    pmk_status status = pmk_fail(check->error, PMK_ERR_UNSUPPORTED,
+                                 "Linux's %s PMU lacks this event on this machine, and has only %s",
+                                 check->device->name, buffer);
+    pmk_hint(check->error, "the CPU, a hypervisor or an older kernel may lack it");
+    return status;
+}
+
 static pmk_status check_device(const pmk_context *context, const struct pmk_device *device,
                                const pmk_encoding *encoding, pmk_error *error)
 {
@@ -178,15 +199,16 @@ static pmk_status check_device(const pmk_context *context, const struct pmk_devi
     const uint64_t words[PMK_CONFIG_WORDS] = {perf->config, perf->config1, perf->config2,
                                               perf->config3};
     const struct pmk_sysfs_pmu *sysfs = formats_to_trust(context, device);
+    const struct pmk_driver_rule *rules = rules_of(context, device->model);
     struct word_fate fates[PMK_CONFIG_WORDS];
     apply_formats(sysfs, fates);
-    apply_rules(rules_of(context, device->model), sysfs, perf->config, fates);
+    apply_rules(rules, sysfs, perf->config, fates);
     fates[0].listed |= bits_set_by_kernel(device->model);
     struct check check = {device, encoding, error};
     pmk_status status = check_levels(&check);
     for (int word = 0; word < PMK_CONFIG_WORDS && !status; word++)
         status = check_word(&check, word, words[word], fates[word]);
-    return status;
+    return status ? status : check_listed(&check, rules, sysfs);
 }
 
 pmk_status pmk_check_bits(const pmk_context *context, const pmk_encoding *encoding,

@@ -16,7 +16,7 @@ struct failure {
     pmk_error *error;
     const char *name;
     int number;
-    const struct pmk_opening *opening;
+    struct pmk_opening *opening;
     const struct pmk_member *member;
     const struct pmk_open_args *args;
 };
@@ -121,17 +121,46 @@ static void explain_invalid_sampling(const struct failure *failure)
     }
 }
 
+/* Whether the event opens once it asks for no privilege level, and for neither host nor guest. */
+static bool refuses_only_levels(const struct failure *failure)
+{
+    enum {
+        EXCLUSIONS = PMK_PERF_EXCLUDE_USER | PMK_PERF_EXCLUDE_KERNEL | PMK_PERF_EXCLUDE_HV |
+                     PMK_PERF_EXCLUDE_HOST | PMK_PERF_EXCLUDE_GUEST | PMK_PERF_EXCLUDE_IDLE
+    };
+    struct pmk_member plain = *failure->member;
+    struct pmk_open_args alone = *failure->args;
+    plain.perf.flags &= ~(uint32_t)EXCLUSIONS;
+    alone.group_fd = -1;
+    return plain.perf.flags != failure->member->perf.flags &&
+           pmk_kernel_try(failure->opening, plain, &alone) == 0;
+}
+
+static void explain_unsupported(const struct failure *failure)
+{
+    say(failure, PMK_ERR_UNSUPPORTED, "this CPU or kernel does not support it");
+    pmk_hint(failure->error, failure->member->perf.precise
+                                 ? "ask for less precision"
+                                 : "`pmukit list` shows the events of this machine's PMUs");
+}
+
 static void explain_invalid(const struct failure *failure)
 {
     const pmk_count_options *options = &failure->opening->options;
+    bool threads_only =
+        options->target == PMK_TARGET_PROCESS && !(options->flags & PMK_COUNT_CHILDREN);
     if (failure->opening->sampling) {
         explain_invalid_sampling(failure);
     } else if (failure->member->perf.type == PERF_TYPE_BREAKPOINT) {
         say(failure, PMK_ERR_UNSUPPORTED, "the CPU cannot set such a breakpoint");
         pmk_hint(failure->error, "align the address to the length; x86 cannot watch reads alone");
+    } else if (refuses_only_levels(failure)) {
+        say(failure, PMK_ERR_UNSUPPORTED, "its PMU cannot tell privilege levels or guests apart");
+        pmk_hint(failure->error, "count it without the modifiers u, k, h, G, H and I");
+    } else if (failure->member->perf.type == PERF_TYPE_HW_CACHE && !threads_only) {
+        /* Linux says EINVAL for a cache event that makes no sense on the CPU. */
+        explain_unsupported(failure);
     } else {
-        bool threads_only =
-            options->target == PMK_TARGET_PROCESS && !(options->flags & PMK_COUNT_CHILDREN);
         say(failure, PMK_ERR_UNSUPPORTED, "the kernel's driver refuses this event or a modifier");
         pmk_hint(failure->error, "try it without modifiers and privilege levels%s",
                  threads_only ? "; a process without its children needs Linux 5.13" : "");
@@ -190,10 +219,7 @@ static void explain_by_number(const struct failure *failure)
     case ENOENT:
     case ENODEV:
     case EOPNOTSUPP:
-        say(failure, PMK_ERR_UNSUPPORTED, "this CPU or kernel does not support it");
-        pmk_hint(error, failure->member->perf.precise
-                            ? "ask for less precision"
-                            : "`pmukit list` shows the events of this machine's PMUs");
+        explain_unsupported(failure);
         break;
     case ENOSPC:
         say(failure, PMK_ERR_UNSUPPORTED, "the CPU has no breakpoint register left");

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "count/grow.h"
 #include "count/opening.h"
+#include "host/sysfs.h"
 
 enum { DEFAULT_FREQUENCY = 1000 };
 
@@ -144,12 +145,39 @@ static void describe(struct pmk_opening *opening, int event, const pmk_encoding 
         blank->flags |= PMK_VALUE_SNAPSHOT;
 }
 
+/* Linux keeps the PMU of a core type whose CPUs are all offline, but refuses its events. */
+static bool is_offline(const struct pmk_opening *opening, const pmk_encoding *encoding)
+{
+    pmk_pmu_info pmu = {.size = sizeof pmu};
+    char cpus[PMK_CPU_LIST_SIZE];
+    pmk_pmu_get(opening->context, encoding->pmu, &pmu);
+    return pmu.kernel_pmu && pmk_names_a_core_type(pmu.kernel_pmu) &&
+           !pmk_host_read_pmu(&opening->machine, pmu.kernel_pmu, "cpus", cpus, sizeof cpus) &&
+           !*cpus;
+}
+
+/* Takes such core types out of the encodings that encode() has just made. */
+static pmk_status leave_out_offline(struct pmk_opening *opening, const char *text, size_t *count)
+{
+    pmk_encoding *encodings = opening->encodings + opening->encoding_count;
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (!is_offline(opening, &encodings[i]))
+            encodings[kept++] = encodings[i];
+    *count = kept;
+    return kept ? PMK_OK
+                : pmk_fail(opening->error, PMK_ERR_UNSUPPORTED,
+                           "cannot count %.200s: all the CPUs of its core type are offline", text);
+}
+
 static pmk_status request_event(struct pmk_opening *opening, int event)
 {
     const char *name = opening->counters->events[event].name;
     struct pmk_pending_event *pending = &opening->pending[event];
     size_t count;
     pmk_status status = encode(opening, name, &count);
+    if (status == PMK_OK)
+        status = leave_out_offline(opening, name, &count);
     for (size_t i = 0; status == PMK_OK && i < count; i++) {
         pmk_encoding *encoding = &opening->encodings[opening->encoding_count + i];
         status = check_countable(opening, encoding, name);

@@ -247,3 +247,17 @@ int pmk_sysfs_list_cores(const struct pmk_host *host, struct pmk_names *names)
     }
     return failure;
 }
+
+bool pmk_sysfs_lists_code(const struct pmk_sysfs_pmu *sysfs, uint64_t code)
+{
+    static const char prefix[] = "event=";
+    for (size_t i = 0; i < sysfs->event_names.count; i++) {
+        const char *terms = sysfs->events[i].terms;
+        uint64_t listed;
+        if (terms && !strncmp(terms, prefix, strlen(prefix)) &&
+            pmk_parse_number(terms + strlen(prefix), strlen(terms) - strlen(prefix), 0, &listed) &&
+            listed == code)
+            return true;
+    }
+    return false;
+}

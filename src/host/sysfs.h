@@ -95,4 +95,7 @@ bool pmk_sysfs_has_event(const struct pmk_host *host, const char *pmu, const cha
 /* The core PMUs that each cover some of the CPUs, by type; none where one `cpu` covers all. */
 int pmk_sysfs_list_cores(const struct pmk_host *host, struct pmk_names *names);
 
+/* Whether one of the PMU's named events is "event=CODE". */
+bool pmk_sysfs_lists_code(const struct pmk_sysfs_pmu *sysfs, uint64_t code);
+
 #endif

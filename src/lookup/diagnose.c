@@ -4,6 +4,7 @@
 
 #include "base/guess.h"
 #include "catalog/metrics.h"
+#include "host/facts.h"
 
 /* A name that was not found, and the models that were searched for it. */
 struct miss {
@@ -173,12 +174,26 @@ static pmk_status explain_absent(const struct miss *miss, const struct pmk_model
 static bool is_denied(const struct miss *miss, const struct pmk_model *model)
 {
     struct pmk_unit unit = pmk_unit_named_string(miss->context, model_name(model));
-    return pmk_event_is_denied(miss->context, unit.first_pmu, model,
-                               pmk_find_event(model, miss->input, miss->name));
+    const struct pmk_entry *event = pmk_find_event(model, miss->input, miss->name);
+    /* Such a name is a copy of one in sysfs, where the search has just failed to find it. */
+    if (model->traits & PMK_TRAIT_OTHER_NAMES && event->flags & PMK_RULE_NEEDS_PREFIX)
+        return true;
+    return pmk_event_is_denied(miss->context, unit.first_pmu, model, event);
+}
+
+static pmk_status explain_unasked(const struct miss *miss, pmk_error *error)
+{
+    pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(miss->name), 0,
+                  "as far as pmukit's data knows, this CPU cannot count %.*s",
+                  quoted_length(miss->name), miss->input.bytes + miss->name.start);
+    pmk_hint(error, PMK_NEEDS_SYSFS);
+    return PMK_ERR_OTHER_MODEL;
 }
 
 static pmk_status explain_denied(const struct miss *miss, pmk_error *error)
 {
+    if (pmk_host_is_imagined(&miss->context->host))
+        return explain_unasked(miss, error);
     pmk_error_set(error, PMK_ERR_OTHER_MODEL, pmk_span_of(miss->name), 0,
                   "this CPU reports that it cannot count %.*s", quoted_length(miss->name),
                   miss->input.bytes + miss->name.start);

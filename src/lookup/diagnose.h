@@ -4,6 +4,11 @@
 
 #include "context/context.h"
 
+/* The hint for a name that only the sysfs of a machine given by its CPU's identity could have. */
+#define PMK_NEEDS_SYSFS                                                                            \
+    "the kernel's own names are in that machine's sysfs: run \"pmukit host --record DIR\" there, " \
+    "and give --host DIR here"
+
 /* `searched` is the unit that the prefix named, or has no model. */
 __attribute__((cold)) pmk_status pmk_explain_event(const pmk_context *context,
                                                    struct pmk_input input, struct pmk_word name,

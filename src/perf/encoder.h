@@ -7,6 +7,7 @@
 #define PMK_PERF_ENCODER_H
 
 #include "context/device_bits.h"
+#include "lookup/diagnose.h"
 #include "lookup/query.h"
 
 struct pmk_encoder {
@@ -70,10 +71,5 @@ static inline bool pmk_may_be_kernels(const struct pmk_query *query)
     return pmk_generic_unit(query->context) &&
            (!prefix.bytes || pmk_spells(prefix.bytes, prefix.length, "perf"));
 }
-
-/* The hint for a name that only the sysfs of a machine given by its CPU's identity could have. */
-#define PMK_NEEDS_SYSFS                                                                            \
-    "the kernel's own names are in that machine's sysfs: run \"pmukit host --record DIR\" there, " \
-    "and give --host DIR here"
 
 #endif

@@ -34,3 +34,16 @@ def test_the_suffixes_of_intels_metrics():
 
 def test_both_directions_of_the_distress_signal_combine():
     assert words("skx", "skx_unc_cha0::UNC_C_FAST_ASSERTED:VERT:HORZ") == [(0x3A5, 0)]
+
+
+def test_linux_masks_ext_sel_on_the_power_unit_and_u_box_but_not_on_qpi():
+    masked = 0
+    for cpu in ("jaketown", "ivytown"):
+        listed = pmukit_json("list", "--cpuid", cpu, "--all", "UNC_*")
+        rows = [it for it in listed if it["name"].startswith(("UNC_P_", "UNC_U_", "UNC_Q_"))]
+        rows = [it for it in rows if not it["needs"]]
+        for row, (config, _) in zip(rows, words(cpu, *(it["name"] for it in rows))):
+            loses_bit = bool(config >> 21 & 1) and not row["name"].startswith("UNC_Q_")
+            assert row["uncountable"] == loses_bit, row["name"]
+            masked += loses_bit
+    assert masked == 47

@@ -280,3 +280,37 @@ def test_thousands_of_events(guest):
         "pmukit stat -x, -o counts -e @events -- sleep 0.1; wc -l <counts; grep -c supported counts"
     )
     assert spr.machine.shell(script).stdout.split() == ["3000", "0"]
+
+
+def test_a_core_type_that_is_offline_is_left_out(guest):
+    adl = guest("adl")
+    online = "/sys/devices/system/cpu/cpu1/online"
+    adl.machine.output(f"echo 0 >{online}")
+    try:
+        # The big core has eight counters, and the small one six.
+        words = " ".join(["cycles", "cpu_atom/cycles/", "--group=1", *codes(8)])
+        for options in ({}, {"target": CPUS}):
+            [[cycles, small, *group]] = adl.reads(
+                words, "start tick=3 stop read", flags=PARTIAL, **options
+            )
+            assert (cycles["count"], cycles["flags"]) == (3 * rate("cpu", 0x3C), 0)
+            assert small["state"] == NOT_SUPPORTED and "offline" in small["error"]
+            assert [it["count"] for it in group] == [3 * rate("cpu", select(c)) for c in codes(8)]
+    finally:
+        adl.machine.output(f"echo 1 >{online}")
+
+
+@pytest.mark.parametrize(
+    "event, cause",
+    [
+        ("RAPL_ENERGY_GPU", "has only energy-cores, energy-pkg"),
+        ("power/event=4/", "has only energy-cores, energy-pkg"),
+        ("power/energy-pkg/u", "cannot tell privilege levels"),
+        ("uncore_imc_0/event=4/k", "cannot tell privilege levels"),
+        ("msr/tsc/I", "cannot tell privilege levels"),
+        ("iTLB-loads", "does not support it"),
+    ],
+)
+def test_a_refusal_names_its_cause(guest, event, cause):
+    answer = guest("spr").probe(event)
+    assert answer["status"] == "unsupported" and cause in answer["message"]

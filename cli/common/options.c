@@ -11,7 +11,7 @@ static const struct cli_option shared_options[] = {
     {"pmu", 0, "NAME", "use this PMU model in place of the machine's"},
     {"cpuid", 0, "ID", "take the machine for this CPU, such as GenuineIntel-6-BA-2"},
     {"host", 0, "DIR", "replay the machine that `pmukit host --record DIR` saved"},
-    {"plm", 0, "LEVELS", "count at these levels: u user, k kernel, h hypervisor (default uk)"},
+    {"plm", 0, "LEVELS", "levels for events that name none: u user, k kernel, h hypervisor"},
     {"json", 0, NULL, "print JSON, for programs"},
     {"help", 'h', NULL, "print this help"},
     {"version", 'V', NULL, "print the version"},

@@ -224,6 +224,27 @@ static pmk_status read_term(struct reader *reader, const struct pmk_token *term)
     return pmk_parse_term(request, term) ? PMK_OK : explain_attribute(reader, term);
 }
 
+/* A modifier and its field are two spellings of one setting, so c=2,cmask=1 gives it two values. A
+ * whole word, as in config1=N, speaks only of the fields in which it has bits. */
+static void check_modifiers_against_fields(struct reader *reader, const uint64_t *bits)
+{
+    struct pmk_request *request = &reader->search.request;
+    uint64_t words[PMK_CONFIG_WORDS], named[PMK_WORDS];
+    for (int word = 0; word < PMK_CONFIG_WORDS; word++) {
+        uint64_t mask = reader->words.masks[word];
+        words[word] = mask == UINT64_MAX ? reader->words.values[word] : mask;
+    }
+    pmk_words_to_bits(request->model, words, named);
+    for (int id = 0; id < PMK_MAX_MODIFIERS; id++) {
+        if (!(request->typed >> id & 1))
+            continue;
+        const struct pmk_modifier *it = pmk_modifier(request->model, id);
+        if (named[it->code] & it->mask &&
+            (bits[it->code] & it->mask) != pmk_field_put(it->mask, request->values[id]))
+            pmk_reject(request, PMK_PROBLEM_REPEATED, request->spans[id], id);
+    }
+}
+
 /* A field that the user set takes the place of our default for it. */
 static pmk_status resolve(struct reader *reader)
 {
@@ -233,6 +254,7 @@ static pmk_status resolve(struct reader *reader)
     if (reader->in_data && request->model == reader->device->model) {
         pmk_words_to_bits(request->model, reader->words.masks, beside.mask);
         pmk_words_to_bits(request->model, reader->words.values, beside.bits);
+        check_modifiers_against_fields(reader, beside.bits);
     }
     struct pmk_token set;
     for (struct pmk_tokens sets = pmk_tokens_of(syntax->letters.text); pmk_next_token(&sets, &set);)
@@ -251,9 +273,11 @@ static void set_excluded(const struct reader *reader, pmk_encoding *encoding)
     const struct pmk_request *request = &reader->search.request;
     uint32_t usual = reader->encoder->query.options.levels, *flags = &encoding->perf.flags;
     bool filters = pmk_levels_filtered_by(reader->device);
-    encoding->levels = PMK_PERF_LEVELS & (request->levels_named ? request->levels
-                                          : filters && usual    ? usual
-                                                                : PMK_PERF_LEVELS);
+    bool heeds_usual = filters || (reader->device->model &&
+                                   pmk_leaves_levels_to_kernel(reader->device->model, usual));
+    encoding->levels = PMK_PERF_LEVELS & (request->levels_named  ? request->levels
+                                          : heeds_usual && usual ? usual
+                                                                 : PMK_PERF_LEVELS);
     *flags = (*flags & ~pmk_flags_of_levels(0)) | pmk_flags_of_levels(encoding->levels);
     if (filters)
         return;

@@ -219,6 +219,13 @@ def test_rivals(pmu, events):
     assert len(passes("--pmu", pmu, *events)) == 2
 
 
+@pytest.mark.parametrize("other", ["instructions", "r1e"])
+def test_power7_filters_the_levels_of_all_its_counters_at_once(other):
+    assert len(passes("--pmu", "power7", f"{{PM_RUN_CYC,{other}}}")) == 1
+    assert len(passes("--pmu", "power7", "--plm", "u", f"{{PM_RUN_CYC,{other}}}")) == 1
+    assert "privilege levels" in refusal("--pmu", "power7", f"{{PM_RUN_CYC,{other}:u}}")
+
+
 @pytest.mark.parametrize("pmu", ["power8", "power9", "power10"])
 def test_the_kernels_cache_events_are_pinned_on_power(pmu):
     misses = ["LLC-load-misses", "dTLB-load-misses"]

@@ -175,13 +175,15 @@ int list_papi_presets(const struct cli *cli)
         return cli_fail("this machine has no core PMU; name a CPU with --cpuid");
     pmk_pmu_info info = cli_pmu_info(cli->context, core);
     struct preset *preset = cli_allocate(1, sizeof *preset);
-    size_t printed = 0;
+    const char *printed = NULL; /* the line of the last preset */
     for (const char *line = list_papi_formulas; *line; line += strspn(line, "\r\n")) {
         size_t length = strcspn(line, "\r\n");
         char *definition = cli_copy(line, length);
-        if (*line != '#' && make_preset(cli->context, core, definition, preset)) {
-            if (!printed++)
+        bool is_repeat = printed && strncmp(printed, line, strcspn(line, "=")) == 0;
+        if (*line != '#' && !is_repeat && make_preset(cli->context, core, definition, preset)) {
+            if (!printed)
                 print_heading(&info);
+            printed = line;
             print_preset(definition, preset, note_of(cli->context, core, definition));
         }
         free(definition);

@@ -62,8 +62,15 @@ def test_an_event_that_cancels_out_is_not_counted():
     assert presets(ZEN4)["PAPI_BR_NTK"].count(",") == 3
 
 
+@pytest.mark.parametrize("cpuid", [SPR, "GenuineIntel-6-6A-6"])
+def test_a_preset_takes_the_first_of_its_formulas_that_fits(cpuid):
+    """With half precision, Sapphire Rapids would need ten counters."""
+    [line] = re.findall(r"^PRESET,PAPI_FP_OPS,.*", file_for(cpuid), re.M)
+    assert ",N0|N1|2|*|+|N2|4|*|+|N3|8|*|+|N4|16|*|+|," in line
+    assert ("not half precision" in line) == (cpuid == SPR)
+
+
 def test_what_cannot_be_met_is_left_out():
-    assert "PAPI_FP_OPS" not in presets(SPR)  # its ten events do not fit on the counters
     assert not {"PAPI_L3_TCM", "PAPI_LD_INS", "PAPI_DP_OPS"} & set(presets(ZEN4))
 
 

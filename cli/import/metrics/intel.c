@@ -182,15 +182,56 @@ static void read_entries(struct import_metric_set *set, const json_t *entries)
     json_decref(reader.by_legacy_name);
 }
 
-/* If no formula asks whether SMT is on, the core has none, and one thread is a whole core. */
-static void narrow_scopes(const struct import_metric_set *set)
+static bool has_smt(const struct import_metric_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
         if (set->items[i]->formula && strstr(set->items[i]->formula, "#smt_on"))
-            return;
+            return true;
+    return false;
+}
+
+/* Whether a metric is about the core by its name or its formula, or names one in `of_core`. */
+static bool needs_core(const struct import_metric_set *set, const struct import_metric *metric,
+                       const bool *of_core)
+{
+    const char *rest = metric->formula ? metric->formula : "";
+    bool needs = pmk_matches("Info_*Core_*", metric->name) || strstr(rest, "#smt_on");
+    for (char *name; !needs && (name = import_next_operand(&rest)); free(name)) {
+        long named = import_metric_number(set, name);
+        needs = named >= 0 && of_core[named];
+    }
+    return needs;
+}
+
+/* Where the top of the tree needs a whole core, Intel's files say that of nearly every metric, even
+ * of a count of instructions. The formulas then decide, as they do for the spreadsheet. */
+static void derive_core_scopes(const struct import_metric_set *set)
+{
+    bool *of_core = cli_allocate(set->count, sizeof *of_core);
+    for (bool is_growing = true; is_growing;) {
+        is_growing = false;
+        for (size_t i = 0; i < set->count; i++)
+            if (!of_core[i] && set->items[i]->scope <= PMK_SCOPE_CORE &&
+                needs_core(set, set->items[i], of_core))
+                is_growing = of_core[i] = true;
+    }
     for (size_t i = 0; i < set->count; i++)
-        if (set->items[i]->scope == PMK_SCOPE_CORE)
-            set->items[i]->scope = PMK_SCOPE_THREAD;
+        if (set->items[i]->scope <= PMK_SCOPE_CORE)
+            set->items[i]->scope = of_core[i] ? PMK_SCOPE_CORE : PMK_SCOPE_THREAD;
+    free(of_core);
+}
+
+/* If no formula asks whether SMT is on, the core has none, and one thread is a whole core. */
+static void narrow_scopes(const struct import_metric_set *set)
+{
+    const struct import_metric *top = import_find_metric(set, "Retiring");
+    if (!has_smt(set)) {
+        for (size_t i = 0; i < set->count; i++)
+            if (set->items[i]->scope == PMK_SCOPE_CORE)
+                set->items[i]->scope = PMK_SCOPE_THREAD;
+    } else if (top && top->scope == PMK_SCOPE_CORE) {
+        derive_core_scopes(set);
+    }
 }
 
 /* Beside graniterapids_metrics.json is graniterapids_retire_latency.json. */

@@ -24,6 +24,7 @@ void report_evaluator_close(struct report_evaluator *evaluator)
     drop_formulas(evaluator);
     results_free_constants(&evaluator->given);
     results_free_constants(&evaluator->of_host);
+    results_free_constants(&evaluator->lacking);
     free(evaluator->list);
     free(evaluator->saved_list);
     free(evaluator->cpuid);
@@ -133,7 +134,7 @@ static int compile(struct report_evaluator *evaluator, const struct results *res
 {
     pmk_metrics_options options = options_for(results);
     results_metrics_free(&evaluator->metrics);
-    if (!*list)
+    if (!*list && !evaluator->list)
         return CLI_OK;
     int status = results_metrics_new(&evaluator->metrics, evaluator->cli->context, list, &options);
     return status == CLI_OK ? results_metrics_match(&evaluator->metrics, results) : status;
@@ -152,27 +153,48 @@ static void take_saved_list(struct report_evaluator *evaluator, const struct res
     results_set_text(&evaluator->saved_list, compiles ? results->metric_list : NULL);
 }
 
-/* Whether a metric would have a value if every event of the table had a count. One that needs only
- * times and constants says nothing about the counts. */
+/* Made-up counts, which show what the formulas can give. Each row of the table has its own. */
+static void evaluate_trial(struct results_metrics *metrics, const struct results *results,
+                           const struct results_binding *binding)
+{
+    struct results_formulas *formulas = &metrics->formulas;
+    for (int e = 0; e < formulas->info.event_count; e++)
+        formulas->amounts[e] =
+            results_has_input(formulas, binding, results, e) ? 1000.0 + binding->events[e] : NAN;
+    pmk_metrics_evaluate(formulas->set, formulas->amounts, NULL, formulas->values, metrics->count);
+}
+
+/* Whether a metric, after the trial, says more than the table's rows do. It does not if it needs
+ * only times and constants, if it repeats a row, or if it compares a row with itself. */
+static bool adds_to_rows(const struct results_formulas *formulas,
+                         const struct results_binding *binding, size_t metric)
+{
+    int first = pmk_metrics_input(formulas->set, (int)metric, 0), n = 0;
+    bool uses_row = false, has_one_source = true;
+    for (int input; (input = pmk_metrics_input(formulas->set, (int)metric, n)) >= 0; n++) {
+        uses_row |= binding->events[input] >= 0 && formulas->times[input] < 0;
+        has_one_source &= binding->events[input] == binding->events[first];
+    }
+    return uses_row && (!has_one_source ||
+                        (n == 1 && formulas->values[metric].value != formulas->amounts[first]));
+}
+
+/* Whether a metric is worth a row, and would have a value if every event of the table had a count.
+ * The trial's counts may divide by zero where the real ones do not. */
 static bool is_allowed(struct report_evaluator *evaluator, const struct results *results,
                        size_t metric)
 {
     struct results_metrics *metrics = &evaluator->metrics;
-    struct results_formulas *formulas = &metrics->formulas;
+    const struct results_formulas *formulas = &metrics->formulas;
     const struct results_binding *binding = &formulas->bindings[metrics->items[metric].binding];
-    bool uses_row = false;
-    for (int n = 0, input; (input = pmk_metrics_input(formulas->set, (int)metric, n)) >= 0; n++)
-        uses_row |= binding->events[input] >= 0 && formulas->times[input] < 0;
-    if (!uses_row)
+    evaluate_trial(metrics, results, binding);
+    if (!adds_to_rows(formulas, binding, metric))
         return false;
-    for (int e = 0; e < formulas->info.event_count; e++)
-        formulas->amounts[e] = results_has_input(formulas, binding, results, e) ? 1000.0 + e : NAN;
-    pmk_metrics_evaluate(formulas->set, formulas->amounts, NULL, formulas->values, metrics->count);
-    pmk_metric_state state = formulas->values[metric].state;
-    if (state != PMK_METRIC_UNAVAILABLE && results_has_inputs(metrics, results, metric))
-        return true;
-    evaluator->lacks_constants |= state == PMK_METRIC_NO_CONSTANT;
-    return state == PMK_METRIC_OK;
+    const pmk_metric_value *value = &formulas->values[metric];
+    if (value->state == PMK_METRIC_NO_CONSTANT)
+        results_set_constant(&evaluator->lacking, formulas->info.constants[value->cause].name, NAN);
+    return value->state == PMK_METRIC_OK || (value->state == PMK_METRIC_ZERO_DIVISOR &&
+                                             results_has_inputs(metrics, results, metric));
 }
 
 /* Compiles all the metrics, and then only those that are allowed: a file may have many
@@ -213,7 +235,7 @@ int report_prepare(struct report_evaluator *evaluator, struct results *results, 
     add_constants(evaluator, results);
     if ((!is_changed && evaluator->signature.length) || !update_signature(evaluator, results))
         return CLI_OK;
-    evaluator->lacks_constants = false;
+    results_free_constants(&evaluator->lacking);
     int status = evaluator->list ? compile(evaluator, results, evaluator->list)
                                  : compile_allowed(evaluator, results);
     return status == CLI_OK
@@ -232,6 +254,20 @@ void report_hide_unallowed(struct report_evaluator *evaluator, struct results *r
     }
 }
 
+static void note_lacking_constants(const struct results_constants *lacking, struct results *results)
+{
+    struct buffer names = {0};
+    for (size_t i = 0; i < lacking->count; i++) {
+        buffer_add(&names, i ? ", " : "");
+        buffer_add(&names, lacking->items[i].name);
+    }
+    if (names.length)
+        results_note(results, "give --const NAME=VALUE, with what `pmukit host` prints there",
+                     "more metrics may follow once these constants are known: %s",
+                     buffer_text(&names));
+    free(names.bytes);
+}
+
 void report_note_assumptions(const struct report_evaluator *evaluator, struct results *results)
 {
     const char *warning;
@@ -240,7 +276,5 @@ void report_note_assumptions(const struct report_evaluator *evaluator, struct re
     if (!results->cpuid && !user_names_cpu(evaluator->cli))
         results_note(results, "give --cpuid ID, as `pmukit host` prints it there, or --this-host",
                      "the file does not name its CPU, so the metrics are those of this machine's");
-    if (evaluator->lacks_constants)
-        results_note(results, "give them with --const, as `pmukit host` prints them there",
-                     "more metrics may follow once the machine's constants are known");
+    note_lacking_constants(&evaluator->lacking, results);
 }

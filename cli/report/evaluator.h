@@ -21,7 +21,8 @@ struct report_evaluator {
     char *cpuid;             /* the file's, for which the context was made; or NULL */
     char *saved_list;        /* the metrics that the file was saved with, or NULL */
     struct buffer signature; /* all of a table that the compiled metrics depend on */
-    bool lacks_constants;    /* with no -M, some metrics were dropped for want of one */
+    /* With no -M, those for want of which some metrics were left out. */
+    struct results_constants lacking;
 };
 
 /* Reads -M and --const. Close it after a failure too. */

@@ -70,7 +70,8 @@ static void read_time(struct cursor *cursor)
     bool has_part = report_split_of(second->text, second->length) || is_thread(second);
     bool may_be_split = strcmp(cursor->separator, ",") == 0 && !time.has_decimals &&
                         !time.doubtful_mark && is_digits(second, "");
-    bool is_stamp = first->length > 10 && first->text[first->length - 10] == '.';
+    bool is_stamp =
+        first->length > 10 && first->text[first->length - 10] == '.' && !strpbrk(first->text, "eE");
     if (is_stamp ? second->length || !peek(cursor, 2)->length
                  : has_part || (is_count(second) && !may_be_split)) {
         cursor->time_s = report_fraction(&time);

@@ -13,7 +13,10 @@ struct results_reason {
 /* Any set lists all the constants, so the smallest will do. */
 void results_take_host_constants(const pmk_context *context, struct results_constants *constants)
 {
-    pmk_metrics_options options = {.size = sizeof options, .flags = PMK_METRICS_NO_PLAN};
+    pmk_metrics_options options = {.size = sizeof options,
+                                   .constants = constants->items,
+                                   .constant_count = constants->count,
+                                   .flags = PMK_METRICS_NO_PLAN};
     pmk_metrics_info info = {.size = sizeof info};
     pmk_metrics *set;
     if (pmk_metrics_new(context, "one = 1", &options, &set, NULL) != PMK_OK)
@@ -51,6 +54,16 @@ static bool spans_core_types(const struct results_metrics *metrics, const pmk_co
     return false;
 }
 
+static bool has_namesake(const struct results_metrics *metrics, size_t metric)
+{
+    for (size_t m = 0; m < metrics->count; m++)
+        if (m != metric &&
+            pmk_same_name(metrics->items[m].info.name, metrics->items[metric].info.name))
+            return true;
+    return false;
+}
+
+/* The package's power is listed with one type of core, but it is not that type's power. */
 static void name_metrics(struct results_metrics *metrics, const pmk_context *context)
 {
     bool is_hybrid = spans_core_types(metrics, context);
@@ -58,7 +71,8 @@ static void name_metrics(struct results_metrics *metrics, const pmk_context *con
         struct results_metric *metric = &metrics->items[m];
         pmk_pmu_info pmu = cli_pmu_info(context, metric->info.pmu);
         struct buffer name = {0};
-        if (is_hybrid && pmu.kind == PMK_KIND_CORE)
+        if (is_hybrid && pmu.kind == PMK_KIND_CORE &&
+            (metric->info.scope != PMK_SCOPE_PACKAGE || has_namesake(metrics, m)))
             buffer_addf(&name, "%s::", pmu.name);
         buffer_add(&name, metric->info.name);
         metric->name = buffer_text(&name);
@@ -248,17 +262,15 @@ static void explain(const struct results *results, size_t metric, const struct r
                     pmk_error *error)
 {
     pmk_metrics_explain(results->metrics->formulas.set, (int)metric, &value->result, error);
-    const pmk_error *cause = value->missing < 0 ? NULL : results->events[value->missing].error;
-    if (cause) {
-        size_t length = strlen(error->message);
-        struct pmk_text text =
-            pmk_text_start(error->message + length, sizeof error->message - length);
-        pmk_text_addf(&text, ": %s", cause->message);
-        memcpy(error->hint, cause->hint, sizeof error->hint);
-    } else if (value->result.state == PMK_METRIC_NO_CONSTANT && value->result.cause >= 0) {
-        pmk_hint(error, "give it with --const %s=VALUE",
-                 results->metrics->formulas.info.constants[value->result.cause].name);
-    }
+    const struct results_event *event =
+        value->missing < 0 ? NULL : &results->events[value->missing];
+    if (!event || !event->error || results->metrics->has_noted_causes)
+        return;
+    /* A cause that names the event says all that there is to say. */
+    size_t kept = strstr(event->error->message, event->name) ? 0 : strlen(error->message);
+    struct pmk_text text = pmk_text_start(error->message + kept, sizeof error->message - kept);
+    pmk_text_addf(&text, "%s%s", kept ? ": " : "", event->error->message);
+    memcpy(error->hint, event->error->hint, sizeof error->hint);
 }
 
 /* A metric mostly fails in the same way in every part and interval, so its last reason is kept. */

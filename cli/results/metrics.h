@@ -24,6 +24,7 @@ struct results_metrics {
     struct results_formulas formulas;
     struct results_metric *items;
     size_t count;
+    bool has_noted_causes; /* notes say why events were not counted, so the rows need not */
 };
 
 /* Sets `list` to the text of every -M, one a line, or to NULL if there is none. The caller frees
@@ -39,7 +40,8 @@ bool results_read_constant(const char *text, struct results_constants *constants
 /* Sets the constants that --const gives. */
 int results_read_constants(const struct cli *cli, struct results_constants *constants);
 
-/* Sets the constants that the context's machine gives, and the others to NaN. */
+/* Adds the constants that are not set yet: those that the context's machine gives, and the others
+ * as NaN. */
 void results_take_host_constants(const pmk_context *context, struct results_constants *constants);
 
 /* Compiles `list`, as pmk_metrics_new() takes it, or shows what is wrong with it. */

@@ -11,14 +11,54 @@ uint32_t results_all_marks(const struct results *results)
     return marks;
 }
 
+/* Where an event's error names it, or NULL. */
+static const char *name_in_error(const struct results_event *event)
+{
+    return event->error && !event->left_out ? strstr(event->error->message, event->name) : NULL;
+}
+
+/* Whether two events' errors differ in nothing but the events' names. */
+static bool fail_alike(const struct results_event *a, const struct results_event *b)
+{
+    const char *in_a = name_in_error(a), *in_b = name_in_error(b);
+    return in_a && in_b && in_a - a->error->message == in_b - b->error->message &&
+           memcmp(a->error->message, b->error->message, (size_t)(in_a - a->error->message)) == 0 &&
+           strcmp(in_a + strlen(a->name), in_b + strlen(b->name)) == 0;
+}
+
+/* One note serves event `first` and the later ones that fail alike, which it marks in `is_noted`.
+ */
+static void note_cause(struct results *results, size_t first, bool *is_noted)
+{
+    const struct results_event *event = &results->events[first];
+    const char *message = event->error->message, *name = name_in_error(event), *second = NULL;
+    size_t others = 0;
+    for (size_t e = first + 1; e < results->event_count; e++) {
+        if (!fail_alike(event, &results->events[e]))
+            continue;
+        is_noted[e] = true;
+        /* An event that has a row in several passes counts once. */
+        if (results_find_event(results, results->events[e].name) == (int)e && !others++)
+            second = results->events[e].name;
+    }
+    int head = others ? (int)(name + strlen(event->name) - message) : 0;
+    if (others > 1)
+        results_note(results, event->error->hint, "%.*s and %zu more events%s", head, message,
+                     others, message + head);
+    else
+        results_note(results, event->error->hint, "%.*s%s%s%s", head, message,
+                     others ? " and " : "", others ? second : "", message + head);
+}
+
 /* The events that are left out mostly have one cause, so the first speaks for all. */
 void results_note_errors(struct results *results)
 {
     struct buffer names = {0};
+    bool *is_noted = cli_allocate(results->event_count, sizeof *is_noted);
     for (size_t e = 0; e < results->event_count; e++) {
         const struct results_event *event = &results->events[e];
-        if (event->error && !(event->left_out && names.length))
-            results_note(results, event->error->hint, "%s", event->error->message);
+        if (event->error && !is_noted[e] && !(event->left_out && names.length))
+            note_cause(results, e, is_noted);
         if (event->left_out) {
             buffer_add(&names, names.length ? ", " : "");
             buffer_add(&names, event->name);
@@ -28,6 +68,7 @@ void results_note_errors(struct results *results)
         results_note(results, "", "left out, since they cannot be counted here: %s",
                      buffer_text(&names));
     free(names.bytes);
+    free(is_noted);
 }
 
 /* The table gives the reason in the row, so there only a way out is worth a note. */

@@ -84,6 +84,7 @@ void stat_add_notes(struct stat_job *job)
          i++)
         results_note(results, "", "%s", warning);
     results_note_errors(results);
+    job->metrics.has_noted_causes = job->output && job->output->format == &results_table;
     note_marks(job);
     if (has_clock_at_one_level(job))
         results_note(results, "",

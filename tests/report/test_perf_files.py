@@ -244,3 +244,7 @@ def test_what_the_installed_perf_prints(form):
     if saved.returncode:
         pytest.skip("perf may not count here")
     assert values(saved.stderr, "same = faults / page-faults") == [1]
+
+
+def test_a_count_with_an_exponent_is_no_time_stamp():
+    assert counts("1.23456E+06,,cycles,1000,100.00,,\n") == {"cycles": 1234560}

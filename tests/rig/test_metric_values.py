@@ -109,3 +109,23 @@ def test_package_power(boot, model):
     assert times_seconds(machine, "package_power", "-a") == pytest.approx(
         {"package_power": 3 * TICKS}
     )
+
+
+def test_a_hybrids_package_belongs_to_no_core_type(boot):
+    formula = "joules_each = package_energy / instruction_count"
+    command = "pmukit", "stat", "-a", "-M", f"package_power,ipc,{formula}", "--", "tick", "1"
+    text = boot("adl").run(*command).stderr
+    assert " package_power " in text and " adl_glc::ipc " in text
+    assert "it would combine one type of core's count" in text
+
+
+def test_a_threads_own_events_need_no_whole_core(boot):
+    machine = boot("skx", smt=True)
+    names = "Info_System_Kernel_Utilization,Info_Thread_SLOTS"
+
+    def rows(*options):
+        return machine.json("stat", *options, "-M", names, "--", "tick", "300", "100")["metrics"]
+
+    kernel, slots = rows()
+    assert kernel["value"] == 0.25 and "whole core" in slots["error"]["message"]
+    assert "privilege levels" in rows("--plm", "u")[0]["error"]["message"]

@@ -50,15 +50,27 @@ static void list_operands(struct pmk_set_builder *builder, uint32_t operation, b
     pmk_list_add(builder->arena, lists, list);
 }
 
+/* Where the values fit in one pass, a threshold whose events would take a second is dropped: its
+ * flag is not worth turning every value into an estimate. */
 static struct pmk_list list_needs(struct pmk_set_builder *builder)
 {
+    const struct pmk_list *metrics = &builder->set->metrics;
     struct pmk_list lists = {0};
-    for (int thresholds = 0; thresholds < 2; thresholds++) {
-        for (size_t i = 0; i < builder->set->metrics.count; i++) {
-            const struct pmk_set_metric *metric = builder->set->metrics.at[i];
-            uint32_t operation = thresholds ? metric->threshold : metric->value;
-            if (operation != PMK_NO_OPERATION)
-                list_operands(builder, operation, thresholds, &lists);
+    for (size_t i = 0; i < metrics->count; i++) {
+        const struct pmk_set_metric *metric = metrics->at[i];
+        if (metric->value != PMK_NO_OPERATION)
+            list_operands(builder, metric->value, false, &lists);
+    }
+    bool is_one_pass = pmk_fit_one_pass(builder, &lists);
+    for (size_t i = 0; i < metrics->count; i++) {
+        struct pmk_set_metric *metric = metrics->at[i];
+        size_t before = lists.count;
+        if (metric->threshold == PMK_NO_OPERATION)
+            continue;
+        list_operands(builder, metric->threshold, true, &lists);
+        if (is_one_pass && !pmk_fit_one_pass(builder, &lists)) {
+            lists.count = before;
+            metric->threshold = PMK_NO_OPERATION;
         }
     }
     return lists;

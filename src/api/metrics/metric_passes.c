@@ -42,7 +42,6 @@ struct packer {
     struct pass *passes; /* an empty one is free */
     size_t pass_count;
     struct candidate *candidates;
-    pmk_encoding *encodings;
     struct pmk_map answers;  /* from one PMU's events to whether they fit */
     struct pmk_map distinct; /* the items, by their events */
     size_t plans;
@@ -82,11 +81,11 @@ static bool ask_planner(struct packer *packer, const uint16_t *events, size_t co
     pmk_plan_options options = builder->plan;
     options.flags |= PMK_PLAN_ONE_PASS;
     for (size_t i = 0; i < count; i++)
-        memcpy(&packer->encodings[i], input_at(packer, events[i])->encoding,
+        memcpy(&builder->encodings[i], input_at(packer, events[i])->encoding,
                offsetof(pmk_encoding, name));
     pmk_plan *plan;
     pmk_status status =
-        pmk_plan_new(builder->context, packer->encodings, count, &options, &plan, NULL);
+        pmk_plan_new(builder->context, builder->encodings, count, &options, &plan, NULL);
     packer->plans++;
     if (status == PMK_ERR_NO_MEMORY || status == PMK_ERR_SYSTEM)
         pmk_arena_jump(builder->arena, pmk_fail(builder->error, status,
@@ -257,18 +256,25 @@ static void add_item(struct packer *packer, struct pmk_list *items, const struct
     pmk_list_add(arena, items, item);
 }
 
+/* Adds the events of `list` that are counted. False if that makes too many. */
+static bool gather(const struct packer *packer, struct pass *all, const struct pmk_ids *list)
+{
+    struct pass sum;
+    for (size_t i = 0; i < list->count; i++) {
+        if (input_at(packer, (uint16_t)list->at[i])->is_latency)
+            continue;
+        if (!unite(all, &(struct pass){1, {(uint16_t)list->at[i]}}, &sum))
+            return false;
+        *all = sum;
+    }
+    return true;
+}
+
 /* A list that does not fit in one pass becomes an item for each of its events. */
 static void add_list(struct packer *packer, struct pmk_list *items, const struct pmk_ids *list)
 {
-    struct pass all = {0}, sum;
-    bool whole = true;
-    for (size_t i = 0; i < list->count && whole; i++) {
-        if (input_at(packer, (uint16_t)list->at[i])->is_latency)
-            continue;
-        whole = unite(&all, &(struct pass){1, {(uint16_t)list->at[i]}}, &sum);
-        all = sum;
-    }
-    if (whole && fits(packer, &all, &all)) {
+    struct pass all = {0};
+    if (gather(packer, &all, list) && fits(packer, &all, &all)) {
         add_item(packer, items, &all);
         return;
     }
@@ -296,14 +302,30 @@ static struct pmk_list list_passes(struct packer *packer, const struct pmk_list 
     return passes;
 }
 
+static struct packer start_packer(struct pmk_set_builder *builder)
+{
+    size_t most = builder->inputs.count < MAX_PASS_EVENTS ? builder->inputs.count : MAX_PASS_EVENTS;
+    if (!builder->encodings)
+        builder->encodings = PMK_NEW(builder->arena, pmk_encoding, most);
+    return (struct packer){
+        .builder = builder, .answers = {.exact = true}, .distinct = {.exact = true}};
+}
+
+bool pmk_fit_one_pass(struct pmk_set_builder *builder, const struct pmk_list *lists)
+{
+    struct packer packer = start_packer(builder);
+    struct pass all = {0};
+    for (size_t i = 0; i < lists->count; i++)
+        if (!gather(&packer, &all, lists->at[i]))
+            return false;
+    return fits(&packer, &all, &all);
+}
+
 struct pmk_list pmk_pack_passes(struct pmk_set_builder *builder, const struct pmk_list *together)
 {
     struct pmk_arena *arena = builder->arena;
-    struct packer packer = {
-        .builder = builder, .answers = {.exact = true}, .distinct = {.exact = true}};
+    struct packer packer = start_packer(builder);
     struct pmk_list items = {0};
-    size_t most = builder->inputs.count < MAX_PASS_EVENTS ? builder->inputs.count : MAX_PASS_EVENTS;
-    packer.encodings = PMK_NEW(arena, pmk_encoding, most);
     for (size_t i = 0; i < together->count; i++)
         add_list(&packer, &items, together->at[i]);
     packer.items = PMK_NEW(arena, struct item *, items.count);

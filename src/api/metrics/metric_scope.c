@@ -6,11 +6,14 @@
 struct kinds {
     const struct pmk_input_event *first[PMK_COUNTS_MACHINE + 1];
     const struct pmk_input_event *uncountable, *of_the_kernel;
+    /* Of the core's events, one that keeps to the set's privilege levels, and one that does not. */
+    const struct pmk_input_event *within_levels, *beyond_levels;
 };
 
 static struct kinds kinds_in(struct pmk_set_builder *builder, uint32_t operation)
 {
     struct kinds kinds = {0};
+    uint32_t levels = builder->set->options.levels;
     struct pmk_ids events = pmk_walk_leaves(&builder->walker, operation, PMK_OP_EVENT);
     for (size_t i = events.count; i--;) {
         const struct pmk_input_event *input = builder->inputs.at[events.at[i]];
@@ -19,6 +22,10 @@ static struct kinds kinds_in(struct pmk_set_builder *builder, uint32_t operation
             kinds.uncountable = input;
         if (input->counts == PMK_COUNTS_TARGET && input->encoding->perf.type < PMK_TYPE_DYNAMIC)
             kinds.of_the_kernel = input;
+        if (input->counts == PMK_COUNTS_CORE && input->encoding && levels)
+            *(input->encoding->levels & ~levels & (PMK_LEVEL_USER | PMK_LEVEL_KERNEL)
+                  ? &kinds.beyond_levels
+                  : &kinds.within_levels) = input;
     }
     return kinds;
 }
@@ -35,7 +42,7 @@ static pmk_status refuse(pmk_error *error, const char *hint, const char *why, co
 static pmk_status check_scope(const struct pmk_set_builder *builder, pmk_scope needed,
                               const struct kinds *kinds)
 {
-    const char *whole = "count the whole machine, with -a";
+    const char *whole = "count the whole machine, with -a, and split it no finer than by package";
     const struct pmk_input_event *machine = kinds->first[PMK_COUNTS_MACHINE];
     const struct pmk_input_event *core = kinds->first[PMK_COUNTS_CORE];
     const struct pmk_input_event *own = core ? core : kinds->first[PMK_COUNTS_TARGET];
@@ -46,14 +53,17 @@ static pmk_status check_scope(const struct pmk_set_builder *builder, pmk_scope n
         return refuse(builder->error, whole,
                       "it needs -a, since it combines the whole machine's count of ", machine->name,
                       own->name);
-    if (pmk_is_hybrid(builder) && core && kinds->of_the_kernel)
+    const struct pmk_input_event *of_all_types = machine ? machine : kinds->of_the_kernel;
+    if (pmk_is_hybrid(builder) && core && of_all_types)
         return refuse(builder->error, "", "it would combine one type of core's count of ",
-                      core->name, kinds->of_the_kernel->name);
+                      core->name, of_all_types->name);
     if (needed > scope && needed > PMK_SCOPE_CORE)
         return refuse(builder->error, whole, "it needs -a, since it has meaning only for a whole ",
                       needed == PMK_SCOPE_PACKAGE ? "package" : "machine", "");
     if (needed > scope && builder->set->constants[PMK_CONSTANT_SMT_ON].value != 0)
-        return refuse(builder->error, "count whole cores, with -a or with -C and all their threads",
+        return refuse(builder->error,
+                      "count whole cores, with -a or with -C and all their threads, and not with "
+                      "-A; if the other thread is idle, give --const smt_on=0",
                       "with SMT on, it has meaning only for a whole core", "", "");
     return PMK_OK;
 }
@@ -67,6 +77,10 @@ static pmk_status check(struct pmk_set_builder *builder, uint32_t operation, pmk
         *builder->error = *(const pmk_error *)builder->reasons.at[missing.at[0]];
         return builder->error->code;
     }
+    if (kinds->beyond_levels && kinds->within_levels && !kinds->uncountable)
+        return refuse(builder->error, "count at all privilege levels",
+                      "at these privilege levels, it would combine counts of different code: ",
+                      kinds->beyond_levels->name, kinds->within_levels->name);
     if (!kinds->uncountable)
         return check_scope(builder, needed, kinds);
     const pmk_error *cause = kinds->uncountable->error;

@@ -118,7 +118,7 @@ static pmk_status select_named(struct pmk_set_builder *builder, const struct ite
         choose_by_name(builder, item, pmk_without_perf_prefix(item->name)) ||
         choose_by_group(builder, item))
         return PMK_OK;
-    return pmk_explain_unknown_metric(builder, item->name, item->span);
+    return pmk_explain_unknown_metric(builder, item->pmu, item->name, item->span);
 }
 
 static struct pmk_set_metric *new_own_metric(struct pmk_set_builder *builder, int pmu,

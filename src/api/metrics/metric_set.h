@@ -74,6 +74,7 @@ struct pmk_set_builder {
     struct pmk_map formulas[PMK_MAX_METRIC_PMUS]; /* those already read, by name */
     struct pmk_map chosen[PMK_MAX_METRIC_PMUS];   /* the set's metrics, by name */
     struct pmk_walker walker;                     /* of the draft, once it is whole */
+    pmk_encoding *encodings;                      /* room for one pass's, to show to the planner */
 };
 
 static inline bool pmk_is_planned(const pmk_metrics *set)
@@ -107,10 +108,11 @@ pmk_status pmk_gather_constants(struct pmk_set_builder *builder, const pmk_metri
 int pmk_find_constant(const pmk_metrics *set, const char *name);
 
 pmk_status pmk_select_metrics(struct pmk_set_builder *builder, const char *list);
-/* metric_unknown.c. The first gives the metric or group that `name` may be a typo for, or NULL. */
+/* metric_unknown.c. The first gives the metric or group that `name` may be a typo for, or NULL. The
+ * second's `pmu` is the prefix that the name had, or NULL. */
 const char *pmk_nearest_metric(const struct pmk_set_builder *builder, const char *name);
-pmk_status pmk_explain_unknown_metric(const struct pmk_set_builder *builder, const char *name,
-                                      struct pmk_span span);
+pmk_status pmk_explain_unknown_metric(const struct pmk_set_builder *builder, const char *pmu,
+                                      const char *name, struct pmk_span span);
 
 /* Sets the operations of a metric of the data. */
 void pmk_resolve_metric(struct pmk_set_builder *builder, struct pmk_set_metric *metric,
@@ -141,6 +143,7 @@ void pmk_check_scopes(struct pmk_set_builder *builder);
 /* Lists of inputs: each of `together` lies in one pass if it can. Gives the passes, as such
  * lists. */
 struct pmk_list pmk_pack_passes(struct pmk_set_builder *builder, const struct pmk_list *together);
+bool pmk_fit_one_pass(struct pmk_set_builder *builder, const struct pmk_list *lists);
 
 pmk_status pmk_link_metrics(struct pmk_set_builder *builder);
 

@@ -49,17 +49,18 @@ static const char *other_models(const char *name, struct pmk_name_list *models)
     return models->count ? pmk_name_list_finish(models) : NULL;
 }
 
-pmk_status pmk_explain_unknown_metric(const struct pmk_set_builder *builder, const char *name,
-                                      struct pmk_span span)
+pmk_status pmk_explain_unknown_metric(const struct pmk_set_builder *builder, const char *pmu,
+                                      const char *name, struct pmk_span span)
 {
     pmk_error *error = builder->error;
     struct pmk_name_list models = {0};
     const char *others = other_models(name, &models);
     if (others) {
-        pmk_error_set(error, PMK_ERR_UNKNOWN_METRIC, span, 0, "%s has no metric or group \"%.80s\"",
-                      strcmp(builder->pmus[0].model, PMK_ANY_CORE) ? builder->pmus[0].model
-                                                                   : "this CPU",
-                      name);
+        bool has_one_model =
+            !pmk_is_hybrid(builder) && strcmp(builder->pmus[0].model, PMK_ANY_CORE) != 0;
+        const char *cpu = has_one_model ? builder->pmus[0].model : "this CPU";
+        pmk_error_set(error, PMK_ERR_UNKNOWN_METRIC, span, 0,
+                      "%.80s has no metric or group \"%.80s\"", pmu ? pmu : cpu, name);
         pmk_hint(error, "these models have it: %s", others);
         return PMK_ERR_UNKNOWN_METRIC;
     }

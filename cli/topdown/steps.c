@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define SOFTWARE_EVENTS "task-clock,context-switches,cpu-migrations,page-faults,major-faults"
-
 /* The same work takes the same number of instructions, which lets runs be compared. */
 #define WORK_METRIC "topdown.work = 'instructions'\n"
 
@@ -57,6 +55,8 @@ static int prepare(const struct topdown *it, struct stat_job *job, const char *e
                              .exact = it->target->command && (it->exact || it->drills),
                              .timeout_ms = is_sliced ? DEFAULT_SLICE_MS : it->timeout_ms,
                              .output = it->output};
+    if (it->assumes_own_cores)
+        results_set_constant(&job->results.constants, "smt_on", 0);
     int status = events ? stat_add_events(job, events, true) : CLI_OK;
     return status == CLI_OK ? stat_prepare(job, metrics, PMK_METRICS_NO_THRESHOLDS) : status;
 }
@@ -90,17 +90,6 @@ static int deepen(const struct topdown *it, const struct topdown_tree *tree, int
     return CLI_OK;
 }
 
-static int list_first_step(const struct topdown *it, struct buffer *list)
-{
-    int least;
-    for (size_t i = 0; i < it->trees.count; i++)
-        list_level(&it->trees.items[i], 1, list);
-    int status = count_passes(it, list, &least);
-    for (size_t i = 0; status == CLI_OK && i < it->trees.count; i++)
-        status = deepen(it, &it->trees.items[i], least, list);
-    return status;
-}
-
 /* Where there will be several runs, counts instructions too, if that takes no further pass. */
 static int add_work_if_free(const struct topdown *it, struct buffer *list)
 {
@@ -116,20 +105,50 @@ static int add_work_if_free(const struct topdown *it, struct buffer *list)
     return status;
 }
 
-/* Refuses before the run if no node of level 1 can have a value, as for one thread of a core whose
- * events are those of both. */
-static int check_level_1(const struct stat_job *job)
+/* Sets `why_not` if no node of level 1 can have a value, and else clears its code. */
+static int try_level_1(const struct topdown *it, struct buffer *list, pmk_error *why_not)
 {
-    pmk_error error = {0};
-    for (size_t i = 0; i < job->metrics.count; i++)
-        if (job->metrics.items[i].info.level == 1 &&
-            pmk_metrics_explain(job->metrics.formulas.set, (int)i, NULL, &error) == PMK_OK)
-            return CLI_OK;
-    pmk_error ours;
+    struct stat_job job;
+    int status = prepare(it, &job, NULL, buffer_text(list));
+    for (size_t i = 0; status == CLI_OK && i < job.metrics.count; i++) {
+        why_not->code = pmk_metrics_explain(job.metrics.formulas.set, (int)i, NULL, why_not);
+        if (why_not->code == PMK_OK)
+            break;
+    }
+    stat_free(&job);
+    return status;
+}
+
+/* Before Ice Lake, Intel's formulas for SMT hold only for a whole core. Those for a core with one
+ * thread hold for a task whose sibling is idle, which trust.c checks after each step. If neither
+ * will do, this refuses before the run. */
+static int settle_level_1(struct topdown *it, struct buffer *list)
+{
+    pmk_error error = {0}, ours;
+    int status = try_level_1(it, list, &error);
+    if (status == CLI_OK && error.code && topdown_is_for_tasks(it)) {
+        it->assumes_own_cores = true;
+        status = try_level_1(it, list, &error);
+    }
+    if (status != CLI_OK || !error.code)
+        return status;
     pmk_error_set(&ours, error.code, (struct pmk_span){0}, 0,
                   "top-down's first level cannot be had here: %s", error.message);
     pmk_hint(&ours, "%s", error.hint);
     return cli_report(&ours, NULL);
+}
+
+static int list_first_step(struct topdown *it, struct buffer *list)
+{
+    int least = 0;
+    for (size_t i = 0; i < it->trees.count; i++)
+        list_level(&it->trees.items[i], 1, list);
+    int status = settle_level_1(it, list);
+    if (status == CLI_OK)
+        status = count_passes(it, list, &least);
+    for (size_t i = 0; status == CLI_OK && i < it->trees.count; i++)
+        status = deepen(it, &it->trees.items[i], least, list);
+    return status;
 }
 
 static void take_results(struct topdown *it, const struct results *results)
@@ -153,6 +172,7 @@ static int run_step(struct topdown *it, struct stat_job *job, struct stat_watch 
         take_results(it, &job->results);
     for (size_t i = 0; status == CLI_OK && i < it->trees.count; i++)
         status = topdown_judge(&it->trees.items[i], it->cli->context);
+    topdown_check_own_cores(it);
     return status;
 }
 
@@ -208,9 +228,7 @@ static int prepare_tree(struct topdown *it, struct buffer *list)
     if (status == CLI_OK)
         status = add_work_if_free(it, list);
     if (status == CLI_OK)
-        status = prepare(it, &it->first, SOFTWARE_EVENTS, buffer_text(list));
-    if (status == CLI_OK)
-        status = check_level_1(&it->first);
+        status = prepare(it, &it->first, TOPDOWN_SOFTWARE_EVENTS, buffer_text(list));
     if (status == CLI_OK && it->drills)
         show_progress(it, 1, &it->first);
     return status;
@@ -220,8 +238,8 @@ static int prepare_tree(struct topdown *it, struct buffer *list)
 static int prepare_without_tree(struct topdown *it)
 {
     topdown_free_trees(&it->trees);
-    it->trees = (struct topdown_trees){0};
-    int status = prepare(it, &it->first, SOFTWARE_EVENTS, it->has_pmu ? "ipc,branch_mpki" : NULL);
+    int status =
+        prepare(it, &it->first, TOPDOWN_SOFTWARE_EVENTS, it->has_pmu ? "ipc,branch_mpki" : NULL);
     it->first.exact = false;
     return status;
 }

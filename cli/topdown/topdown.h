@@ -12,6 +12,11 @@
 #include "stat/stat.h"
 #include "topdown/tree.h"
 
+/* The first rows of the first step's table. */
+#define TOPDOWN_SOFTWARE_EVENTS \
+    "task-clock,context-switches,cpu-migrations,page-faults,major-faults"
+enum { TOPDOWN_SOFTWARE_EVENT_COUNT = 5 };
+
 /* The least and the most that one event has counted, in the runs that had it. */
 struct topdown_spread {
     char *event;
@@ -27,6 +32,10 @@ struct topdown {
     bool drills, exact, shows_all;
 
     bool has_pmu; /* the kernel drives the CPU's counters */
+    /* The formulas need a whole core, so the target's tasks are taken to have theirs to themselves.
+     */
+    bool assumes_own_cores;
+    bool has_shared_cores; /* that proved false, so the tree is withheld */
     struct topdown_trees trees;
     /* The first step. Its table also has the software events, and takes the notes of all steps. */
     struct stat_job first;
@@ -50,8 +59,20 @@ const char *topdown_why_no_tree(const struct topdown *it);
 /* trust.c, in the order in which they are called. */
 void topdown_watch_cpus(struct topdown *it);
 void topdown_note_counts(struct topdown *it, const struct results *results);
+void topdown_check_own_cores(struct topdown *it);
 void topdown_note_doubts(struct topdown *it);
 void topdown_free_doubts(struct topdown *it);
+
+/* Whether the target is a command, processes or threads, and not CPUs or a cgroup. */
+static inline bool topdown_is_for_tasks(const struct topdown *it)
+{
+    return it->target->options.target < PMK_TARGET_CPUS;
+}
+
+/* Whether the tasks were on a CPU for less than half of the first step, and whether that step
+ * was too short for anything but the program's start and end to show. */
+bool topdown_mostly_waited(const struct topdown *it);
+bool topdown_is_brief(const struct topdown *it);
 
 /* What a software event counted in the first step, or NaN. */
 double topdown_amount(const struct topdown *it, const char *event);
@@ -66,7 +87,10 @@ double topdown_time_percent(const struct topdown *it, const struct topdown_tree 
 /* The node that has something to say of a bottleneck: itself, or the nearest one above it. */
 const struct topdown_node *topdown_adviser(const struct topdown_node *bottleneck);
 
-/* The options and the command that name the target, for a shell. */
+/* For a shell: each use of the option `name`, spelled as `flag`; and the options and the command
+ * that say what is measured. */
+void topdown_write_option(struct buffer *out, const struct topdown *it, const char *name,
+                          const char *flag);
 void topdown_write_target(struct buffer *out, const struct topdown *it);
 
 /* The command that finds where in the program a bottleneck arises. False if there is none. */

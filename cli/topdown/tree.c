@@ -63,6 +63,7 @@ void topdown_free_trees(struct topdown_trees *trees)
         free(tree->nodes);
     }
     free(trees->items);
+    *trees = (struct topdown_trees){0};
 }
 
 /* A count's times are those that the target spent on the cores which have its event. */

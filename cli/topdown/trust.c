@@ -9,11 +9,7 @@ static const double least_cpus_used = 0.5; /* below this, the program mostly wai
 static const double tolerance = 0.1;       /* between two runs' counts of one event */
 static const double least_weight = 0.02;   /* of such an event, beside the largest count */
 static const double busy_share = 0.5;      /* of the time, for a thread of a core */
-
-static bool is_for_tasks(const struct topdown *it)
-{
-    return it->target->options.target < PMK_TARGET_CPUS;
-}
+static const double idle_share = 0.25;     /* likewise, below which the core is its sibling's own */
 
 double topdown_amount(const struct topdown *it, const char *event)
 {
@@ -29,7 +25,18 @@ double topdown_cpus_used(const struct topdown *it)
     double elapsed_ns = it->first.results.elapsed.mean * RESULTS_NS_PER_S;
     double cpu_ns = topdown_amount(it, "task-clock");
     /* A task that never ran has no count. */
-    return is_for_tasks(it) && elapsed_ns > 0 ? (isnan(cpu_ns) ? 0 : cpu_ns) / elapsed_ns : NAN;
+    return topdown_is_for_tasks(it) && elapsed_ns > 0 ? (isnan(cpu_ns) ? 0 : cpu_ns) / elapsed_ns
+                                                      : NAN;
+}
+
+bool topdown_is_brief(const struct topdown *it)
+{
+    return it->first.results.elapsed.mean < shortest_run_s;
+}
+
+bool topdown_mostly_waited(const struct topdown *it)
+{
+    return topdown_cpus_used(it) < least_cpus_used && !topdown_is_brief(it);
 }
 
 /* The kernel tells any user how long each CPU was busy. If it does not, there is only one note
@@ -39,14 +46,14 @@ void topdown_watch_cpus(struct topdown *it)
     static const char *const times[] = {"user_time", "system_time", "duration_time"};
     pmk_topology topology = {.size = sizeof topology};
     pmk_count_options options = {.size = sizeof options, .target = PMK_TARGET_CPUS};
-    if (is_for_tasks(it) && it->trees.count && !pmk_topology_get(it->cli->context, &topology) &&
-        topology.smt_on == 1 &&
+    if (topdown_is_for_tasks(it) && it->trees.count &&
+        !pmk_topology_get(it->cli->context, &topology) && topology.smt_on == 1 &&
         !pmk_counters_open(it->cli->context, times, 3, &options, &it->cpu_times, NULL))
         pmk_counters_start(it->cpu_times, NULL);
 }
 
-/* The number of cores that had a second busy thread. */
-static int count_shared_cores(const struct topdown *it)
+/* The number of cores on which a second thread was busy for more than `share` of the time. */
+static int count_shared_cores(const struct topdown *it, double share)
 {
     pmk_counters_info info = {.size = sizeof info};
     pmk_value totals[3];
@@ -62,7 +69,7 @@ static int count_shared_cores(const struct topdown *it)
         pmk_part_info part = {.size = sizeof part};
         pmk_cpu_info cpu = {.size = sizeof cpu};
         if ((double)(values[3 * i].count + values[3 * i + 1].count) <=
-                busy_share * (double)totals[2].count ||
+                share * (double)totals[2].count ||
             pmk_part_get(it->cpu_times, (int)i, &part) ||
             pmk_cpu_get(it->cli->context, part.cpu, &cpu))
             continue;
@@ -73,6 +80,19 @@ static int count_shared_cores(const struct topdown *it)
     free(values);
     free(busy_cores);
     return shared;
+}
+
+/* Two busy threads share their core's slots, so one thread's formulas would count those that the
+ * other took as stalls of the back end. */
+void topdown_check_own_cores(struct topdown *it)
+{
+    struct results *results = &it->first.results;
+    it->has_shared_cores =
+        it->assumes_own_cores && (!it->cpu_times || count_shared_cores(it, idle_share));
+    if (!it->has_shared_cores)
+        return;
+    topdown_free_trees(&it->trees);
+    results->metrics = NULL;
 }
 
 static struct topdown_spread *spread_of(struct topdown *it, const char *event)
@@ -143,12 +163,16 @@ void topdown_note_doubts(struct topdown *it)
     struct results *results = &it->first.results;
     double cpus_used = topdown_cpus_used(it);
     double run_s = results->elapsed.mean * (isnan(cpus_used) ? 1 : cpus_used);
-    int shared_cores = count_shared_cores(it);
+    int shared_cores = count_shared_cores(it, busy_share);
     if (!topdown_has_tree(it))
         return;
+    if (it->assumes_own_cores)
+        results_note(results, "no core had two busy threads; -a measures whole cores instead",
+                     "this CPU cannot tell the slots of a core's two threads apart, so all are "
+                     "taken for the program's");
     note_unequal_runs(it);
     note_impossible_shares(it);
-    if (cpus_used < least_cpus_used)
+    if (topdown_mostly_waited(it))
         results_note(results,
                      "the tree covers only the time on a CPU; look at I/O, locks, sleeps and other "
                      "programs first",

@@ -37,19 +37,23 @@ static void add_quoted(struct buffer *out, const char *word)
     out->length -= room - text.length;
 }
 
+void topdown_write_option(struct buffer *out, const struct topdown *it, const char *name,
+                          const char *flag)
+{
+    const char *value;
+    for (size_t n = 0; (value = cli_option_at(it->cli, name, n)); n++) {
+        buffer_addf(out, " %s ", flag);
+        add_quoted(out, value);
+    }
+}
+
 void topdown_write_target(struct buffer *out, const struct topdown *it)
 {
-    static const char *const options[][2] = {{"pid", " -p "}, {"tid", " -t "}, {"cpu", " -C "}};
-    for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
-        const char *value = cli_option(it->cli, options[i][0]);
-        buffer_add(out, value ? options[i][1] : "");
-        buffer_add(out, value ? value : "");
-    }
+    static const char *const options[][2] = {
+        {"plm", "--plm"}, {"pid", "-p"}, {"tid", "-t"}, {"cpu", "-C"}, {"cgroup", "-G"}};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+        topdown_write_option(out, it, options[i][0], options[i][1]);
     buffer_add(out, cli_option(it->cli, "all-cpus") ? " -a" : "");
-    if (cli_option(it->cli, "cgroup")) {
-        buffer_add(out, " -G ");
-        add_quoted(out, cli_option(it->cli, "cgroup"));
-    }
     for (char **word = it->target->command; word && *word; word++) {
         buffer_add(out, word == it->target->command ? " -- " : " ");
         add_quoted(out, *word);
@@ -93,6 +97,11 @@ const char *topdown_why_no_tree(const struct topdown *it)
     if (!it->has_pmu)
         return "This machine has no hardware PMU, as is usual in a virtual one, so there is no "
                "top-down tree. The counts are what software events can tell.";
+    if (it->has_shared_cores)
+        return "The program may have shared a core with another busy thread, and this CPU cannot "
+               "tell their slots apart, so there is no top-down tree for one program. Measure "
+               "whole cores, with -a. If the program had its cores to itself, give --const "
+               "smt_on=0.";
     return it->trees.count
                ? "The events of the top-down tree were not counted, so there is none."
                : "pmukit has no top-down tree for this CPU. `pmukit list --metrics` shows "

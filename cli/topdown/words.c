@@ -120,6 +120,7 @@ static void write_next_steps(struct buffer *out, const struct topdown *it,
     buffer_add(out, node ? "\n" : "");
     if (node && topdown_has_children(tree, node) && !node[1].row) {
         buffer_add(&line, "pmukit topdown --drill");
+        topdown_write_option(&line, it, "const", "--const");
         topdown_write_target(&line, it);
         write_command(out, "To look deeper:    ", &line);
     }
@@ -151,13 +152,26 @@ static void write_tree(struct buffer *out, const struct topdown *it,
     write_next_steps(out, it, tree);
 }
 
+/* Sampling the time on a CPU cannot find a wait. The stacks at which the program gave up its CPU
+ * can. */
+static void write_software_step(struct buffer *out, const struct topdown *it)
+{
+    bool waited = topdown_mostly_waited(it);
+    struct buffer line = {0};
+    buffer_add(&line, waited ? "pmukit profile -e context-switches --folded" : "pmukit profile");
+    topdown_write_target(&line, it);
+    if (!cli_option(it->cli, "cgroup"))
+        write_command(out, waited ? "To find the waits:  " : "To find the code:  ", &line);
+    free(line.bytes);
+}
+
 static void write_software_verdict(struct buffer *out, const struct topdown *it)
 {
     double cpus = topdown_cpus_used(it), major = topdown_amount(it, "major-faults");
     const struct results *results = &it->first.results;
     struct buffer text = {0};
     bool is_in_kernel = results->system.mean > results->user.mean;
-    if (cpus < 0.5)
+    if (topdown_mostly_waited(it))
         buffer_addf(
             &text,
             "The program mostly waited: it was on a CPU for %.0f%% of the time. Look at its "
@@ -172,19 +186,25 @@ static void write_software_verdict(struct buffer *out, const struct topdown *it)
                    "and its page faults.");
     if (text.length)
         add_paragraph(out, buffer_text(&text));
-    text.length = 0;
-    buffer_add(&text, "pmukit profile");
-    topdown_write_target(&text, it);
-    if (!cli_option(it->cli, "cgroup"))
-        write_command(out, "To find the code:  ", &text);
     free(text.bytes);
 }
 
 static void write_without_tree(struct buffer *out, const struct topdown *it)
 {
-    results_table.write(out, &it->first.results, &(struct results_style){0});
+    struct results shown = it->first.results;
+    /* The many rows of a tree that came to nothing would only hide the rest. */
+    if (it->trees.count || it->has_shared_cores) {
+        shown.event_count = TOPDOWN_SOFTWARE_EVENT_COUNT;
+        shown.metrics = NULL;
+    }
+    results_table.write(out, &shown, &(struct results_style){0});
     add_paragraph(out, topdown_why_no_tree(it));
+    if (topdown_is_brief(it)) {
+        add_paragraph(out, "The run was too short to tell more; let it run for a second.");
+        return;
+    }
     write_software_verdict(out, it);
+    write_software_step(out, it);
 }
 
 void topdown_write_words(struct buffer *out, const struct topdown *it)

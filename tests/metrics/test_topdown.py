@@ -11,6 +11,7 @@ def test_with_no_pmu_it_says_so_and_gives_the_software_events():
         pytest.skip("needs a machine with no hardware PMU")
     text = pmukit("topdown", "--", "sleep", "0.5").stderr
     assert "no hardware PMU" in text and "mostly waited" in text and "page-faults" in text
+    assert "pmukit profile -e context-switches --folded -- sleep 0.5" in text
     report = json.loads(pmukit("topdown", "--json", "--drill", "--", "true").stderr)
     assert (report["passes"], report["bottlenecks"], report["metrics"]) == (1, [], [])
     assert "task-clock" in [it["event"] for it in report["events"]]

@@ -57,7 +57,9 @@ def test_one_run_names_the_back_end(boot, cpu, depth):
     assert all(it["counted_percent"] == 100 for it in report["metrics"])
     assert round(shares(report)["Retiring"], 1) == 10.2
     assert report["core_types"][0]["path"] == ["Backend_Bound", "Memory_Bound"][:depth]
-    text = machine.run("pmukit", "topdown", "--", "tick", "255").stderr
+    options = "--const tsc_hz=2e9 --plm u -- tick 255"
+    text = machine.run("pmukit", "topdown", *options.split()).stderr
+    assert f"pmukit topdown --drill {options}\n" in text
     assert "The bottleneck is Backend_Bound" in text and text.count("<== bottleneck") == 1
     assert "pmukit profile -e" in text and "Light_Operations" not in text
 
@@ -171,9 +173,20 @@ def test_each_core_type_of_a_hybrid_gets_a_tree(boot):
     assert sum(it["time_percent"] for it in report["core_types"]) == pytest.approx(100)
 
 
-def test_one_thread_of_a_core_whose_tree_is_the_cores_is_refused_before_the_run(boot):
+def test_where_the_tree_is_the_cores_a_program_gets_it_only_while_it_has_the_core(boot):
     machine = boot("skx", smt=True)
-    result = machine.run("pmukit", "topdown", "--", "echo", "ran")
+    dictate(machine, "skx", PLANTED["skx"] | {"INT_MISC.RECOVERY_CYCLES": 50_000})
+    measure = "taskset 1 pmukit topdown --json -o - -- work -ms 500 0:255"
+    alone = json.loads(machine.output(measure))
+    expected = {"Frontend_Bound": 0, "Bad_Speculation": 5, "Backend_Bound": 88.75, "Retiring": 6.25}
+    assert shares(alone) == pytest.approx(expected, abs=1e-3) and "taken for" in notes(alone)
+    shared = json.loads(machine.output(f"work -ms 60000 1:1 & {measure}; kill $!"))
+    assert (shared["metrics"], shared["bottlenecks"]) == ([], []) and "with -a" in shared["error"]
+
+
+def test_one_cpu_of_a_core_whose_tree_is_the_cores_is_refused_before_the_run(boot):
+    machine = boot("skx", smt=True)
+    result = machine.run("pmukit", "topdown", "-C", "0", "--", "echo", "ran")
     assert (result.returncode, result.stdout) == (1, "") and "with -a" in result.stderr
     assert len(shares(topdown(machine, "-l", "1", "-a", "--", "tick", "1"))) == 4
 

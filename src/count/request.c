@@ -98,6 +98,24 @@ static void set_period(struct pmk_sampling *sampling, pmk_perf *perf)
         perf->precise = 0;
 }
 
+/* The data gives some cores no privilege levels, so their encodings count at all of them. If the
+ * caller wants fewer, the kernel is asked all the same, and either obeys or refuses. */
+static void ask_for_levels(const struct pmk_opening *opening, pmk_encoding *encoding)
+{
+    uint32_t wanted = opening->options.levels;
+    if (!wanted || (wanted & PMK_LEVEL_USER && wanted & PMK_LEVEL_KERNEL) ||
+        encoding->flags & PMK_ENCODING_LEVELS_NAMED)
+        return;
+    pmk_pmu_info pmu = {.size = sizeof pmu, .kind = PMK_KIND_OS};
+    pmk_pmu_get(opening->context, encoding->pmu, &pmu);
+    if (pmu.kind != PMK_KIND_CORE || pmu.levels)
+        return;
+    encoding->levels = wanted;
+    encoding->perf.flags |= (wanted & PMK_LEVEL_USER ? 0 : PMK_PERF_EXCLUDE_USER) |
+                            (wanted & PMK_LEVEL_KERNEL ? 0 : PMK_PERF_EXCLUDE_KERNEL) |
+                            (wanted & PMK_LEVEL_HYPERVISOR ? 0 : PMK_PERF_EXCLUDE_HV);
+}
+
 /* Without some of its bits, an event would count something else. */
 static pmk_status check_bits(struct pmk_opening *opening, const pmk_encoding *encoding,
                              const char *text)
@@ -182,6 +200,7 @@ static pmk_status request_event(struct pmk_opening *opening, int event)
         pmk_encoding *encoding = &opening->encodings[opening->encoding_count + i];
         status = check_countable(opening, encoding, name);
         set_period(opening->sampling, &encoding->perf);
+        ask_for_levels(opening, encoding);
         describe(opening, event, encoding);
     }
     if (status != PMK_OK)

@@ -130,15 +130,6 @@ static inline uint64_t pmk_value_or_0(const struct pmk_request *request, int id)
     return request->given >> id & 1 ? request->values[id] : 0;
 }
 
-/* Some cores have no privilege levels in the data. If the caller wants only the user or only the
- * kernel counted there, Linux is asked all the same: it obeys or refuses, where leaving the request
- * out would count every level in silence. */
-static inline bool pmk_leaves_levels_to_kernel(const struct pmk_model *model, uint32_t levels)
-{
-    return !model->levels && model->kind == PMK_KIND_CORE &&
-           ~levels & (PMK_LEVEL_USER | PMK_LEVEL_KERNEL);
-}
-
 /* The modifiers that an event, which is no alias, takes in a dialect. */
 static inline uint32_t pmk_accepted_modifiers(const struct pmk_model *model,
                                               const struct pmk_entry *event, pmk_dialect dialect)

@@ -26,24 +26,15 @@ static uint32_t never_excluded_levels(const struct pmk_request *request)
     return keeps && !request->levels_named ? PMK_LEVEL_KERNEL : 0;
 }
 
-static uint32_t filtered_levels(const struct pmk_request *request)
-{
-    if (PMK_RARELY(pmk_leaves_levels_to_kernel(request->model, request->levels)) &&
-        !pmk_answers_as_pfm4(request->dialect))
-        return PMK_LEVEL_USER | PMK_LEVEL_KERNEL | PMK_LEVEL_HYPERVISOR;
-    return request->model->levels;
-}
-
 /* The kernel refuses every exclude bit on a PMU that filters nothing. */
 static uint32_t exclude_flags(const struct pmk_request *request)
 {
-    uint32_t excluded =
-        filtered_levels(request) & ~request->levels & ~never_excluded_levels(request);
+    uint32_t excluded = request->model->levels & ~request->levels & ~never_excluded_levels(request);
     uint32_t flags = (excluded & PMK_LEVEL_USER ? PMK_PERF_EXCLUDE_USER : 0) |
                      (excluded & PMK_LEVEL_KERNEL ? PMK_PERF_EXCLUDE_KERNEL : 0) |
                      (excluded & PMK_LEVEL_HYPERVISOR ? PMK_PERF_EXCLUDE_HV : 0);
     if (!request->model->levels)
-        return flags;
+        return 0;
     if (!PMK_RARELY(request->given & (1U << PMK_MOD_MG | 1U << PMK_MOD_MH)))
         return flags | PMK_PERF_EXCLUDE_GUEST;
     /* A side that is not named is the opposite of the one that is, so mg=0 counts the host. */

@@ -21,8 +21,7 @@ static uint32_t enforced_modifiers(const struct pmk_request *request)
  * registers do not seem to filter either. */
 static uint32_t unnamed_levels(const struct pmk_request *request, uint32_t callers)
 {
-    return pmk_answers_as_pfm4(request->dialect) || request->model->levels ||
-                   pmk_leaves_levels_to_kernel(request->model, callers)
+    return pmk_answers_as_pfm4(request->dialect) || request->model->levels
                ? callers
                : PMK_LEVEL_USER | PMK_LEVEL_KERNEL;
 }

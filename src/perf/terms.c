@@ -273,11 +273,9 @@ static void set_excluded(const struct reader *reader, pmk_encoding *encoding)
     const struct pmk_request *request = &reader->search.request;
     uint32_t usual = reader->encoder->query.options.levels, *flags = &encoding->perf.flags;
     bool filters = pmk_levels_filtered_by(reader->device);
-    bool heeds_usual = filters || (reader->device->model &&
-                                   pmk_leaves_levels_to_kernel(reader->device->model, usual));
-    encoding->levels = PMK_PERF_LEVELS & (request->levels_named  ? request->levels
-                                          : heeds_usual && usual ? usual
-                                                                 : PMK_PERF_LEVELS);
+    encoding->levels = PMK_PERF_LEVELS & (request->levels_named ? request->levels
+                                          : filters && usual    ? usual
+                                                                : PMK_PERF_LEVELS);
     *flags = (*flags & ~pmk_flags_of_levels(0)) | pmk_flags_of_levels(encoding->levels);
     if (filters)
         return;

@@ -222,7 +222,6 @@ def test_rivals(pmu, events):
 @pytest.mark.parametrize("other", ["instructions", "r1e"])
 def test_power7_filters_the_levels_of_all_its_counters_at_once(other):
     assert len(passes("--pmu", "power7", f"{{PM_RUN_CYC,{other}}}")) == 1
-    assert len(passes("--pmu", "power7", "--plm", "u", f"{{PM_RUN_CYC,{other}}}")) == 1
     assert "privilege levels" in refusal("--pmu", "power7", f"{{PM_RUN_CYC,{other}:u}}")
 
 

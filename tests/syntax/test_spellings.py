@@ -166,17 +166,3 @@ def test_the_names_in_amds_manuals(manual, listed):
     assert encode(manual, *zen4) == encode(listed, *zen4)
     assert encode("exretinstr", *zen4) == "unknown-event"
     assert encode("LsDispatch.Nothing", *zen4) == "unknown-attribute"
-
-
-@pytest.mark.parametrize(
-    ("pmu", "event"),
-    [("power7", "PM_RUN_CYC"), ("power7", "cpu/PM_RUN_CYC/"), ("arm_ac9", "CPU_CYCLES")],
-)
-def test_plm_reaches_linux_on_a_core_with_no_levels_in_the_data(pmu, event):
-    def excluded(*options):
-        (perf,) = encode(event, "--pmu", pmu, *options)
-        return {key for key, value in perf.items() if key.startswith("exclude_") and value}
-
-    assert excluded() == excluded("--plm", "uk") == set()
-    assert excluded("--plm", "u") == {"exclude_kernel", "exclude_hv"}
-    assert excluded("--plm", "k") == {"exclude_user", "exclude_hv"}

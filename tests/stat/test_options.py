@@ -102,11 +102,13 @@ def test_detailed_names_what_it_left_out(me, no_pmu):
 @needs_perf
 @pytest.mark.parametrize(
     "options",
-    ["-A", "--per-core", "--per-die", "--per-socket", "--per-node", "-A -I1000", "-r2", "-G /"],
+    ["-A", "--per-core", "--per-die", "--per-socket", "--per-node", "-A -I100", "-r2", "-G /"],
 )
 def test_labels_and_columns_are_perfs(root, options):
     def lines(tool, form):
-        words = ["stat", "-a", "-e", "faults,cs", form, *options.split(), "true"]
+        # perf prints no interval at all if its command ends too soon.
+        ending = "--interval-count=1" if "-I" in options else "true"
+        words = ["stat", "-a", "-e", "faults,cs", form, *options.split(), ending]
         result = root.run(tool, *words)
         if result.returncode and "-G" in options:
             pytest.skip("needs the cgroup file system")

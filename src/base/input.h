@@ -10,9 +10,10 @@ struct pmk_input {
     size_t length;
 };
 
+/* An empty input may have null bytes, to which C lets nothing be added. */
 static inline const char *pmk_end_of(struct pmk_input input)
 {
-    return input.bytes + input.length;
+    return input.length ? input.bytes + input.length : input.bytes;
 }
 
 static inline struct pmk_input pmk_between(const char *start, const char *end)

@@ -7,13 +7,15 @@
 Name:           pmukit
 Version:        0.1.0
 Release:        1%{?dist}
-Summary:        List, encode, plan and count the events of CPU performance counters
+Summary:        Count and explain the events of CPU performance counters
 License:        MIT
 Source0:        pmukit-%{version}.tar.gz
 
 # Elsewhere, as on Debian, rpm does not know what is installed.
 %if 0%{?fedora} || 0%{?rhel} || 0%{?suse_version}
 BuildRequires:  cmake >= 3.20 gcc make pkgconfig(jansson) pkgconfig(libdw) python3-devel scdoc
+# `pmukit profile` loads it when it runs, which rpmbuild does not see.
+Requires:       %{?suse_version:libdw1}%{!?suse_version:elfutils-libs}
 %endif
 
 %description

@@ -21,6 +21,14 @@ test -z "$(dpkg --verify libpfm4 libpfm4-dev)"
 
 pmukit encode --pmu skl L2_RQSTS.MISS | grep 0x3f24
 pmukit stat -e page-faults:u true
+pmukit report --cpuid spr -M ipc - <<END | grep -E '1\.500 +ipc'
+3000,,instructions,10,100.00,,
+2000,,cycles,10,100.00,,
+END
+pmukit topdown -- true
+pmukit compare -r 2 true true
+cc "$clone/tests/packages/faults.c" -o faults
+pmukit profile -e page-faults:u -c 1 -- ./faults 2>&1 | grep -w touch_pages
 cc "$clone/examples/plan.c" $(pkg-config --cflags --libs pmukit) -o plan
 ./plan skl L2_RQSTS.MISS | grep 3f24
 cc "$clone/examples/libpfm3_dispatch.c" $(pkg-config --cflags --libs libpfm3) -o dispatch

@@ -14,6 +14,8 @@ enum {
 
 /* The fields of the state word. */
 #define PMK_STATE_LEVELS UINT64_C(0x1f)
+#define PMK_STATE_NO_HOST UINT64_C(0x20)
+#define PMK_STATE_ONE_CPU UINT64_C(0x40)
 #define PMK_STATE_PRECISE UINT64_C(0x300)
 #define PMK_STATE_SMT UINT64_C(0x400)
 #define PMK_STATE_LINUX UINT64_C(0x800)

@@ -24,6 +24,8 @@ static const struct {
     {"config2", {PMK_WORD_CONFIG + 2, UINT64_MAX}},
     {"type", {PMK_WORD_STATE, PMK_STATE_TYPE}},
     {"levels", {PMK_WORD_STATE, PMK_STATE_LEVELS}},
+    {"no_host", {PMK_WORD_STATE, PMK_STATE_NO_HOST}},
+    {"one_cpu", {PMK_WORD_STATE, PMK_STATE_ONE_CPU}},
     {"precise", {PMK_WORD_STATE, PMK_STATE_PRECISE}},
     {"smt", {PMK_WORD_STATE, PMK_STATE_SMT}},
     {"linux", {PMK_WORD_STATE, PMK_STATE_LINUX}},

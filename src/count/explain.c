@@ -162,7 +162,8 @@ static void explain_invalid(const struct failure *failure)
         explain_unsupported(failure);
     } else {
         say(failure, PMK_ERR_UNSUPPORTED, "the kernel's driver refuses this event or a modifier");
-        pmk_hint(failure->error, "try it without modifiers and privilege levels%s",
+        pmk_hint(failure->error,
+                 "check its code and its fields for reserved bits, and try it without modifiers%s",
                  threads_only ? "; a process without its children needs Linux 5.13" : "");
     }
 }

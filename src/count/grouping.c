@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { FIRST_METRIC_COUNTER = 48 };
+
 /* Sets `cpu_list` if the group misses some of the target's CPUs. False for want of memory. */
 static bool find_cpu_list(struct pmk_opening *opening, struct pmk_planned_group *planned)
 {
@@ -125,6 +127,21 @@ static struct pmk_planned_group *group_of_partners(const struct pmk_opening *ope
     return NULL;
 }
 
+/* Intel's top-down metrics are read through the slots counter, whose event comes first in the pass.
+ * They must be in its group, which is therefore pinned or exclusive if one of them is. */
+static struct pmk_planned_group *group_of_slots(const struct pmk_pass *pass,
+                                                const struct pmk_planned_group *wanted)
+{
+    for (size_t i = 0; i < pass->count; i++) {
+        struct pmk_planned_group *planned = &pass->groups[i];
+        if (planned->pmu == wanted->pmu && planned->cpu == wanted->cpu) {
+            planned->leader_flags |= wanted->leader_flags;
+            return planned;
+        }
+    }
+    return NULL;
+}
+
 bool pmk_add_placement(struct pmk_opening *opening, struct pmk_pass *pass,
                        const pmk_placement *placement, struct pmk_member member, int event)
 {
@@ -133,6 +150,8 @@ bool pmk_add_placement(struct pmk_opening *opening, struct pmk_pass *pass,
         return false;
     struct pmk_planned_group *planned =
         wanted.pmu < 0 && wanted.cpu < 0 ? group_of_partners(opening, pass, event) : NULL;
+    if (placement->counter >= FIRST_METRIC_COUNTER)
+        planned = group_of_slots(pass, &wanted);
     if (!planned)
         planned = find_group(pass, &wanted);
     if (!planned)

@@ -101,6 +101,8 @@ bool pmk_read_words(const struct pmk_pmu_setup *setup, const pmk_encoding *encod
     words->at[PMK_WORD_CONFIG + 1] = perf->config1;
     words->at[PMK_WORD_CONFIG + 2] = perf->config2;
     words->at[PMK_WORD_STATE] = setup->state | counted_levels(setup, encoding) |
+                                (perf->flags & PMK_PERF_EXCLUDE_HOST ? PMK_STATE_NO_HOST : 0) |
+                                (perf->cpu >= 0 ? PMK_STATE_ONE_CPU : 0) |
                                 pmk_field_put(PMK_STATE_PRECISE, perf->precise) |
                                 (uint64_t)perf->type << pmk_lowest_bit(PMK_STATE_TYPE);
     if (encoding->flags & PMK_ENCODING_GENERIC) {

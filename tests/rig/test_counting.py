@@ -1,6 +1,8 @@
 """The counting API on Linux's x86 drivers: estimates, held counters, parts and large sets."""
 
+import base64
 import json
+import subprocess
 
 import pytest
 from counting import (
@@ -314,3 +316,43 @@ def test_a_core_type_that_is_offline_is_left_out(guest):
 def test_a_refusal_names_its_cause(guest, event, cause):
     answer = guest("spr").probe(event)
     assert answer["status"] == "unsupported" and cause in answer["message"]
+
+
+@pytest.mark.parametrize(
+    "events, ticks",
+    [
+        ("slots:D,topdown-retiring,topdown-fe-bound", [2, 2, 2]),
+        ("topdown-retiring,topdown-fe-bound:D,r1c4", [2, 2, 2]),
+        ("topdown-retiring:cpu=1,topdown-fe-bound", [1, 2]),
+        ("topdown-retiring:H,topdown-fe-bound:G", [2, 0]),
+    ],
+)
+def test_top_down_metrics_that_differ_in_their_modifiers(guest, events, ticks):
+    slots = rate("cpu", 0x400)
+    per_255 = {
+        "slots": 255 * slots,
+        "topdown-retiring": 102 * slots,
+        "topdown-fe-bound": 51 * slots,
+    }
+    per_255["r1c4"] = 255 * rate("cpu", 0x1C4)
+    work = ["workload", "cpu=0", "tick=255", "cpu=1", "tick=255"]
+    counts = guest("spr").stat_counts("--exact", "-e", events, "--", *work)
+    names = [event.partition(":")[0] for event in events.split(",")]
+    assert counts == pytest.approx([n * per_255[name] for n, name in zip(ticks, names)], abs=4)
+
+
+def test_plm_reaches_linux_on_a_core_with_no_levels_in_the_data(boot, tmp_path):
+    (tmp_path / "a.pmu").write_text(
+        'layout old\n  register SELECT code=0 perf=config always\n    field event 0-15 "event"\n'
+        'model old\n  title "Old"\n  arch x86\n  kind core\n  layout old\n  counters 2\n'
+        "  event BRANCHES event=0x1c4\n"
+        "cpu GenuineIntel 6 0x8f : old\n"
+    )
+    subprocess.run([BUILD / "tests/limits/write_pack", "a.pmu", "a.pack"], cwd=tmp_path, check=True)
+    machine = boot("spr", files=PROGRAMS)
+    packed = base64.b64encode((tmp_path / "a.pack").read_bytes()).decode()
+    machine.output(f"echo {packed} | base64 -d >a.pack")
+    for levels, ticks in ("u", 3), ("k", 10), ("uk", 13):
+        command = ["--plm", levels, "-e", "old::BRANCHES", "--", "tick", 3, 10]
+        report = machine.json("stat", *command, env={"PMUKIT_DATA": "/tmp"})
+        assert report["events"][0]["count"] == ticks * rate("cpu", 0x1C4)

@@ -117,6 +117,12 @@ static void cover_bits(struct cover *cover, struct pmk_view missing)
         cover_bits(cover, pmk_view_less(missing, it->view));
         cover->now.count--;
     }
+    /* A default such as ANY_RESPONSE cannot be typed beside a later group, but may apply there. */
+    const uint32_t implied = PMK_EVENT_DEFAULT | PMK_RULE_ENDS_GROUPS;
+    for (const struct option *it = cover->options; it < cover->options + cover->count; it++)
+        if (cover->limit > PMK_MAX_UMASKS && it->view.words[word] & bit &&
+            (it->umask->flags & implied) == implied)
+            cover_bits(cover, pmk_view_less(missing, it->view));
 }
 
 bool pmk_cover(const struct pmk_target *target, bool nearest, struct pmk_attempt *attempt,

@@ -187,3 +187,9 @@ def test_other_refusals():
 def test_a_flag_that_no_string_gives_is_named():
     result = pmukit("decode", "--pmu", "skl", "config=0x3f24", "exclude_idle=1")
     assert "leaves out exclude_idle=1" in result.stderr
+
+
+@pytest.mark.parametrize("pmu", ["ivb", "hsw", "skl"])
+def test_any_snoop_with_no_supplier_decodes_to_its_names(pmu):
+    result = pmukit("decode", "--pmu", pmu, "0x5301b7", "0x3f80010001")
+    assert result.stdout.startswith(f"{pmu}::OFFCORE_RESPONSE_0:DMND_DATA_RD:SNP_ANY:u=1:k=1")

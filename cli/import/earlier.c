@@ -1,16 +1,9 @@
 #include "import/earlier.h"
 
+#include "base/file_time.h"
 #include "import/reader.h"
 
 #include <sys/stat.h>
-
-#ifdef __APPLE__
-#define CHANGED_NS(facts) ((facts).st_mtimespec.tv_nsec)
-#elif defined(_WIN32)
-#define CHANGED_NS(facts) 0
-#else
-#define CHANGED_NS(facts) ((facts).st_mtim.tv_nsec)
-#endif
 
 static pmk_status add_pack(struct import_earlier *earlier, const char *path, bool is_replaced,
                            pmk_error *error)
@@ -30,7 +23,7 @@ static pmk_status add_pack(struct import_earlier *earlier, const char *path, boo
                        memcmp(text.start, PMK_PACK_MARK, strlen(PMK_PACK_MARK)) == 0;
     struct stat facts;
     if (stat(path, &facts) == 0)
-        pack.changed = (int64_t)facts.st_mtime * 1000000000 + CHANGED_NS(facts);
+        pack.changed = (int64_t)facts.st_mtime * 1000000000 + PMK_CHANGED_NS(facts);
     *IMPORT_ADD(earlier) = pack;
     return PMK_OK;
 }

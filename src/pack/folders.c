@@ -1,5 +1,6 @@
 /* Where packs live. With none, this costs one failed open for each folder and no memory. */
 #include "base/error.h"
+#include "base/file_time.h"
 #include "host/exhaustion.h"
 #include "pack/pack.h"
 
@@ -21,14 +22,6 @@
 #define HOME_VARIABLE "HOME"
 #define UNDER_HOME "/.local/share/pmukit"
 #define IS_ABSOLUTE(path) ((path)[0] == '/')
-#endif
-
-#ifdef __APPLE__
-#define CHANGED_NS(facts) ((facts).st_mtimespec.tv_nsec)
-#elif defined(_WIN32)
-#define CHANGED_NS(facts) 0
-#else
-#define CHANGED_NS(facts) ((facts).st_mtim.tv_nsec)
 #endif
 
 /* Gives false to hear of no more folders. */
@@ -144,7 +137,7 @@ static bool note_file(struct loader *loader, const char *folder, const char *nam
     bool known = stat(path, &facts) == 0;
     note(loader, known ? 0 : errno);
     loader->found[loader->found_count++] =
-        (struct found){path, known ? facts.st_mtime : 0, known ? CHANGED_NS(facts) : 0};
+        (struct found){path, known ? facts.st_mtime : 0, known ? PMK_CHANGED_NS(facts) : 0};
     return true;
 }
 

@@ -68,6 +68,8 @@ def test_a_child_can_start_a_library_that_another_thread_was_starting(library):
 
 @pytest.mark.parametrize("library", STARTS)
 def test_unloading_unmaps_the_packs(library, tmp_path):
+    if not (BUILD / "bin" / "pmukit").exists():
+        pytest.skip("needs the command, to make a pack")
     event = {"EventName": "WIDGETS.BLUE", "EventCode": "0xA7", "UMask": "0x1C", "Counter": "0,1"}
     source = tmp_path / "zed_core.json"
     source.write_text(json.dumps({"Header": {"Info": "invented"}, "Events": [event]}))

@@ -5,7 +5,7 @@
 %global _lto_cflags %{nil}
 
 Name:           pmukit
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Count and explain the events of CPU performance counters
 License:        MIT
@@ -129,5 +129,8 @@ make install %{settings} DESTDIR=%{buildroot}
 %{python3_sitearch}/pmukit-%{version}.dist-info
 
 %changelog
+* Thu Dec 31 2026 The pmukit authors - 0.2.0-1
+- Add metrics and regions, and the commands topdown, profile, compare and report.
+
 * Fri Dec 25 2026 The pmukit authors - 0.1.0-1
 - First release.

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PMK_VERSION "0.1.0"
+#define PMK_VERSION "0.2.0"
 
 #if defined(__GNUC__) && !defined(_WIN32)
 #define PMK_API __attribute__((visibility("default")))

@@ -21,7 +21,7 @@ static void describe_inputs(const pmk_metrics *set, const struct pmk_set_metric 
     double least = 100;
     for (size_t i = 0; i < metric->inputs.count; i++) {
         uint32_t event = metric->inputs.at[i];
-        if (!isnan(amounts[event]))
+        if (amounts && !isnan(amounts[event]))
             least = percents && percents[event] < least ? percents[event] : least;
         else if (!isnan(set->amounts[event]))
             value->flags |= PMK_METRIC_VALUE_DEFAULT_LATENCY;

@@ -248,3 +248,9 @@ def test_what_the_installed_perf_prints(form):
 
 def test_a_count_with_an_exponent_is_no_time_stamp():
     assert counts("1.23456E+06,,cycles,1000,100.00,,\n") == {"cycles": 1234560}
+
+
+@pytest.mark.parametrize("cpuid", ["GenuineIntel-6-55-4", "AuthenticAMD-25-11-1"])
+def test_energy_by_the_kernels_name_gives_the_power(cpuid):
+    text = "12.50,Joules,power/energy-pkg/,9,100.00,,\n500000000,ns,duration_time,9,100.00,,\n"
+    assert values(text, "package_power", "--cpuid", cpuid) == [25]

@@ -73,6 +73,21 @@ struct pmk_event_bits pmk_bits_of(const pmk_context *context, const pmk_encoding
     return bits;
 }
 
+/* Linux's names for the energy counters come from sysfs, which a machine that only reads the counts
+ * may lack. They are the same on every x86, so the models' own names can stand in. */
+static const char *without_sysfs(const char *name)
+{
+    static const char names[][2][20] = {{"power/energy-pkg/", "RAPL_ENERGY_PKG"},
+                                        {"power/energy-cores/", "RAPL_ENERGY_CORES"},
+                                        {"power/energy-ram/", "RAPL_ENERGY_DRAM"},
+                                        {"power/energy-gpu/", "RAPL_ENERGY_GPU"},
+                                        {"power/energy-psys/", "RAPL_ENERGY_PSYS"}};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (pmk_same_name(name, names[i][0]))
+            return names[i][1];
+    return name;
+}
+
 struct matcher {
     const pmk_metrics *set;
     struct pmk_arena arena;
@@ -89,7 +104,8 @@ static void match_bits(struct matcher *matcher)
     /* A row's name says which levels it counted, so the set's default does not apply to it. */
     pmk_encode_options options = {.size = sizeof options, .flags = PMK_ENCODE_NO_NAME};
     for (size_t i = matcher->count; i--;) {
-        if (pmk_encode(set->context, matcher->names[i], &options, &encoding, NULL))
+        if (pmk_encode(set->context, matcher->names[i], &options, &encoding, NULL) &&
+            pmk_encode(set->context, without_sysfs(matcher->names[i]), &options, &encoding, NULL))
             continue;
         struct pmk_event_bits *bits = PMK_NEW(&matcher->arena, struct pmk_event_bits, 1);
         *bits = pmk_bits_of(set->context, &encoding);

@@ -118,19 +118,50 @@ static pmk_scope scope_of(const struct machine *machine)
                                                    : PMK_SCOPE_THREAD;
 }
 
-/* How many CPUs, cores or packages each part has; NaN if the parts differ in that. */
-static double count_in_each_part(const struct machine *machine, pmk_scope unit)
+/* Frees `counts`, and gives the number that all of them have, or NaN. */
+static double take_common_count(int *counts, int part_count)
 {
-    int *counts = cli_allocate((size_t)machine->part_count, sizeof *counts);
-    for (size_t i = 0; i < machine->count; i++)
-        if (machine->cpus[i].part >= 0 &&
-            (unit == PMK_SCOPE_THREAD || first_beside(machine, i, unit) == i))
-            counts[machine->cpus[i].part]++;
     double count = counts[0];
-    for (int p = 1; p < machine->part_count; p++)
+    for (int p = 1; p < part_count; p++)
         count = counts[p] == counts[0] ? count : NAN;
     free(counts);
     return count;
+}
+
+/* How many CPUs each part has; NaN if the parts differ in that. */
+static double count_cpus(const struct machine *machine)
+{
+    int *counts = cli_allocate((size_t)machine->part_count, sizeof *counts);
+    for (size_t i = 0; i < machine->count; i++)
+        if (machine->cpus[i].part >= 0)
+            counts[machine->cpus[i].part]++;
+    return take_common_count(counts, machine->part_count);
+}
+
+/* The same for the packages that each part reaches into, and for all of their cores. A part gets
+ * the uncore's counts of those whole packages. */
+static double count_in_packages(const struct machine *machine, pmk_scope unit)
+{
+    size_t parts = (size_t)machine->part_count;
+    int *counts = cli_allocate(parts, sizeof *counts);
+    size_t *last_package = cli_allocate(parts, sizeof *last_package); /* its first CPU, plus 1 */
+    for (size_t first = 0; first < machine->count; first++) {
+        if (first_beside(machine, first, PMK_SCOPE_PACKAGE) != first)
+            continue;
+        int package = machine->cpus[first].info.package, size = 0;
+        for (size_t i = first; i < machine->count; i++)
+            size += machine->cpus[i].info.package == package && first_beside(machine, i, unit) == i;
+        for (size_t i = first; i < machine->count; i++) {
+            int part = machine->cpus[i].part;
+            if (machine->cpus[i].info.package != package || part < 0 ||
+                last_package[part] == first + 1)
+                continue;
+            last_package[part] = first + 1;
+            counts[part] += size;
+        }
+    }
+    free(last_package);
+    return take_common_count(counts, machine->part_count);
 }
 
 /* A formula that divides by the number of CPUs or packages means those that were counted. The cores
@@ -140,14 +171,12 @@ static void describe_cpus(struct stat_job *job)
     struct results *results = &job->results;
     struct machine machine = read_machine(job);
     results->scope = scope_of(&machine);
-    if (results->scope != PMK_SCOPE_MACHINE)
-        results_set_constant(&results->constants, "cpus",
-                             count_in_each_part(&machine, PMK_SCOPE_THREAD));
-    if (results->scope == PMK_SCOPE_PACKAGE) {
+    if (results->scope != PMK_SCOPE_MACHINE) {
+        results_set_constant(&results->constants, "cpus", count_cpus(&machine));
         results_set_constant(&results->constants, "cores",
-                             count_in_each_part(&machine, PMK_SCOPE_CORE));
+                             count_in_packages(&machine, PMK_SCOPE_CORE));
         results_set_constant(&results->constants, "packages",
-                             count_in_each_part(&machine, PMK_SCOPE_PACKAGE));
+                             count_in_packages(&machine, PMK_SCOPE_PACKAGE));
     }
     free(machine.cpus);
 }

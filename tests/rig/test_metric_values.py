@@ -129,3 +129,13 @@ def test_a_threads_own_events_need_no_whole_core(boot):
     kernel, slots = rows()
     assert kernel["value"] == 0.25 and "whole core" in slots["error"]["message"]
     assert "privilege levels" in rows("--plm", "u")[0]["error"]["message"]
+
+
+@pytest.mark.parametrize("target", ["-a", "-a -A", "-a --per-socket", "-C 0", "-C 0-2"])
+def test_a_mean_over_packages_is_over_those_that_were_counted(boot, target):
+    machine = boot("skx", sockets=2, cores=2)
+    dictate(machine, "pkg", {0: 3 << 14})
+    formulas = "each = package_energy / #packages, size = #cores / #packages"
+    report = machine.json("stat", *target.split(), "-M", formulas, "--", "tick", "1")
+    found = {(row["metric"], row["value"]) for row in report["metrics"]}
+    assert found == {("each", 3), ("size", 2)}

@@ -90,6 +90,7 @@ def times_seconds(machine, metrics, *options):
         ("skx", {}, "imc", {0x304: 3000, 0xC04: 1000}, 6),
         ("skx", {"sockets": 2}, "imc", {0x304: 3000, 0xC04: 1000}, 12),
         ("spr", {}, "imc", {0xCF05: 3000, 0xF005: 1000}, 4),
+        ("adl", {}, "imc", {0x20FF: 3000, 0x30FF: 1000}, 2),
         ("zen4", {}, "umc", {0x10A: 3000, 0x20A: 1000, 0x00A: 4000}, 2),
     ],
 )

@@ -52,10 +52,8 @@ static void __init publish_boxes(int package)
     device[0x108 / 4] = 1;       /* which says that the first address is that of the table */
 }
 
-static void __init add_bus(int package)
+static void __init add_server_devices(int package)
 {
-    static struct pci_ops operations = {.read = read_config, .write = write_config};
-    static struct pci_sysdata domain = {.domain = PCI_DOMAIN, .node = NUMA_NO_NODE};
     FOR_EACH_BOX(type, box)
     if (type->pci[0].id)
         plug_in(package, device_of(type, box), type->pci[box].id);
@@ -66,5 +64,15 @@ static void __init add_bus(int package)
     u32 *ubox = plug_in(package, 0, has_uncore("spr") ? 0x3250 : 0x2014);
     ubox[0xc0 / 4] = package;
     ubox[0xd4 / 4] = 076543210; /* Node n is package n */
+}
+
+static void __init add_bus(int package)
+{
+    static struct pci_ops operations = {.read = read_config, .write = write_config};
+    static struct pci_sysdata domain = {.domain = PCI_DOMAIN, .node = NUMA_NO_NODE};
+    if (sim_controllers)
+        plug_in(package, 0, 0x4660)[0x48 / 4] = CONTROLLERS_ADDRESS | 1; /* Bit 0 enables it */
+    else
+        add_server_devices(package);
     pci_bus_add_devices(pci_scan_bus(package, &operations, &domain));
 }

@@ -23,6 +23,7 @@ OPTION(bool, bool, leaf23);
 OPTION(uint, uint, leaf23_ebx); /* 1: a second unit mask; 2: the "equal" flag */
 OPTION(bool, bool, rtm);
 OPTION(bool, bool, force_abort); /* It has TSX_FORCE_ABORT */
+OPTION(bool, bool, controllers); /* It has Alder Lake's memory controllers */
 
 static enum design main_design;
 

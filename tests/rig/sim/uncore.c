@@ -68,8 +68,14 @@ enum { PCI_DOMAIN = 1, MEMORY_ADDRESS = 0x70000000 };
 static u8 pci_space[PACKAGES][256][0x400] __aligned(8);
 static u8 device_memory[PACKAGES][0x2000] __aligned(8);
 
+/* Alder Lake's two memory controllers lie behind its host bridge, and their counters run freely. */
+enum { CONTROLLERS = 2, CONTROLLERS_ADDRESS = 0x71000000 };
+static u8 controller_memory[CONTROLLERS][0x10000] __aligned(8);
+
 void __iomem *simpmu_map(u64 address)
 {
+    if (address - CONTROLLERS_ADDRESS < sizeof controller_memory)
+        return (u8 *)controller_memory + (address - CONTROLLERS_ADDRESS);
     address -= MEMORY_ADDRESS;
     return address < sizeof device_memory ? (u8 *)device_memory + address : NULL;
 }
@@ -135,6 +141,16 @@ static void tick_box(const struct box_type *type, int package, int box, u64 tick
     }
 }
 
+/* They count requests, reads and writes, which Linux calls 10ff, 20ff and 30ff. */
+static void tick_controllers(u64 ticks)
+{
+    static const u32 counts_at[] = {0xd840, 0xd858, 0xd8a0};
+    for (int box = 0; box < CONTROLLERS; box++)
+        for (int n = 0; n < ARRAY_SIZE(counts_at); n++)
+            *(u64 *)&controller_memory[box][counts_at[n]] +=
+                ticks * rate("imc", 0x10ff + 0x1000 * n, 0);
+}
+
 static int package_count(void)
 {
     return min_t(int, topology_max_packages(), PACKAGES);
@@ -142,6 +158,8 @@ static int package_count(void)
 
 static void tick_packages(u64 ticks)
 {
+    if (sim_controllers)
+        tick_controllers(ticks);
     for (int package = 0; package < package_count(); package++) {
         FOR_EACH_BOX(type, box)
         tick_box(type, package, box, ticks);

@@ -16,6 +16,15 @@ static pmk_status no_counters(pmk_error *error)
     return pmk_fail(error, PMK_ERR_ARGUMENT, "the counters or their values are a null pointer");
 }
 
+/* The last lap's readings must become the base before the timers gain anything. */
+static inline void update_timers(pmk_counters *counters, enum pmk_timer_action action)
+{
+    if (counters->lapped)
+        pmk_counters_rebase(counters);
+    if (counters->timers)
+        pmk_timers_update(counters, action);
+}
+
 pmk_status pmk_counters_start(pmk_counters *counters, pmk_error *error)
 {
     if (!counters)
@@ -27,8 +36,7 @@ pmk_status pmk_counters_start(pmk_counters *counters, pmk_error *error)
         if (!group->on_exec && ioctl(counters->slots[group->first].fd, PERF_EVENT_IOC_ENABLE, 0))
             return pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot start the counters");
     }
-    if (counters->timers)
-        pmk_timers_update(counters, PMK_TIMERS_START);
+    update_timers(counters, PMK_TIMERS_START);
     return PMK_OK;
 }
 
@@ -37,8 +45,7 @@ pmk_status pmk_counters_stop(pmk_counters *counters, pmk_error *error)
     if (!counters)
         return no_counters(error);
     int failure = 0;
-    if (counters->timers)
-        pmk_timers_update(counters, PMK_TIMERS_STOP);
+    update_timers(counters, PMK_TIMERS_STOP);
     /* Last in, first out: each group's time then lies within that of the groups before it. */
     for (size_t i = counters->group_count; i-- > 0;)
         if (ioctl(counters->slots[counters->groups[i].first].fd, PERF_EVENT_IOC_DISABLE, 0))
@@ -134,10 +141,7 @@ static void add_up_clocks(pmk_counters *counters)
 /* Inlined, because each return after a system call is mispredicted. */
 __attribute__((always_inline)) static inline int fetch(pmk_counters *counters, int tries)
 {
-    if (counters->lapped)
-        pmk_counters_rebase(counters);
-    if (counters->timers)
-        pmk_timers_update(counters, PMK_TIMERS_READ);
+    update_timers(counters, PMK_TIMERS_READ);
     for (size_t i = counters->group_count; i-- > 0;) {
         struct pmk_group *group = &counters->groups[i];
         struct pmk_slot *slots = &counters->slots[group->first];

@@ -80,6 +80,15 @@ def test_null_gives_the_times_alone(me):
     assert [it["event"] for it in report["events"]] == ["duration_time"] and not report["notes"]
 
 
+def test_the_last_interval_has_its_times(root):
+    lines = stat(root, "--json", "-I100", "-e", "duration_time,user_time", "-a", "sleep", ".15")
+    reports = [json.loads(line) for line in lines.stderr.splitlines()]
+    assert all(row["state"] == "counted" for row in reports[-1]["events"])
+    assert all(row["ratio"] is None for row in reports[-1]["events"])
+    wall_ns = sum(report["events"][0]["count"] for report in reports)
+    assert wall_ns / 1e9 == pytest.approx(reports[-1]["time_s"], rel=0.5)
+
+
 def test_an_event_that_lost_no_time_has_perfs_percentage(me):
     line = stat(me, "-x,", "-D", 60000, "-e", "faults", "true").stderr
     assert line == "<not counted>,,faults,0,100.00,,\n"
@@ -185,7 +194,12 @@ def test_a_signal_ends_it_while_its_reader_is_stalled(me, target, number):
 
 
 @pytest.mark.parametrize(
-    "words", ["profile --json -e faults workload", "compare --json -r2 -e faults true true true"]
+    "words",
+    [
+        "topdown --json true",
+        "profile --json -e faults workload",
+        "compare --json -r2 -e faults true true true",
+    ],
 )
 def test_a_signal_ends_the_other_subcommands_likewise(me, words):
     reader, writer = os.pipe()

@@ -268,6 +268,22 @@ static void note_lacking_constants(const struct results_constants *lacking, stru
     free(names.bytes);
 }
 
+/* perf repeats an event's total for each group that has it, but it can also print a row for each
+ * box of the uncore. Without the box's name, the two look alike. */
+static void note_repeated_uncore(const pmk_context *context, struct results *results)
+{
+    for (size_t e = 0; results_metric_count(results) && e < results->event_count; e++) {
+        const struct results_event *event = &results->events[e];
+        int pmu, number;
+        if (event->next_copy >= 0 && event->pass < 0 &&
+            pmk_event_find(context, event->name, &pmu, &number, NULL) == PMK_OK &&
+            cli_pmu_info(context, pmu).kind == PMK_KIND_UNCORE)
+            results_note(results, "if they are for one box each, count again without --no-merge",
+                         "%.200s has several rows, and metrics take the first for its total",
+                         event->name);
+    }
+}
+
 void report_note_assumptions(const struct report_evaluator *evaluator, struct results *results)
 {
     const char *warning;
@@ -277,4 +293,5 @@ void report_note_assumptions(const struct report_evaluator *evaluator, struct re
         results_note(results, "give --cpuid ID, as `pmukit host` prints it there, or --this-host",
                      "the file does not name its CPU, so the metrics are those of this machine's");
     note_lacking_constants(&evaluator->lacking, results);
+    note_repeated_uncore(evaluator->cli->context, results);
 }

@@ -24,7 +24,8 @@ static void set_rates(const struct results *results, struct results_part *part)
     for (size_t e = 0; e < part->count_capacity; e++) {
         struct results_count *count = &part->counts[e];
         bool has_rate = count->present && results_is_counted(count) && seconds > 0 &&
-                        !(count->marks & (PMK_VALUE_SNAPSHOT | PMK_VALUE_WALL_TIME));
+                        !(count->marks & PMK_VALUE_SNAPSHOT) &&
+                        !results_is_time(&results->events[e]);
         count->ratio =
             has_rate ? (struct results_ratio){"per second", count->amount.mean / seconds, true}
                      : (struct results_ratio){0};

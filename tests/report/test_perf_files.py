@@ -254,3 +254,10 @@ def test_a_count_with_an_exponent_is_no_time_stamp():
 def test_energy_by_the_kernels_name_gives_the_power(cpuid):
     text = "12.50,Joules,power/energy-pkg/,9,100.00,,\n500000000,ns,duration_time,9,100.00,,\n"
     assert values(text, "package_power", "--cpuid", cpuid) == [25]
+
+
+@pytest.mark.parametrize(("event", "notes"), [("unc_m_cas_count.rd", 1), ("cycles", 0)])
+def test_repeated_rows_that_could_be_boxes_get_a_note(event, notes):
+    [report] = reports(f"100,,{event},1,100.00,,\n200,,{event},1,100.00,,\n", "-M", f"m = {event}")
+    assert report["metrics"][0]["value"] == 100
+    assert sum("several rows" in note["message"] for note in report["notes"]) == notes

@@ -1,4 +1,5 @@
 /* The command line of `pmukit topdown`. */
+#include "stat/stall.h"
 #include "topdown/topdown.h"
 
 static const struct cli_option options[] = {
@@ -36,11 +37,11 @@ static int read_options(struct topdown *it)
     return CLI_OK;
 }
 
-static int report(const struct topdown *it)
+static int report(const struct topdown *it, struct stat_watch *watch)
 {
     struct buffer text = {0};
     (it->cli->json ? topdown_write_json : topdown_write_words)(&text, it);
-    int status = results_deliver(it->output, text.bytes, text.length);
+    int status = stat_deliver(watch, it->output, text.bytes, text.length);
     free(text.bytes);
     return status;
 }
@@ -51,9 +52,11 @@ static int measure_and_report(struct topdown *it)
     int status = stat_watch_open(&watch, it->target);
     if (status == CLI_OK)
         status = topdown_measure(it, &watch);
-    stat_watch_close(&watch);
-    if (it->runs && report(it) != CLI_OK && status == CLI_OK)
+    if (it->runs && report(it, &watch) != CLI_OK && status == CLI_OK)
         status = CLI_FAILED;
+    if (it->output->gave_up)
+        it->signal = watch.interrupted_by;
+    stat_watch_close(&watch);
     if (it->signal)
         stat_die_by(it->signal);
     return it->exit_status ? it->exit_status : status;

@@ -37,3 +37,7 @@ foreach(folder ${python_tests})
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+# CTest starts the costliest first, so that no long run is left to finish alone.
+set_tests_properties(rig PROPERTIES COST 200)
+set_tests_properties(conformance faults formulas guest install python vendor PROPERTIES COST 100)

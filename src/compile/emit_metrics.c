@@ -23,12 +23,13 @@ static uint32_t put_metric(struct pmk_output *output, const struct pmk_draft_met
     struct pmk_metric record = {
         .flags = draft->flags, .level = draft->level, .scope = draft->scope};
     memcpy(&record.scale, &draft->scale, sizeof record.scale);
+    const char *description = draft->texts[PMK_TEXT_DESCRIPTION];
+    if (!*description) {
+        description = spelled_out(output->arena, draft->texts[PMK_TEXT_NAME]);
+        record.flags |= PMK_METRIC_SPELLED_OUT;
+    }
     for (int i = 0; i < PMK_TEXT_COUNT; i++) {
-        const char *text = draft->texts[i];
-        if (i == PMK_TEXT_DESCRIPTION && !text[0]) {
-            text = spelled_out(output->arena, draft->texts[PMK_TEXT_NAME]);
-            record.flags |= PMK_METRIC_SPELLED_OUT;
-        }
+        const char *text = i == PMK_TEXT_DESCRIPTION ? description : draft->texts[i];
         record.texts[i] = text ? pmk_share_string(output, text) : 0;
     }
     uint32_t offset = pmk_reserve(output, sizeof record);

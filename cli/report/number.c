@@ -66,10 +66,10 @@ static void set_value(const struct shape *shape, size_t decimals, const char *en
     while (decimals && shape->digits[count - 1] == '0')
         decimals--, count--;
     bool overflows = false;
-    for (size_t i = 0; i < count; i++)
-        overflows |= __builtin_mul_overflow(number->whole, 10U, &number->whole) |
-                     __builtin_add_overflow(number->whole, (unsigned)(shape->digits[i] - '0'),
-                                            &number->whole);
+    for (size_t i = 0; i < count && !overflows; i++)
+        overflows = __builtin_mul_overflow(number->whole, 10U, &number->whole) ||
+                    __builtin_add_overflow(number->whole, (unsigned)(shape->digits[i] - '0'),
+                                           &number->whole);
     number->is_whole = !decimals && !overflows && !shape->exponent;
     double divisor = 1;
     for (size_t i = 0; i < decimals; i++)

@@ -87,6 +87,10 @@ struct pmk_counters {
  * group is half made or half gone, the kernel gives ECHILD, and the read is tried `tries` times. */
 int pmk_counters_fetch(pmk_counters *counters, int tries);
 
+/* The leader's descriptor, if the set is one group of software events in the caller's order; or -1.
+ * Such events never wait for a counter, so a plain read() of it gives their counts as they are. */
+int pmk_counters_software_group(const pmk_counters *counters);
+
 /* Makes the last readings the new zero. */
 void pmk_counters_rebase(pmk_counters *counters);
 

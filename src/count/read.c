@@ -170,6 +170,18 @@ int pmk_counters_fetch(pmk_counters *counters, int tries)
     return fetch(counters, tries);
 }
 
+int pmk_counters_software_group(const pmk_counters *counters)
+{
+    if (counters->group_count != 1 || !counters->groups->software || counters->timers ||
+        counters->counts_lost || counters->slot_count != counters->event_count)
+        return -1;
+    for (size_t i = 0; i < counters->slot_count; i++)
+        if (counters->slots[i].event != (int)i ||
+            counters->events[i].blank.flags & PMK_VALUE_SNAPSHOT)
+            return -1;
+    return counters->slots->fd;
+}
+
 static inline void evaluate(const pmk_counters *counters, const struct pmk_counted *event,
                             pmk_value *value)
 {

@@ -9,14 +9,24 @@
 
 typedef pmk_status region_call(struct pmk_region_thread *thread, const char *name);
 
-/* It is kept out of line, so that its callers set up no frame while regions are off. */
-__attribute__((noinline)) static pmk_status on_this_thread(region_call *call, const char *name)
+__attribute__((cold, noinline)) static pmk_status on_new_thread(region_call *call, const char *name)
 {
     pmk_status status;
+    struct pmk_region_thread *thread = pmk_start_region_thread(&status);
+    return thread ? call(thread, name) : status;
+}
+
+/* These two are kept out of line, so that their callers set up no frame while regions are off. */
+__attribute__((noinline)) static pmk_status begin(const char *name)
+{
     struct pmk_region_thread *thread = pmk_region_self;
-    if (!thread && !(thread = pmk_start_region_thread(&status)))
-        return status;
-    return call(thread, name);
+    return thread ? pmk_enter_region(thread, name) : on_new_thread(pmk_enter_region, name);
+}
+
+__attribute__((noinline)) static pmk_status end(const char *name)
+{
+    struct pmk_region_thread *thread = pmk_region_self;
+    return thread ? pmk_leave_region(thread, name) : on_new_thread(pmk_leave_region, name);
 }
 
 static inline bool are_off(void)
@@ -26,12 +36,12 @@ static inline bool are_off(void)
 
 pmk_status pmk_region_begin(const char *name)
 {
-    return are_off() ? PMK_OK : on_this_thread(pmk_enter_region, name);
+    return are_off() ? PMK_OK : begin(name);
 }
 
 pmk_status pmk_region_end(const char *name)
 {
-    return are_off() ? PMK_OK : on_this_thread(pmk_leave_region, name);
+    return are_off() ? PMK_OK : end(name);
 }
 
 pmk_status pmk_regions_write(pmk_error *error)

@@ -3,10 +3,12 @@
  * Whatever else we do would be counted in the outer regions. So all that may allocate, and with
  * that fault or wait, is done while the thread's counters and its clock stand still. */
 #ifdef __linux__
+#include "count/counters.h"
 #include "region/region.h"
 
 #include <errno.h>
 #include <time.h>
+#include <unistd.h>
 
 #define INLINE __attribute__((always_inline)) static inline
 #define RARE __attribute__((cold, noinline)) static
@@ -59,24 +61,43 @@ RARE pmk_status fail_to_read(struct pmk_region_thread *thread, struct pmk_region
                         "a thread's counters could not be read, so some regions have no counts");
 }
 
+/* Reads into `words` or `values`. Where a system call is cheap, making values of what the kernel
+ * gives would add a sixth to a region's cost, so we do without them where we can. */
+INLINE bool read_counters(const struct pmk_region_thread *thread, uint64_t *words,
+                          pmk_value *values)
+{
+    size_t size = (PMK_READ_VALUES + thread->event_count) * sizeof *words;
+    if (thread->group_fd >= 0)
+        return read(thread->group_fd, words, size) == (ssize_t)size;
+    return !thread->counters ||
+           pmk_counters_read(thread->counters, values, thread->event_count, NULL) == PMK_OK;
+}
+
 INLINE pmk_status enter(struct pmk_region_thread *thread, struct pmk_region *region)
 {
     region->outer->last_inner = region;
     set_current(thread, region);
     region->start_ns = now_ns() - thread->paused_ns;
-    if (thread->counters &&
-        pmk_counters_read(thread->counters, region->start, thread->event_count, NULL) != PMK_OK)
+    if (!read_counters(thread, region->start_words, region->start))
         return fail_to_read(thread, region);
     return thread->status;
 }
 
+INLINE void add_words(const struct pmk_region_thread *thread, struct pmk_region *region)
+{
+    const uint64_t *start = region->start_words, *end = thread->words;
+    for (size_t i = 0; i < thread->event_count; i++) {
+        pmk_value *total = &region->total[i];
+        total->raw += end[PMK_READ_VALUES + i] - start[PMK_READ_VALUES + i];
+        total->running_ns += end[PMK_READ_RUNNING] - start[PMK_READ_RUNNING];
+        total->enabled_ns = total->running_ns;
+    }
+}
+
 /* Raw counts and times are summed, and scaled only at the end: a short call may get no turn on the
  * counters at all. */
-INLINE void add_call(struct pmk_region_thread *thread, struct pmk_region *region, uint64_t end_ns)
+static void add_values(const struct pmk_region_thread *thread, struct pmk_region *region)
 {
-    pthread_mutex_lock(&thread->lock);
-    region->calls++;
-    region->elapsed_ns += end_ns - region->start_ns;
     for (size_t i = 0; i < thread->event_count; i++) {
         const pmk_value *start = &region->start[i];
         pmk_value *total = &region->total[i], sum = thread->values[i];
@@ -91,14 +112,24 @@ INLINE void add_call(struct pmk_region_thread *thread, struct pmk_region *region
         }
         *total = sum;
     }
+}
+
+INLINE void add_call(struct pmk_region_thread *thread, struct pmk_region *region, uint64_t end_ns)
+{
+    pthread_mutex_lock(&thread->lock);
+    region->calls++;
+    region->elapsed_ns += end_ns - region->start_ns;
+    if (thread->group_fd >= 0)
+        add_words(thread, region);
+    else
+        add_values(thread, region);
     pthread_mutex_unlock(&thread->lock);
 }
 
 INLINE pmk_status leave(struct pmk_region_thread *thread, struct pmk_region *region)
 {
     pmk_status status = thread->status;
-    if (thread->counters &&
-        pmk_counters_read(thread->counters, thread->values, thread->event_count, NULL) != PMK_OK)
+    if (!read_counters(thread, thread->words, thread->values))
         status = fail_to_read(thread, region);
     if (!region->inherited)
         add_call(thread, region, now_ns() - thread->paused_ns);
@@ -222,6 +253,8 @@ void pmk_warm_up_regions(struct pmk_region_thread *thread)
     struct pmk_region *outer = current_of(thread);
     struct pmk_region unlisted = {
         .outer = outer, .name = "-", .start = thread->values, .total = thread->values};
+    if (thread->group_fd >= 0)
+        unlisted.start_words = thread->words;
     outer->last_inner = &unlisted;
     resume_counting(thread, pause_counting(thread));
     pmk_enter_region(thread, unlisted.name);

@@ -1,6 +1,7 @@
 /* The threads that use regions: their start, their exit, a fork, and the end of the process. */
 #ifdef __linux__
 #include "base/unload.h"
+#include "count/counters.h"
 #include "region/region.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ static void end_thread(void *record)
     pthread_mutex_lock(&pmk_regions.lock);
     pmk_counters *counters = thread->counters;
     thread->counters = NULL;
+    thread->group_fd = -1;
     thread->exited = true;
     pthread_mutex_unlock(&pmk_regions.lock);
     pmk_counters_close(counters);
@@ -114,6 +116,9 @@ static pmk_counters *open_counters(struct pmk_region_thread *thread)
         thread->errors[i] = info.error ? pmk_add_error_note(info.error) : failure;
     }
     thread->event_count = counters ? settings->event_count : 0;
+    /* This first reading gives the units and flags, which a plain read() lacks. */
+    if (pmk_counters_read(counters, thread->values, thread->event_count, NULL) == PMK_OK)
+        thread->group_fd = pmk_counters_software_group(counters);
     return counters;
 }
 
@@ -122,6 +127,7 @@ static void free_thread(struct pmk_region_thread *thread)
     pmk_counters_close(thread->counters);
     pmk_free_regions(thread);
     free(thread->values);
+    free(thread->words);
     free(thread->errors);
     free(thread);
 }
@@ -131,13 +137,17 @@ static struct pmk_region_thread *new_thread(void)
     struct pmk_region_thread *thread = calloc(1, sizeof *thread);
     if (!thread)
         return NULL;
-    thread->values = calloc(pmk_regions.settings.event_count + 1, sizeof *thread->values);
-    thread->errors = calloc(pmk_regions.settings.event_count + 1, sizeof(struct pmk_region_note *));
-    if (!thread->values || !thread->errors || pthread_setspecific(exit_key, thread)) {
+    size_t events = pmk_regions.settings.event_count;
+    thread->values = calloc(events + 1, sizeof *thread->values);
+    thread->words = calloc(PMK_READ_VALUES + events, sizeof *thread->words);
+    thread->errors = calloc(events + 1, sizeof(struct pmk_region_note *));
+    if (!thread->values || !thread->words || !thread->errors ||
+        pthread_setspecific(exit_key, thread)) {
         free_thread(thread);
         return NULL;
     }
     pthread_mutex_init(&thread->lock, NULL);
+    thread->group_fd = -1;
     thread->root.name = "";
     thread->current = thread->last = &thread->root;
     thread->id = (int)syscall(SYS_gettid);

@@ -34,7 +34,11 @@ struct pmk_region {
     bool inherited; /* the open call began before a fork, so it is the parent's to count */
     bool unread;    /* a reading failed, so the totals lack something */
     uint64_t calls, elapsed_ns, start_ns;
-    pmk_value *start, *total; /* for each event. A total's `count` is not kept up to date */
+    union {
+        pmk_value *start;      /* for each event */
+        uint64_t *start_words; /* or, if the thread has a `group_fd`, what read() gave */
+    };
+    pmk_value *total; /* for each event. Its `count` is not kept up to date */
 };
 
 struct pmk_region_note {
@@ -53,9 +57,11 @@ struct pmk_region_thread {
     size_t skipped;     /* begins that were refused, or lie inside one, and have not ended */
     uint64_t paused_ns; /* spent on our own slow work, which no region's time includes */
     pmk_counters *counters;
+    int group_fd;                          /* see pmk_counters_software_group() */
     pmk_status status;                     /* why there are no counters */
     size_t event_count;                    /* 0 if there never were any */
     pmk_value *values;                     /* room for one reading */
+    uint64_t *words;                       /* room for one read() of `group_fd` */
     const struct pmk_region_note **errors; /* for each event: why it is not counted, or NULL */
     bool exited;
     int id;

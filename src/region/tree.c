@@ -72,6 +72,9 @@ struct pmk_region *pmk_add_region(struct pmk_region_thread *thread, struct pmk_r
     region->path_length = outer->path_length + (outer->depth > 0) + length;
     region->start = (pmk_value *)(region + 1);
     region->total = region->start + thread->event_count;
+    /* Each total starts as a zero with its event's unit and flags. */
+    for (size_t i = 0; i < thread->event_count; i++)
+        region->total[i] = pmk_value_difference(&thread->values[i], &thread->values[i]);
     region->name = memcpy(region->total + thread->event_count, name, length + 1);
     put_in_bucket(thread, region);
     thread->region_count++;

@@ -21,7 +21,7 @@ MAY_INCLUDE = {
     "api": "base syntax catalog metric event plan host context lookup perf",
     "count": "base host context",
     "sample": "base count",
-    "region": "base host",
+    "region": "base host count",
 }
 # The command's folders, each of which may include only `common` and these.
 COMMAND_MAY_INCLUDE = {

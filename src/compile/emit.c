@@ -63,7 +63,17 @@ static void put_name_index(struct writer *writer)
     writer->table.slots = pmk_put_index(writer->output, index);
 }
 
-/* A box's names lie beside its model, whose pages are read anyway. */
+/* Detection reads the record of each model that the CPU has. Side by side, they cost it fewer page
+ * faults. */
+static void reserve_models(const struct writer *writer)
+{
+    for (size_t i = 0; i < writer->drafts->count; i++) {
+        struct pmk_draft *draft = writer->drafts->at[i];
+        draft->offset = pmk_reserve(writer->output, sizeof draft->record);
+    }
+}
+
+/* A box's names lie beside its model's, whose pages are read anyway. */
 static void put_model(const struct writer *writer, struct pmk_draft *draft)
 {
     struct pmk_output *output = writer->output;
@@ -121,6 +131,7 @@ void pmk_emit(const struct pmk_source *source, const struct pmk_list *drafts,
     reserve_cpus(&writer);
     put_name_index(&writer);
     writer.table.boxes = pmk_reserve(output, writer.table.box_count * sizeof(struct pmk_box));
+    reserve_models(&writer);
     for (size_t i = 0; i < drafts->count; i++)
         put_model(&writer, drafts->at[i]);
     put_cpu_models(&writer);

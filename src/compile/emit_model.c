@@ -137,7 +137,6 @@ static uint32_t put_driver_rules(const struct writer *writer)
 void pmk_emit_model(struct pmk_draft *draft, struct pmk_output *output)
 {
     struct pmk_model *model = &draft->record;
-    draft->offset = pmk_reserve(output, sizeof *model);
     struct writer writer = {output, draft, model, draft->offset};
     model->name = put_string(&writer, draft->name);
     model->title = put_string(&writer, draft->title);

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { CANDIDATES_AT_ONCE = 24 };
+
 /* The order in which names are looked up: cores, their architectural subsets, the kernel's own
  * events, and last the uncore, whose names are the least used. Mere names follow the PMUs. */
 static int rank(const struct pmk_model *model)
@@ -24,7 +26,9 @@ static pmk_status add(pmk_context *context, struct pmk_candidate candidate, pmk_
             return PMK_OK;
         place += rank(context->candidates[i].unit.model) <= rank(candidate.unit.model);
     }
-    struct pmk_candidate *all = realloc(context->candidates, (count + 1) * sizeof *all);
+    /* Growing by one would leave a trail of freed blocks, whose page faults slow the start. */
+    size_t room = (count / CANDIDATES_AT_ONCE + 1) * CANDIDATES_AT_ONCE;
+    struct pmk_candidate *all = realloc(context->candidates, room * sizeof *all);
     if (!all)
         return pmk_fail_memory(error);
     context->candidates = all;

@@ -188,14 +188,34 @@ pmk_status pmk_event_list_add_contents(pmk_event_list *list, const char *text, c
     return add_text(list, text, kept->text, error);
 }
 
-/* Reads one byte past the limit, so that a longer file is refused and not cut. */
+/* Reads one byte past the limit, so that a longer file is refused and not cut. NULL for want of
+ * memory. The block grows with the file: once glibc has freed a large one, it keeps blocks up to
+ * that size on the heap, which would change the page faults of the program that we measure. */
+static char *read_to_limit(FILE *file, size_t *length)
+{
+    char *text = NULL;
+    *length = 0;
+    for (size_t room = 4096;; room *= 2) {
+        room = room > PMK_MAX_LIST_BYTES ? PMK_MAX_LIST_BYTES + 1 : room;
+        char *grown = realloc(text, room + 1);
+        if (!grown) {
+            free(text);
+            return NULL;
+        }
+        text = grown;
+        *length += fread(text + *length, 1, room - *length, file);
+        if (*length < room || *length > PMK_MAX_LIST_BYTES)
+            return text;
+    }
+}
+
 static pmk_status read_file(const char *path, char **text, pmk_error *error)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return pmk_fail_system(error, PMK_ERR_SYSTEM, errno, "cannot read %.300s", path);
-    *text = malloc(PMK_MAX_LIST_BYTES + 2);
-    size_t length = *text ? fread(*text, 1, PMK_MAX_LIST_BYTES + 1, file) : 0;
+    size_t length;
+    *text = read_to_limit(file, &length);
     int failure = ferror(file) ? errno : 0;
     fclose(file);
     if (!*text)

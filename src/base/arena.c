@@ -5,7 +5,8 @@
 #ifdef PMK_FUZZING
 enum { SLAB_SIZE = 0 }; /* a block for each allocation, whose bounds ASan can check */
 #else
-enum { SLAB_SIZE = 256 * 1024 };
+/* Freeing a block of 128 KiB or more changes how glibc serves the rest of the program. */
+enum { SLAB_SIZE = 96 * 1024 };
 #endif
 
 struct pmk_slab {

@@ -6,6 +6,7 @@
  *   +NAME, -NAME  begins, ends a region        threads=N  N threads do the rest, and are joined
  *   many=N        N regions, one after another  detach     a thread does the rest, while main exits
  *   deep=N        N regions inside one another  fork       a child does the rest, then the parent
+ *   malloc=N      touches N KiB from malloc(), and frees them
  *   write, _exit, chdir, close, locale          as the C calls of these names */
 #include "work.h"
 
@@ -74,6 +75,14 @@ static void deep(long count)
         check(i < count ? pmk_region_begin("r") : pmk_region_end("r"));
 }
 
+static void use_heap(long kib)
+{
+    volatile char *block = malloc((size_t)kib << 10);
+    for (long i = 0; block && i < kib; i++)
+        block[i << 10] = 1;
+    free((char *)block);
+}
+
 static void do_work(const char *step, int number)
 {
     char text[64] = "";
@@ -121,6 +130,8 @@ static void *run(void *argument)
             many(count);
         else if (has_number(*step, "deep=", &count))
             deep(count);
+        else if (has_number(*step, "malloc=", &count))
+            use_heap(count);
         else if (!do_call(*step))
             do_work(*step, job->number);
     }

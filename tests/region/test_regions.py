@@ -71,6 +71,17 @@ def test_nested_regions_on_eight_threads_are_exact(anyone, folder):
         }
 
 
+@pytest.mark.skipif(bool(ASAN_RUNTIME), reason="the sanitizer has its own allocator")
+def test_regions_do_not_change_how_malloc_serves_the_program(anyone, folder):
+    """glibc unmaps the first large block that is freed, and from then on keeps such blocks. So
+    the second one is new memory too, unless the library has freed a large block before."""
+    (folder / "events").write_text("page-faults")
+    steps = "+a -a write malloc=4096 +second malloc=4096 -second"
+    failures, [file] = mark(anyone, folder, steps, EVENTS="@events")
+    assert failures == []
+    assert hits(file)["second"][1] > 0  # pages that the heap has kept do not fault again
+
+
 @pytest.mark.skipif(bool(ASAN_RUNTIME), reason="the sanitizer has page faults of its own")
 def test_new_regions_add_no_faults_to_the_outer_one(me, folder):
     _, [file] = mark(me, folder, "many=2 +outer many=5000 write -outer")

@@ -240,7 +240,9 @@ def test_any_grouping_gives_the_number_back():
 @pytest.mark.skipif(not shutil.which("perf"), reason="needs perf")
 @pytest.mark.parametrize("form", ["", "-x,", "-j", "-r2", "-r2 -x;", "-I1000", "-I1000 -j"])
 def test_what_the_installed_perf_prints(form):
-    saved = run("perf", "stat", *form.split(), "-e", "faults,page-faults,duration_time", "true")
+    # With -I, perf prints nothing if the command has ended before perf first looks.
+    command = ["sleep", "0.5"] if "-I" in form else ["true"]
+    saved = run("perf", "stat", *form.split(), "-e", "faults,page-faults,duration_time", *command)
     if saved.returncode:
         pytest.skip("perf may not count here")
     assert values(saved.stderr, "same = faults / page-faults") == [1]

@@ -271,8 +271,16 @@ static bool starts_report(const char *line)
            (*at == '"' && !strstr(line, "\"counter-value\"") && !strstr(line, "\"metric-value\""));
 }
 
+/* On a shared stderr, a report may follow a line that the measured program has not ended. */
+static const char *after_other_output(const char *line)
+{
+    const char *report = *line == '{' ? NULL : strstr(line, "{\"target\": {\"kind\": ");
+    return report ? report : line;
+}
+
 enum report_verdict report_own_json(struct report_state *state, const char *line)
 {
+    line = state->json.depth ? line : after_other_output(line);
     if (state->format != REPORT_OWN_JSON && !starts_report(line))
         return REPORT_FOREIGN;
     report_settle(state, REPORT_OWN_JSON);

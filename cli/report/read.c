@@ -39,13 +39,21 @@ static enum report_verdict try_formats(struct report_state *state, const char *l
     return verdict;
 }
 
+static int take_verdict(struct report_state *state, enum report_verdict verdict)
+{
+    struct report_reader *reader = &state->reader;
+    if (verdict == REPORT_FOREIGN && state->format && !reader->foreign_lines++)
+        reader->first_foreign_line = reader->line;
+    return verdict == REPORT_REFUSED ? CLI_FAILED : CLI_OK;
+}
+
 static int read_line(struct report_state *state, const char *line)
 {
     struct report_reader *reader = &state->reader;
     line = without_quoting(line);
     const char *start = line + strspn(line, " \t\",;");
     if (state->format == REPORT_OWN_JSON)
-        return report_own_json(state, line) == REPORT_REFUSED ? CLI_FAILED : CLI_OK;
+        return take_verdict(state, report_own_json(state, line));
     if (strncmp(start, "# started on", 12) == 0 && state->format != REPORT_UNKNOWN) {
         state->perf_text.has_heading = state->perf_text.has_ended = false;
         return report_end_run(reader, false);
@@ -59,9 +67,7 @@ static int read_line(struct report_state *state, const char *line)
     if (verdict == REPORT_FOREIGN && state->format && state->format != REPORT_PERF_TEXT &&
         strstr(line, "Performance counter stats for"))
         verdict = report_perf_text(state, line);
-    if (verdict == REPORT_FOREIGN && state->format && !reader->foreign_lines++)
-        reader->first_foreign_line = reader->line;
-    return verdict == REPORT_REFUSED ? CLI_FAILED : CLI_OK;
+    return take_verdict(state, verdict);
 }
 
 static int finish(struct report_state *state)

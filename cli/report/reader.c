@@ -128,19 +128,29 @@ static void note_perf_hybrid(struct results *results)
                          "them, and read a rate as the one on that core type");
 }
 
+/* A program that talks in every interval must not get a new note for each. */
+static void note_foreign_lines(struct report_reader *reader, struct results *results)
+{
+    if (reader->has_noted_foreign_lines && results->is_interval)
+        results_note(results, "", "later lines of %s hold no counts either", reader->name);
+    else
+        results_note(results, "", "%zu line%s no counts, from line %zu of %s on",
+                     reader->foreign_lines, reader->foreign_lines == 1 ? " holds" : "s hold",
+                     reader->first_foreign_line, reader->name);
+    reader->has_noted_foreign_lines = true;
+    reader->foreign_lines = 0;
+}
+
 static int hand_over(struct report_reader *reader, struct results *results, bool is_last)
 {
     if (!results->target_kind)
         results_set_target(results, "file", reader->name);
     if (reader->foreign_lines)
-        results_note(results, "", "%zu line%s no counts, from line %zu of %s on",
-                     reader->foreign_lines, reader->foreign_lines == 1 ? " holds" : "s hold",
-                     reader->first_foreign_line, reader->name);
+        note_foreign_lines(reader, results);
     if (reader->is_perf && reader->is_changed)
         note_perf_hybrid(results);
     struct report_news news = {.is_changed = reader->is_changed, .is_last = is_last};
     reader->is_changed = false;
-    reader->foreign_lines = 0;
     reader->reports++;
     return reader->source->take(reader->source->state, results, news);
 }

@@ -30,6 +30,7 @@ struct report_reader {
     bool is_perf; /* the times and the scope are to be worked out from the rows */
     uint64_t reports;
     size_t foreign_lines, first_foreign_line; /* since the last report */
+    bool has_noted_foreign_lines;
 
     /* For reader.c alone. */
     bool is_changed;

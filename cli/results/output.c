@@ -19,6 +19,8 @@
 #define FOLDER_ACCESS (W_OK | X_OK)
 #endif
 
+enum { MAX_REMEMBERED_NOTES = 10000 }; /* so that memory does not grow with the intervals */
+
 int results_choose_format(struct results_output *output, const struct cli *cli)
 {
     static const struct {
@@ -151,6 +153,7 @@ void results_output_close(struct results_output *output)
         close(output->fd);
     free(output->path);
     free(output->text.bytes);
+    json_decref(output->shown_notes);
 }
 
 bool results_may_remark(const struct results_output *output)
@@ -203,15 +206,41 @@ int results_deliver(struct results_output *output, const char *bytes, size_t len
     return status;
 }
 
+/* Gives the notes that no earlier interval had, in an array that the caller frees. */
+static struct results_note *new_notes(struct results_output *output, const struct results *results,
+                                      size_t *count)
+{
+    struct results_note *notes = NULL;
+    *count = 0;
+    if (json_object_size(output->shown_notes) > MAX_REMEMBERED_NOTES)
+        json_object_clear(output->shown_notes);
+    for (size_t i = 0; i < results->note_count; i++) {
+        const char *message = results->notes[i].message;
+        if (json_object_get(output->shown_notes, message))
+            continue;
+        output->shown_notes = output->shown_notes ? output->shown_notes : json_object();
+        json_object_set_new_nocheck(output->shown_notes, message, json_true());
+        notes = notes ? notes : cli_allocate(results->note_count, sizeof *notes);
+        notes[(*count)++] = results->notes[i];
+    }
+    return notes;
+}
+
 int results_write(struct results_output *output, const struct results *results)
 {
+    const struct results_format *format = output->format;
+    struct results shown = *results;
+    struct results_note *fresh = NULL;
+    /* A person needs to be told once, while a program may look at one interval alone. */
+    if (results->is_interval && (format->for_people || !format->has_notes))
+        shown.notes = fresh = new_notes(output, results, &shown.note_count);
     output->text.length = 0;
-    output->format->write(&output->text, results, &output->style);
-    bool warns = !output->format->has_notes && results_may_remark(output) &&
-                 (!output->style.reports || !results->is_interval);
-    for (size_t i = 0; warns && i < results->note_count; i++) {
-        const struct results_note *note = &results->notes[i];
+    format->write(&output->text, &shown, &output->style);
+    bool warns = !format->has_notes && results_may_remark(output);
+    for (size_t i = 0; warns && i < shown.note_count; i++) {
+        const struct results_note *note = &shown.notes[i];
         cli_warn("%s%s%s", note->message, *note->hint ? "; " : "", note->hint);
     }
+    free(fresh);
     return results_deliver(output, buffer_text(&output->text), output->text.length);
 }

@@ -31,6 +31,7 @@ struct results_output {
     bool owns_fd;
     FILE *stream; /* in place of both, or NULL */
     struct buffer text;
+    json_t *shown_notes; /* the messages of the intervals so far, as keys; or NULL */
 };
 
 /* Reads the options that choose a format. Call it first, and results_output_close() last. */

@@ -340,11 +340,10 @@ static void write_report(struct buffer *out, const struct results *results,
         write_part(&writer, &results->parts[p]);
     if (!results->is_interval && results->elapsed.n)
         write_times(out, results, style->lists_runs);
-    if (is_first)
-        results_write_notes(out, results);
+    results_write_notes(out, results);
     if (results->signal)
         buffer_addf(out, "\nEnded by signal %d.\n", results->signal);
-    if (!results->is_interval || (is_first && results->note_count))
+    if (!results->is_interval || results->note_count)
         buffer_add(out, "\n");
 }
 

@@ -177,3 +177,25 @@ def test_damaged_json_is_refused_at_its_line(tmp_path, members, cause):
     result = pmukit("report", *SPR, tmp_path / "a")
     assert result.returncode == 1 and "a:3: it is not valid JSON" in result.stderr
     assert cause in result.stderr
+
+
+def intervals_with(tmp_path, change):
+    """A released file of intervals, with `change(number, line)` in place of each line."""
+    lines = (RELEASED / "intervals.json").read_text().splitlines(keepends=True)
+    path = tmp_path / "stderr.txt"
+    path.write_text("".join(change(*it) for it in enumerate(lines)))
+    return path
+
+
+def test_an_interval_is_found_after_the_unfinished_line_of_a_program(tmp_path):
+    path = intervals_with(tmp_path, lambda _, line: f"working... {line}")
+    assert reports(*SPR, path) == reports(*SPR, RELEASED / "intervals.json")
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"]], ids=["table", "csv"])
+def test_a_note_that_first_arises_in_a_later_interval_is_shown_once(tmp_path, options):
+    path = intervals_with(tmp_path, lambda number, line: line + "hello\n" + line * number)
+    result = pmukit("report", *SPR, *options, path)
+    said = result.stdout + result.stderr
+    assert said.count("1 line holds no counts, from line 2") == 1
+    assert said.count("hold no counts either") == 1

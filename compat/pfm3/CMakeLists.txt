@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c ia64/*.c)
-add_library(pfm3_objects OBJECT ${sources})
+add_library(pfm3_objects OBJECT ${sources} ../common/library_lock.c)
 target_include_directories(pfm3_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include
                                                 ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(pfm3_objects PRIVATE ${PMUKIT_LIBRARY_OPTIONS})

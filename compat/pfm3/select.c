@@ -1,7 +1,7 @@
 /* libpfm 3's PMU types, and choosing the current one. */
 #include "pfm3.h"
 
-#include "base/library_lock.h"
+#include "../common/library_lock.h"
 #include "base/text.h"
 #include "base/unload.h"
 

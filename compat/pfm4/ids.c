@@ -4,8 +4,8 @@
  * programs do not walk to, borrows one. An id is handed out when it is first needed, and stays. */
 #include "pfm4.h"
 
+#include "../common/library_lock.h"
 #include "api/compat.h"
-#include "base/library_lock.h"
 
 #include <string.h>
 

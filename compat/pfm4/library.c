@@ -1,8 +1,8 @@
 /* Starting and stopping the library. */
 #include "pfm4.h"
 
+#include "../common/library_lock.h"
 #include "api/compat.h"
-#include "base/library_lock.h"
 #include "base/unload.h"
 
 #include <stdlib.h>

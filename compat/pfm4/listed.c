@@ -5,8 +5,8 @@
  * only while they stay within both. */
 #include "pfm4.h"
 
+#include "../common/library_lock.h"
 #include "api/compat.h"
-#include "base/library_lock.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -124,7 +124,7 @@ def test_a_cross_compiler_replaces_the_last_one(project):
 
 def test_compat_leaves_out_the_three_libraries(project, tmp_path):
     assert "yes or no" in make(project, "COMPAT=maybe", status=2)
-    for setting, folders in [("yes", {"pfm4", "pfm3", "pmc"}), ("no", set())]:
+    for setting, folders in [("yes", {"common", "pfm4", "pfm3", "pmc"}), ("no", set())]:
         # Configuring the real project shows what it would compile.
         make(ROOT, "configure", f"BUILD={tmp_path}/build", f"COMPAT={setting}")
         commands = json.loads((tmp_path / "build/compile_commands.json").read_text())

@@ -99,6 +99,16 @@ def test_the_inner_layers_have_no_io_and_no_globals(layer):
     assert ASAN_RUNTIME or not symbols(layer, "bB")
 
 
+def test_no_library_has_two_copies_of_a_header_s_variable():
+    """Each file that includes such a header gets its own, so a lock would no longer exclude."""
+    headers = [path for top in ("src", "compat") for path in (ROOT / top).rglob("*.h")]
+    variable = re.compile(r"^static (?!const|inline)[^(\n]*[;=]", re.M)
+    for header in (it for it in headers if variable.search(it.read_text())):
+        for library in (ROOT / "src", *(ROOT / "compat").iterdir()):
+            users = [it for it in library.rglob("*.[ch]") if f'{header.name}"' in it.read_text()]
+            assert len(users) <= 1, header
+
+
 def test_only_the_host_layer_opens_procfs_and_sysfs():
     for path in (ROOT / "src").glob("*/*.c"):
         if path.parent.name != "host":

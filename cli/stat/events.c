@@ -12,8 +12,8 @@ static const char usual_events[] =
 
 /* What each further -d adds. */
 static const char *const detailed_events[] = {
-    "{L1-dcache-loads,L1-dcache-load-misses},{LLC-loads,LLC-load-misses},"
-    "{dTLB-loads,dTLB-load-misses}",
+    ("{L1-dcache-loads,L1-dcache-load-misses},{LLC-loads,LLC-load-misses},"
+     "{dTLB-loads,dTLB-load-misses}"),
     "{L1-icache-loads,L1-icache-load-misses},{iTLB-loads,iTLB-load-misses}",
     "{L1-dcache-prefetches,L1-dcache-prefetch-misses}",
 };

@@ -1,5 +1,4 @@
 /* The command line of `pmukit topdown`. */
-#include "stat/stall.h"
 #include "topdown/topdown.h"
 
 static const struct cli_option options[] = {
@@ -15,7 +14,7 @@ static const struct cli_option options[] = {
 };
 
 #ifdef __linux__
-#include "stat/process.h"
+#include "stat/stall.h"
 
 #include <stdlib.h>
 

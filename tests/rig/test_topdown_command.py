@@ -128,8 +128,8 @@ def test_a_program_that_waits_or_is_brief_is_noted(boot):
 
 
 def test_a_busy_sibling_is_noted(boot):
-    machine = boot("spr", smt=True, steady=True)
-    measure = "pmukit topdown --json -o - -- work -ms 300 0:255"
+    machine = boot("spr", smt=True)
+    measure = "taskset 1 pmukit topdown --json -o - -- work -ms 300 0:255"
     assert "sibling" not in notes(json.loads(machine.output(measure)))
     busy = json.loads(machine.output(f"work -ms 60000 1:1 & {measure}; kill $!"))
     assert "a sibling thread was busy" in notes(busy)

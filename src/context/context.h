@@ -107,9 +107,9 @@ struct pmk_cpu_line {
     const struct pmk_loaded_table *loaded;
     const struct pmk_cpu *cpu; /* NULL if there is no such line */
 };
-/* The line after `line`, or the first after a zeroed one. */
-struct pmk_cpu_line pmk_next_cpu_line(const pmk_context *context, struct pmk_cpu_line line);
-bool pmk_cpu_line_fits(struct pmk_cpu_line line, const struct pmk_cpu_id *id);
+/* The next line that fits `id`, or any line if that is NULL. Start with a zeroed `line`. */
+struct pmk_cpu_line pmk_next_cpu_line(const pmk_context *context, struct pmk_cpu_line line,
+                                      const struct pmk_cpu_id *id);
 /* The PMK_CPU_* of all the lines that fit. */
 uint32_t pmk_cpu_traits(const pmk_context *context, const struct pmk_cpu_id *id);
 /* The line that gives a CPU its core models. */

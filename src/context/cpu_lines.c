@@ -1,32 +1,34 @@
 /* Matching a CPU's identity with the `cpu` lines of the data. */
 #include "context/context.h"
 
-struct pmk_cpu_line pmk_next_cpu_line(const pmk_context *context, struct pmk_cpu_line line)
+static bool fits(const struct pmk_table *table, const struct pmk_cpu *cpu,
+                 const struct pmk_cpu_id *id)
+{
+    for (int part = 0; part < PMK_ID_PARTS; part++)
+        if (id->part[part] < cpu->low[part] || id->part[part] > cpu->high[part])
+            return false;
+    return !strcmp(pmk_at(table, cpu->vendor), id->vendor);
+}
+
+struct pmk_cpu_line pmk_next_cpu_line(const pmk_context *context, struct pmk_cpu_line line,
+                                      const struct pmk_cpu_id *id)
 {
     const struct pmk_loaded_table *loaded = line.cpu ? line.loaded : context->tables;
     for (; loaded < context->tables + context->table_count; loaded++, line.cpu = NULL) {
         const struct pmk_cpu *first = pmk_at(loaded->table, loaded->table->cpus);
-        const struct pmk_cpu *next = line.cpu ? line.cpu + 1 : first;
-        if (next < first + loaded->table->cpu_count)
-            return (struct pmk_cpu_line){loaded, next};
+        const struct pmk_cpu *end = first + loaded->table->cpu_count;
+        for (const struct pmk_cpu *next = line.cpu ? line.cpu + 1 : first; next < end; next++)
+            if (!id || fits(loaded->table, next, id))
+                return (struct pmk_cpu_line){loaded, next};
     }
     return (struct pmk_cpu_line){0};
-}
-
-bool pmk_cpu_line_fits(struct pmk_cpu_line line, const struct pmk_cpu_id *id)
-{
-    for (int part = 0; part < PMK_ID_PARTS; part++)
-        if (id->part[part] < line.cpu->low[part] || id->part[part] > line.cpu->high[part])
-            return false;
-    return !strcmp(pmk_at(line.loaded->table, line.cpu->vendor), id->vendor);
 }
 
 uint32_t pmk_cpu_traits(const pmk_context *context, const struct pmk_cpu_id *id)
 {
     uint32_t traits = 0;
-    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line)).cpu;)
-        if (line.cpu->traits && pmk_cpu_line_fits(line, id))
-            traits |= line.cpu->traits;
+    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line, id)).cpu;)
+        traits |= line.cpu->traits;
     return traits;
 }
 
@@ -53,8 +55,8 @@ static bool is_narrower(const struct pmk_cpu *a, const struct pmk_cpu *b)
 struct pmk_cpu_line pmk_core_line(const pmk_context *context, const struct pmk_cpu_id *id)
 {
     struct pmk_cpu_line best = {0};
-    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line)).cpu;)
-        if (pmk_cpu_line_fits(line, id) && has_core_model(line) &&
+    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line, id)).cpu;)
+        if (has_core_model(line) &&
             (!best.cpu || best.loaded != line.loaded || is_narrower(line.cpu, best.cpu)))
             best = line;
     if (best.cpu && best.cpu->fallback && pmk_cpu_traits(context, id) & PMK_CPU_NO_CORE_MODEL)

@@ -14,7 +14,7 @@ struct name_walk {
 static bool next_name(const pmk_context *context, struct name_walk *walk)
 {
     walk->bytes = walk->bytes && walk->bytes[walk->length] ? walk->bytes + walk->length + 1 : NULL;
-    while (!walk->bytes && (walk->line = pmk_next_cpu_line(context, walk->line)).cpu)
+    while (!walk->bytes && (walk->line = pmk_next_cpu_line(context, walk->line, NULL)).cpu)
         walk->bytes = pmk_string_or_null(walk->line.loaded->table, walk->line.cpu->names);
     walk->length = walk->bytes ? strcspn(walk->bytes, ",") : 0;
     return walk->bytes != NULL;
@@ -61,7 +61,8 @@ static bool find_cpu_with_core(const pmk_context *context, const char *name, str
 {
     enum { TRIES = 16 };
     int best = -1;
-    for (struct pmk_cpu_line line = {0}; best && (line = pmk_next_cpu_line(context, line)).cpu;) {
+    for (struct pmk_cpu_line line = {0};
+         best && (line = pmk_next_cpu_line(context, line, NULL)).cpu;) {
         int place = line.cpu->fallback ? -1 : place_among_cores(line, name);
         struct pmk_cpu_id tried = identity_at(line, line.cpu->low);
         for (int i = 0; place >= 0 && (best < 0 || place < best) && i < TRIES; i++) {
@@ -88,7 +89,7 @@ bool pmk_identity_of_name(const pmk_context *context, const char *name, struct p
 
 static bool is_some_cpus_core(const pmk_context *context, const struct pmk_model *model)
 {
-    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line)).cpu;) {
+    for (struct pmk_cpu_line line = {0}; (line = pmk_next_cpu_line(context, line, NULL)).cpu;) {
         const struct pmk_table *table = line.loaded->table;
         for (const uint32_t *offset = pmk_at(table, line.cpu->models); *offset; offset++)
             if (pmk_at(table, *offset) == model && !line.cpu->fallback)

@@ -103,9 +103,9 @@ static pmk_status detect_core_type(pmk_context *context, const struct pmk_core_t
     uint32_t traits = pmk_cpu_traits(context, id);
     context->cpu_traits |= traits;
     pmk_status status = PMK_OK;
-    for (struct pmk_cpu_line line = {0}; !status && (line = pmk_next_cpu_line(context, line)).cpu;)
-        if (pmk_cpu_line_fits(line, id))
-            status = add_line(context, line, false, error);
+    for (struct pmk_cpu_line line = {0};
+         !status && (line = pmk_next_cpu_line(context, line, id)).cpu;)
+        status = add_line(context, line, false, error);
     if (!status && best.cpu)
         status = add_line(context, best, true, error);
     place_cores(context, core_type);

@@ -11,13 +11,13 @@
 #include <sys/stat.h>
 
 #ifdef _WIN32
-#define LIST_SEPARATOR ";"
+#define LIST_SEPARATOR ';'
 #define SYSTEM_FOLDERS ""
 #define HOME_VARIABLE "LOCALAPPDATA"
 #define UNDER_HOME "/pmukit"
 #define IS_ABSOLUTE(path) true
 #else
-#define LIST_SEPARATOR ":"
+#define LIST_SEPARATOR ':'
 #define SYSTEM_FOLDERS "/usr/local/share:/usr/share"
 #define HOME_VARIABLE "HOME"
 #define UNDER_HOME "/.local/share/pmukit"
@@ -41,7 +41,9 @@ static bool visit_one(const char *start, size_t length, const char *suffix, fold
 static void visit_list(const char *list, bool is_xdg, folder_visitor *visit, void *state)
 {
     for (size_t length; *list; list += length + (list[length] != '\0')) {
-        length = strcspn(list, LIST_SEPARATOR);
+        /* strcspn() would cost the start two more page faults in glibc. */
+        const char *end = strchr(list, LIST_SEPARATOR);
+        length = end ? (size_t)(end - list) : strlen(list);
         if ((!is_xdg || IS_ABSOLUTE(list)) &&
             !visit_one(list, length, is_xdg ? "/pmukit" : "", visit, state))
             return;

@@ -9,10 +9,8 @@ list(JOIN spare_ids "," spare_ids)
 configure_file(pfmlib_pmus.h.in include/perfmon/pfmlib_pmus.h @ONLY)
 
 set(includes ${CMAKE_CURRENT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR}/include)
-# ids.c comes last, so that the other variables lie before its large array, in a page that loading
-# has touched already.
-add_library(pfm4_objects OBJECT ../common/library_lock.c encode.c errors.c info.c library.c listed.c
-            verbose.c ids.c)
+add_library(pfm4_objects OBJECT encode.c errors.c ids.c info.c library.c listed.c verbose.c
+            ../common/library_lock.c)
 target_include_directories(pfm4_objects PRIVATE ${includes} ${PROJECT_SOURCE_DIR}/include
                            ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(pfm4_objects PRIVATE ${PMUKIT_LIBRARY_OPTIONS})

@@ -11,14 +11,18 @@
 
 enum {
     OLD_PMU_MAX = 517, /* of libpfm4 4.13, which today's PCP and perf were built with */
-    MAX_PMUS = 1 << 15
+    MAX_PMUS = 1 << 15,
+    RECENT_IDS = 256
 };
+
+enum use { FREE, TAKEN, TAKEN_FROM_SYSFS };
 
 static const uint16_t spare_ids[] = {PFM4_SPARE_IDS};
 
-static _Atomic uint16_t id_of[MAX_PMUS];     /* of the PMUs in use; 0 until then */
-static _Atomic uint16_t pmu_at[PFM_PMU_MAX]; /* plus 1 */
-static atomic_bool from_sysfs[PFM_PMU_MAX];
+/* These are kept small, so that they fit in the page that loading has mapped already. */
+static _Atomic uint16_t pmu_at[PFM_PMU_MAX]; /* plus 1. It stays as it is once the id is taken */
+static _Atomic uint8_t use_of[PFM_PMU_MAX];
+static _Atomic uint16_t recent_id[RECENT_IDS]; /* a guess, by the low bits of the PMU's number */
 
 /* A model takes the id of the one that libpfm4 knows it as, and a pack's that of the one it
  * hides. */
@@ -49,7 +53,21 @@ void pmk_pfm4_list_owners(const pmk_context *context)
 
 bool pmk_pfm4_is_taken(int id)
 {
-    return pmu_at[id] && id_of[pmu_at[id] - 1] == id;
+    return use_of[id] != FREE;
+}
+
+bool pmk_pfm4_is_shown_at(int pmu, int id)
+{
+    return pmk_pfm4_is_taken(id) && pmu_at[id] == pmu + 1;
+}
+
+/* 0 if it has none yet. */
+static int find_id(int pmu)
+{
+    for (int id = 1; id < PFM_PMU_MAX; id++)
+        if (pmk_pfm4_is_shown_at(pmu, id))
+            return recent_id[(unsigned)pmu % RECENT_IDS] = (uint16_t)id;
+    return 0;
 }
 
 /* After the spare ids come those of other architectures, and then those of any absent PMU. */
@@ -77,18 +95,17 @@ static int borrow_id(const pmk_context *context)
 static void assign(const pmk_context *context, int pmu)
 {
     pmk_pmu_info info = {.size = sizeof info};
-    if (pmu >= MAX_PMUS || id_of[pmu] || pmk_pmu_get(context, pmu, &info))
+    if (pmu >= MAX_PMUS || find_id(pmu) || pmk_pmu_get(context, pmu, &info))
         return;
     bool present = info.flags & PMK_PMU_PRESENT;
     int id = present ? pmk_pfm4_own_id(context, &info) : info.pfm4_id;
     if (id <= 0 || id >= (present && info.kind == PMK_KIND_CORE ? OLD_PMU_MAX : PFM_PMU_MAX) ||
         pmk_pfm4_is_taken(id))
         id = borrow_id(context);
-    if (id) {
-        from_sysfs[id] = info.flags & PMK_PMU_FROM_KERNEL;
-        pmu_at[id] = (uint16_t)(pmu + 1);
-    }
-    id_of[pmu] = (uint16_t)id;
+    if (!id)
+        return;
+    pmu_at[id] = (uint16_t)(pmu + 1);
+    use_of[id] = info.flags & PMK_PMU_FROM_KERNEL ? TAKEN_FROM_SYSFS : TAKEN;
 }
 
 /* Another interface's names for the core PMU, such as pmc(3)'s, would look like a second core. */
@@ -109,8 +126,11 @@ static void assign_cores(const pmk_context *context)
     }
 }
 
-__attribute__((noinline)) static int first_id(const pmk_context *context, int pmu)
+__attribute__((noinline)) static int find_or_assign(const pmk_context *context, int pmu)
 {
+    int id = find_id(pmu);
+    if (id)
+        return id;
     pmk_lock_library();
     uint32_t mark = pmk_failure_mark(context);
     pmk_pmu_info info = pmk_pfm4_info(context, pmu);
@@ -119,15 +139,16 @@ __attribute__((noinline)) static int first_id(const pmk_context *context, int pm
     if (!pmk_failure_since(context, mark))
         assign(context, pmu);
     pmk_unlock_library();
-    return id_of[pmu] ? id_of[pmu] : pmk_pfm4_failure_since(context, mark, PFM_ERR_TOOMANY);
+    id = find_id(pmu);
+    return id ? id : pmk_pfm4_failure_since(context, mark, PFM_ERR_TOOMANY);
 }
 
 int pmk_pfm4_index(const pmk_context *context, int pmu, int event)
 {
     if (pmu >= MAX_PMUS)
         return PFM_ERR_TOOMANY;
-    int id = atomic_load_explicit(&id_of[pmu], memory_order_acquire);
-    if (!id && (id = first_id(context, pmu)) < 0)
+    int id = recent_id[(unsigned)pmu % RECENT_IDS];
+    if (!pmk_pfm4_is_shown_at(pmu, id) && (id = find_or_assign(context, pmu)) < 0)
         return id;
     return id << PMK_PFM4_EVENT_BITS | (event > 0 ? event : 0);
 }
@@ -137,22 +158,15 @@ int pmk_pfm4_holder(int id)
     return pmu_at[id] - 1;
 }
 
-bool pmk_pfm4_is_shown_at(int pmu, int id)
-{
-    return id_of[pmu] == id;
-}
-
 bool pmk_pfm4_is_from_sysfs(int id)
 {
-    return from_sysfs[id];
+    return use_of[id] == TAKEN_FROM_SYSFS;
 }
 
-void pmk_pfm4_forget_ids(const pmk_context *context)
+void pmk_pfm4_forget_ids(void)
 {
-    for (int pmu = 0; pmu < pmk_pmu_count(context) && pmu < MAX_PMUS; pmu++)
-        id_of[pmu] = 0;
     for (int id = 0; id < PFM_PMU_MAX; id++) {
         pmu_at[id] = 0;
-        from_sysfs[id] = false;
+        use_of[id] = FREE;
     }
 }

@@ -71,7 +71,7 @@ static void stop(void)
 {
     pmk_lock_library();
     if (atomic_exchange(&pmk_pfm4_state, NULL)) {
-        pmk_pfm4_forget_ids(state.context);
+        pmk_pfm4_forget_ids();
         pmk_pfm4_forget_listing();
         pmk_context_free(state.context);
     }

@@ -82,7 +82,7 @@ int pmk_pfm4_own_id(const pmk_context *context, const pmk_pmu_info *info);
 /* The caller of these holds the library's lock. */
 void pmk_pfm4_list_owners(const pmk_context *context);
 void pmk_pfm4_assign_present(const pmk_context *context, int pmu);
-void pmk_pfm4_forget_ids(const pmk_context *context);
+void pmk_pfm4_forget_ids(void);
 
 /* listed.c. The PMU that is shown under `id`, or -1. */
 int pmk_pfm4_pmu(const pmk_context *context, int id);

@@ -12,7 +12,7 @@ const struct pmk_metric_list *pmk_find_metric_list(const struct pmk_table *table
 {
     const struct pmk_metric_list *lists = pmk_at(table, table->metric_lists);
     for (uint32_t i = 0; i < table->metric_list_count; i++)
-        if (pmk_same_name(pmk_at(table, lists[i].model), model))
+        if (!pmk_compare_names(pmk_at(table, lists[i].model), model))
             return &lists[i];
     return NULL;
 }

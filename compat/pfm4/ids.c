@@ -64,9 +64,12 @@ bool pmk_pfm4_is_shown_at(int pmu, int id)
 /* 0 if it has none yet. */
 static int find_id(int pmu)
 {
-    for (int id = 1; id < PFM_PMU_MAX; id++)
-        if (pmk_pfm4_is_shown_at(pmu, id))
-            return recent_id[(unsigned)pmu % RECENT_IDS] = (uint16_t)id;
+    for (int id = 1; id < PFM_PMU_MAX; id++) {
+        if (!pmk_pfm4_is_shown_at(pmu, id))
+            continue;
+        recent_id[(unsigned)pmu % RECENT_IDS] = (uint16_t)id;
+        return id;
+    }
     return 0;
 }
 

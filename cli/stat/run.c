@@ -7,6 +7,7 @@
 #include "stat/tally.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 struct run {
     struct stat_job *job;
@@ -79,6 +80,14 @@ void stat_start_timeout(const struct stat_job *job, struct stat_watch *watch)
         job->timeout_ms ? stat_now_ns() + (job->delay_ms + job->timeout_ms) * RESULTS_NS_PER_MS : 0;
 }
 
+/* A task that is being forked copies its parent's state, on or off, a moment before the kernel
+ * lists it among those to switch. So it may miss one switch, and gets a second after a pause. */
+static int switch_again(struct run *run, int (*action)(struct stat_counters *))
+{
+    nanosleep(&(struct timespec){.tv_nsec = RESULTS_NS_PER_MS}, NULL);
+    return action(&run->counters);
+}
+
 /* As in perf and in duration_time, the time leaves out the starting and stopping of the
  * counters. */
 static int enable(struct run *run)
@@ -104,6 +113,8 @@ static int obey_control(struct run *run)
     struct stat_control *control = run->job->control;
     enum stat_order order = control ? stat_control_next(control) : STAT_NO_ORDER;
     int status = order == STAT_ENABLE ? enable(run) : order == STAT_DISABLE ? disable(run) : CLI_OK;
+    if (status == CLI_OK && (order == STAT_ENABLE || order == STAT_DISABLE))
+        status = switch_again(run, order == STAT_ENABLE ? stat_counters_start : stat_counters_stop);
     if (order != STAT_NO_ORDER)
         stat_control_acknowledge(control);
     run->watch->other_fd = control && !control->at_end ? control->command_fd : -1;
@@ -197,6 +208,8 @@ static int follow(struct run *run)
         status = wait_until(run, run->start_ns + job->delay_ms * RESULTS_NS_PER_MS, &ended);
         if (status == CLI_OK && !ended)
             status = enable(run);
+        if (status == CLI_OK && !ended)
+            status = switch_again(run, stat_counters_start);
         run->start_ns = run->since_ns ? run->since_ns : stat_now_ns();
     }
     while (status == CLI_OK && !ended && !has_all_reports(run)) {
@@ -250,6 +263,8 @@ static int start(struct run *run)
 {
     struct stat_job *job = run->job;
     int status = job->delay_ms || job->starts_disabled ? CLI_OK : enable(run);
+    if (status == CLI_OK && run->since_ns && job->target->pid_count)
+        status = switch_again(run, stat_counters_start);
     run->start_ns = run->since_ns ? run->since_ns : stat_now_ns();
     stat_start_timeout(job, run->watch);
     if (status != CLI_OK || !job->target->command)

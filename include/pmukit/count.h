@@ -78,7 +78,10 @@ PMK_API pmk_status pmk_counters_open(const pmk_context *context, const char *con
 /* Accepts NULL. */
 PMK_API void pmk_counters_close(pmk_counters *counters);
 
-/* Stopping keeps the counts, and starting again adds to them. */
+/* Stopping keeps the counts, and starting again adds to them.
+ *
+ * Linux can miss a task that the target is forking at that very moment. If it may be forking,
+ * repeat the call a millisecond later. */
 PMK_API pmk_status pmk_counters_start(pmk_counters *counters, pmk_error *error);
 PMK_API pmk_status pmk_counters_stop(pmk_counters *counters, pmk_error *error);
 

@@ -51,6 +51,16 @@ def test_control_turns_counting_on_and_off(me, tmp_path):
     assert (json.loads(result.stderr)["events"][0]["count"], result.stdout) == (4020, "ack\n\0" * 3)
 
 
+def test_control_reaches_a_task_that_is_forked_at_that_moment(me, tmp_path):
+    """The shell forks `head` while stat obeys."""
+    os.mkfifo(tmp_path / "ctl")
+    os.mkfifo(tmp_path / "ack")
+    script = "say() { echo $1 >ctl; head -c5 ack; };"
+    script += "say enable; workload hits=1; say disable; workload hits=100;" * 20
+    arguments = ["--json", "-D", -1, "--control", "fifo:ctl,ack", "-e", WATCH, "sh", "-c", script]
+    assert json.loads(stat(me, *arguments, cwd=tmp_path).stderr)["events"][0]["count"] == 20
+
+
 def test_a_timeout_ends_the_command_or_the_counting(me):
     report = me.stat("--timeout", 50, "-e", "faults", "sleep", 100)
     assert report["exit_status"] == 0 and 0.05 <= report["elapsed_s"] < 50

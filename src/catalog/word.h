@@ -4,6 +4,7 @@
 #define PMK_CATALOG_WORD_H
 
 #include "base/bits.h"
+#include "base/chunk.h"
 #include "base/input.h"
 
 #include <stdbool.h>
@@ -14,22 +15,6 @@ struct pmk_word {
     size_t start, length;
     uint64_t hash;
 };
-
-#define PMK_INLINE static inline __attribute__((always_inline))
-#define PMK_NOINLINE static __attribute__((noinline))
-#define PMK_RARELY(condition) __builtin_expect(!!(condition), 0)
-#define PMK_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-/* The first byte is the lowest, on every machine. */
-static inline uint64_t pmk_load(const char *bytes)
-{
-    uint64_t chunk;
-    memcpy(&chunk, bytes, sizeof chunk);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    chunk = __builtin_bswap64(chunk);
-#endif
-    return chunk;
-}
 
 /* Eight bytes from `at`, with zeros past the end. */
 PMK_INLINE uint64_t pmk_chunk(struct pmk_input input, size_t at)
@@ -47,23 +32,11 @@ PMK_INLINE uint64_t pmk_chunk(struct pmk_input input, size_t at)
     return chunk;
 }
 
-/* The top bit of each byte that is `byte`. */
-static inline uint64_t pmk_bytes_equal(uint64_t chunk, unsigned char byte)
-{
-    uint64_t other = chunk ^ PMK_EACH_BYTE(byte);
-    return ~(((other & PMK_EACH_BYTE(0x7f)) + PMK_EACH_BYTE(0x7f)) | other) & PMK_EACH_BYTE(0x80);
-}
-
 static inline uint64_t pmk_lower_chunk(uint64_t chunk)
 {
     uint64_t low = chunk & PMK_EACH_BYTE(0x7f);
     uint64_t from_a = low + PMK_EACH_BYTE(0x80 - 'A'), past_z = low + PMK_EACH_BYTE(0x7f - 'Z');
     return chunk | (from_a & ~past_z & ~chunk & PMK_EACH_BYTE(0x80)) >> 2;
-}
-
-static inline uint64_t pmk_first_bytes(uint64_t chunk, size_t count)
-{
-    return count >= 8 ? chunk : chunk & (((uint64_t)1 << 8 * count) - 1);
 }
 
 /* Setting bit 5 of every byte folds more than letter case, which only costs a rare collision. */

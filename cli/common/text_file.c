@@ -1,6 +1,7 @@
 #include "common/text_file.h"
 
 #include "common/memory.h"
+#include "common/plain.h"
 #include "common/report.h"
 #include "common/unicode.h"
 
@@ -16,15 +17,18 @@
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC)
 #endif
 
+/* What iconv calls an array of code points. glibc fills one of wchar_t three times as fast. */
+#if defined __STDC_ISO_10646__ && __SIZEOF_WCHAR_T__ == 4
+#define CODE_POINTS "WCHAR_T"
+#elif __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define CODE_POINTS "UTF-32BE"
+#else
+#define CODE_POINTS "UTF-32LE"
+#endif
+
 #define ADVICE "save it as UTF-8, or as UTF-16 with a byte-order mark"
 
-enum { MAX_BYTES = CLI_MAX_FILE_MIB << 20, CHUNK = 1 << 16 };
-
-struct plain_state {
-    bool keep_quotes;
-    bool after_return; /* the last character was "\r", so a "\n" now ends no further line */
-    size_t lines;      /* the line ends so far */
-};
+enum { MAX_BYTES = CLI_MAX_FILE_MIB << 20, CHUNK = 1 << 14 };
 
 struct cli_text_file {
     const char *name;
@@ -32,87 +36,14 @@ struct cli_text_file {
     const char *encoding; /* NULL until `decoder` is open */
     iconv_t decoder;
     bool at_end, failed;
-    struct plain_state plain;
+    struct cli_plain plain;
+    size_t lines; /* those that have been read */
     char *text; /* the plain text, of which the bytes from `start` to `length` are yet to be read */
     size_t start, length, capacity;
     size_t raw_length;
     char raw[CHUNK]; /* the bytes that are not decoded yet */
+    uint32_t characters[CHUNK];
 };
-
-/* What stands in for a character, or NULL if it stays. */
-static const char *plain_form(uint32_t character)
-{
-    static const struct {
-        uint16_t first, last;
-        char text[4];
-    } forms[] = {
-        {'\v', '\f', " "},      {'\r', '\r', "\n"},     {0x85, 0x85, "\n"},
-        {0xa0, 0xa0, " "},      {0xad, 0xad, ""},       {0x2000, 0x200a, " "},
-        {0x200b, 0x200f, ""},   {0x2010, 0x2015, "-"},  {0x2018, 0x2019, "'"},
-        {0x201c, 0x201d, "\""}, {0x2028, 0x2029, "\n"}, {0x202f, 0x202f, " "},
-        {0x2060, 0x2060, ""},   {0x2212, 0x2212, "-"},  {0x3000, 0x3000, " "},
-        {0xfb00, 0xfb00, "ff"}, {0xfb01, 0xfb01, "fi"}, {0xfb02, 0xfb02, "fl"},
-        {0xfeff, 0xfeff, ""},
-    };
-    for (size_t i = 0; i < sizeof forms / sizeof *forms && character >= forms[i].first; i++)
-        if (character <= forms[i].last)
-            return forms[i].text;
-    return NULL;
-}
-
-/* Copies the character at `in`, which is not printable ASCII, to `*out` in its plain form. That is
- * never longer. Gives the character's size. */
-static size_t put_plain(struct plain_state *state, const char *in, size_t length, char **out)
-{
-    uint32_t character = 0;
-    size_t size = cli_utf8_read(in, length, &character);
-    bool is_second_half = character == '\n' && state->after_return;
-    state->after_return = character == '\r';
-    const char *form = is_second_half ? "" : character == '\n' ? "\n" : plain_form(character);
-    /* These are the full-width forms of East Asian keyboards. */
-    char narrow[2] = {(char)(character - 0xff01 + '!')};
-    if (character >= 0xff01 && character <= 0xff5e)
-        form = narrow;
-    /* These two shape the letters of some scripts, so the free text that is in quotes needs
-     * them. */
-    bool is_joiner = character == 0x200c || character == 0x200d;
-    size = size ? size : 1;
-    if (!form || (state->keep_quotes && (*form == '"' || is_joiner))) {
-        memmove(*out, in, size);
-        *out += size;
-        return size;
-    }
-    state->lines += *form == '\n';
-    while (*form)
-        *(*out)++ = *form++;
-    return size;
-}
-
-/* Makes text plain where it lies, and gives its new length. */
-static size_t make_plain(struct plain_state *state, char *text, size_t length)
-{
-    char *out = text;
-    for (const char *in = text, *end = text + length; in < end;) {
-        size_t span = cli_ascii_span(in, (size_t)(end - in));
-        if (!span) {
-            in += put_plain(state, in, (size_t)(end - in), &out);
-            continue;
-        }
-        state->after_return = false;
-        if (out != in)
-            memmove(out, in, span);
-        in += span;
-        out += span;
-    }
-    return (size_t)(out - text);
-}
-
-char *cli_plain_text(const char *argument)
-{
-    char *text = cli_copy(argument, strlen(argument));
-    text[make_plain(&(struct plain_state){0}, text, strlen(text))] = '\0';
-    return text;
-}
 
 /* Reports a failure at a line, or with 0 in the whole file. Gives false. */
 static bool fail(struct cli_text_file *file, size_t line, const pmk_error *error)
@@ -148,35 +79,48 @@ static bool open_decoder(struct cli_text_file *file)
     const char *encoding = memcmp(file->raw, "\xff\xfe", 2) == 0   ? "UTF-16LE"
                            : memcmp(file->raw, "\xfe\xff", 2) == 0 ? "UTF-16BE"
                                                                    : "UTF-8";
-    file->decoder = iconv_open("UTF-8", encoding);
+    file->decoder = iconv_open(CODE_POINTS, encoding);
     if ((intptr_t)file->decoder == -1)
         return fail_system(file, "this system's iconv cannot decode it");
     file->encoding = encoding;
     return true;
 }
 
+/* The number of the line that the text has got to. */
+static size_t last_line(const struct cli_text_file *file)
+{
+    size_t line = file->lines + 1;
+    for (size_t at = file->start; at < file->length; at++)
+        line += file->text[at] == '\n';
+    return line;
+}
+
 /* Adds the whole characters among the raw bytes to the text. */
 static bool decode(struct cli_text_file *file)
 {
-    size_t room = 2 * file->raw_length; /* two bytes of UTF-16 give at most three of UTF-8 */
-    file->text = cli_grow(file->text, &file->capacity, file->length + room + 1, 1);
-    char *in = file->raw, *added = file->text + file->length, *out = added;
+    char *in = file->raw, *out = (char *)file->characters;
+    size_t room = sizeof file->characters;
     iconv(file->decoder, (void *)&in, &file->raw_length, &out, &room);
-    /* It stops at a bad character, or at one whose other bytes are yet to be read. */
-    bool is_invalid = file->raw_length >= (file->at_end ? 1 : CLI_UTF8_MAX);
-    const char *zero = memchr(added, '\0', (size_t)(out - added));
-    file->length += make_plain(&file->plain, added, (size_t)((zero ? zero : out) - added));
     memmove(file->raw, in, file->raw_length);
-    if (!zero && !is_invalid)
-        return true;
+    size_t count = CHUNK - room / sizeof *file->characters;
+    file->text = cli_grow(file->text, &file->capacity, file->length + CLI_UTF8_MAX * count + 1, 1);
+    out = file->text + file->length;
+    size_t taken = cli_make_plain(&file->plain, file->characters, count, &out);
+    file->length = (size_t)(out - file->text);
     pmk_error error;
-    if (zero)
+    if (taken < count && !file->characters[taken])
         (void)pmk_fail(&error, PMK_ERR_SYNTAX,
                        "it is not a text file: it holds a zero byte. If it is text, " ADVICE);
-    else
+    else if (taken < count)
+        (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it holds U+%X, which is no character: " ADVICE,
+                       (unsigned)file->characters[taken]);
+    /* iconv stops at a bad character, or at one whose other bytes are yet to be read. */
+    else if (file->raw_length >= (file->at_end ? 1 : CLI_UTF8_MAX))
         (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it is not valid %s, at the byte 0x%02x: " ADVICE,
                        file->encoding, (unsigned char)file->raw[0]);
-    return fail(file, file->plain.lines + 1, &error);
+    else
+        return true;
+    return fail(file, last_line(file), &error);
 }
 
 /* Adds the next piece of the file to the text. False at the end, or after a failure. */
@@ -219,6 +163,11 @@ struct cli_text_file *cli_open_text(const char *path, const char *name, bool kee
     return file;
 }
 
+bool cli_text_has_failed(const struct cli_text_file *file)
+{
+    return file->failed;
+}
+
 int cli_close_text(struct cli_text_file *file)
 {
     int status = file->failed ? CLI_FAILED : CLI_OK;
@@ -244,7 +193,7 @@ static char *find_line_end(struct cli_text_file *file)
         file->start = 0;
         file->length = unread;
         searched = unread ? unread - 1 : 0; /* the last byte may be a Ctrl-Z that goes */
-        if (check_length(file, "the line", file->plain.lines + 1))
+        if (check_length(file, "the line", file->lines + 1))
             read_more(file);
     }
     return NULL;
@@ -257,6 +206,7 @@ char *cli_next_line(struct cli_text_file *file, size_t *length)
         return NULL;
     char *line = file->text + file->start;
     file->start += (size_t)(end - line) + (*end == '\n');
+    file->lines++;
     *end = '\0';
     if (length)
         *length = (size_t)(end - line);

@@ -1,5 +1,4 @@
-/* Text as people save and paste it, made plain: UTF-8 with "\n" line ends, with ASCII in place of
- * typographic spaces, dashes, quotes and ligatures, and without invisible marks.
+/* Reading a file as plain text, which plain.h describes.
  *
  * A file is UTF-16 if it starts with that encoding's byte-order mark, and UTF-8 otherwise. The path
  * "-" is standard input, and `name` is what messages call the file. */
@@ -18,9 +17,6 @@ char *cli_read_plain_text(const char *path, const char *name);
 /* The same, but typographic double quotes stay, since a plain one would end a JSON string. */
 char *cli_read_json_text(const char *path);
 
-/* Makes an argument plain. Bytes that are not UTF-8 stay, for its parser to refuse. */
-char *cli_plain_text(const char *argument);
-
 /* The text of @FILE, of standard input for "-", or of the argument itself. Sets `file` to what
  * messages call the file, or to NULL. */
 char *cli_read_argument(const char *argument, const char **file);
@@ -35,6 +31,8 @@ struct cli_text_file *cli_open_text(const char *path, const char *name, bool kee
 /* The next line without its line end, which the caller may change and which lasts until the next
  * call. NULL at the end of the file, or after reporting a failure. `length` may be NULL. */
 char *cli_next_line(struct cli_text_file *file, size_t *length);
+
+bool cli_text_has_failed(const struct cli_text_file *file);
 
 /* Gives CLI_FAILED if reading failed, else CLI_OK. */
 int cli_close_text(struct cli_text_file *file);

@@ -1,12 +1,5 @@
 #include "common/unicode.h"
 
-#include <stdbool.h>
-
-static bool is_character(uint32_t value)
-{
-    return value < 0xd800 || (value > 0xdfff && value <= 0x10ffff);
-}
-
 static size_t size_of(uint32_t character)
 {
     return character < 0x80 ? 1 : character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
@@ -25,7 +18,7 @@ size_t cli_utf8_read(const char *bytes, size_t length, uint32_t *character)
             return 0;
         value = value << 6 | (bytes[i] & 0x3f);
     }
-    if (!is_character(value) || size_of(value) != size)
+    if (!cli_is_character(value) || size_of(value) != size)
         return 0;
     *character = value;
     return size;
@@ -34,7 +27,7 @@ size_t cli_utf8_read(const char *bytes, size_t length, uint32_t *character)
 size_t cli_utf8_write(char bytes[CLI_UTF8_MAX], uint32_t character)
 {
     static const unsigned char marks[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    if (!is_character(character))
+    if (!cli_is_character(character))
         character = CLI_REPLACEMENT;
     size_t size = size_of(character);
     for (size_t i = size - 1; i > 0; i--, character >>= 6)

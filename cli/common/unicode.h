@@ -2,11 +2,17 @@
 #ifndef PMK_CLI_UNICODE_H
 #define PMK_CLI_UNICODE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { CLI_UTF8_MAX = 4, CLI_REPLACEMENT = 0xfffd };
+
+static inline bool cli_is_character(uint32_t value)
+{
+    return value < 0xd800 || (value > 0xdfff && value <= 0x10ffff);
+}
 
 /* Reads one character from `length` bytes (at least 1). Gives its size, or 0 if it is invalid. */
 size_t cli_utf8_read(const char *bytes, size_t length, uint32_t *character);

@@ -1,7 +1,7 @@
 /* pmukit list: the events that match a pattern, or the PMUs. */
 #include "list/list.h"
 
-#include "common/text_file.h"
+#include "common/plain.h"
 #include "list/metrics.h"
 #include "list/papi.h"
 

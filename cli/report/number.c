@@ -1,5 +1,7 @@
 #include "report/number.h"
 
+#include "base/chunk.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,40 +89,45 @@ static void set_value(const struct shape *shape, size_t decimals, const char *en
     number->value = strtod(plain, NULL);
 }
 
-/* Most numbers are a few digits, perhaps with a point that cannot be taken for a group's. */
-static bool read_plain(const char *text, size_t length, struct report_number *number)
+/* Adds the digits from `at` on to a number, and gives their end. */
+static inline const char *add_digits(const char *at, const char *end, uint64_t *number)
 {
+    for (unsigned digit; at < end && (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+        *number = *number * 10 + digit;
+    return at;
+}
+
+/* Most numbers are a few digits, perhaps with a point that cannot be taken for a group's. */
+static inline bool read_plain(const char *text, const char *end, struct report_number *number)
+{
+    static const double divisors[EXACT_DIGITS] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
     uint64_t digits = 0;
-    size_t at = 0, end = length;
-    for (; at < length && at < EXACT_DIGITS && report_is_digit(text[at]); at++)
-        digits = digits * 10 + (uint64_t)(text[at] - '0');
-    bool has_point = at < length;
-    if (has_point && (text[at] != '.' || length - at == 1 || length - at == sizeof ".000" - 1))
+    const char *point = add_digits(text, end, &digits);
+    if (point == text || point - text > EXACT_DIGITS)
         return false;
-    while (has_point && text[end - 1] == '0')
-        end--;
-    double divisor = 1;
-    for (at += has_point; at < end; at++, divisor *= 10) {
-        if (at > EXACT_DIGITS || !report_is_digit(text[at]))
-            return false;
-        digits = digits * 10 + (uint64_t)(text[at] - '0');
+    if (point == end) {
+        *number = (struct report_number){(double)(int64_t)digits, digits, .is_whole = true};
+        return true;
     }
-    *number = (struct report_number){.value = (double)digits / divisor,
+    if (*point != '.' || end - point == 1 || end - point == sizeof ".000" - 1)
+        return false;
+    while (end[-1] == '0')
+        end--;
+    if (end - text > EXACT_DIGITS + 1 || add_digits(point + 1, end, &digits) != end)
+        return false;
+    *number = (struct report_number){.value = (double)(int64_t)digits / divisors[end - point - 1],
                                      .whole = digits,
-                                     .is_whole = divisor == 1,
-                                     .has_decimals = has_point,
-                                     .decimal_mark = has_point ? '.' : 0};
+                                     .is_whole = end - point == 1,
+                                     .has_decimals = true,
+                                     .decimal_mark = '.'};
     return true;
 }
 
-bool report_read_number(const char *text, size_t length, struct report_number *number)
+PMK_NOINLINE bool read_any(const char *text, size_t length, struct report_number *number)
 {
     struct shape shape;
     *number = (struct report_number){0};
-    if (!length || !report_is_digit(*text))
-        return false;
-    if (read_plain(text, length, number))
-        return true;
     if (length > MAX_LENGTH || !read_shape(text, text + length, &shape))
         return false;
     size_t last = shape.runs - 1;
@@ -140,4 +147,9 @@ bool report_read_number(const char *text, size_t length, struct report_number *n
     }
     set_value(&shape, number->has_decimals ? shape.lengths[last] : 0, text + length, number);
     return isfinite(number->value);
+}
+
+bool report_read_number(const char *text, size_t length, struct report_number *number)
+{
+    return read_plain(text, text + length, number) || read_any(text, length, number);
 }

@@ -29,13 +29,6 @@ size_t buffer_add_printable(struct buffer *buffer, const char *bytes, size_t len
     return columns;
 }
 
-size_t buffer_pad(struct buffer *buffer, size_t at, size_t column, size_t least)
-{
-    size_t count = at + least < column ? column - at : least;
-    memset(buffer_extend(buffer, count), ' ', count);
-    return at + count;
-}
-
 static const uint64_t powers[] = {1U,
                                   10U,
                                   100U,
@@ -68,11 +61,12 @@ static int count_digits(uint64_t value)
  * over. */
 static uint64_t put_digits(char *end, int count, uint64_t value)
 {
-    for (; count > 1; count -= 2, value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        *--end = (char)('0' + pair % 10);
-        *--end = (char)('0' + pair / 10);
-    }
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    for (; count > 1; count -= 2, value /= 100)
+        memcpy(end -= 2, pairs + value % 100 * 2, 2);
     if (!count)
         return value;
     end[-1] = (char)('0' + value % 10);

@@ -50,9 +50,16 @@ static inline void buffer_repeat(struct buffer *buffer, size_t start, size_t cou
 /* For short texts of our own. */
 PMK_PRINTF(2, 3) void buffer_addf(struct buffer *buffer, const char *format, ...);
 
-/* As cli_write() and cli_pad(). */
+/* As cli_write(). */
 size_t buffer_add_printable(struct buffer *buffer, const char *bytes, size_t length);
-size_t buffer_pad(struct buffer *buffer, size_t at, size_t column, size_t least);
+
+/* As cli_pad(). */
+static inline size_t buffer_pad(struct buffer *buffer, size_t at, size_t column, size_t least)
+{
+    size_t count = at + least < column ? column - at : least;
+    memset(buffer_extend(buffer, count), ' ', count);
+    return at + count;
+}
 
 /* Adds a name with its control characters spelled out, and gives its width in columns. */
 static inline size_t buffer_add_text(struct buffer *buffer, const char *text)

@@ -78,11 +78,11 @@ struct grouped {
     char text[2 * sizeof(struct numeral)];
 };
 
-static struct grouped with_commas(struct numeral number)
+static struct grouped with_commas(const char *number)
 {
     struct grouped grouped;
     char *out = grouped.text;
-    const char *at = number.text;
+    const char *at = number;
     if (*at == '-')
         *out++ = *at++;
     for (size_t left = strspn(at, "0123456789"); left; left--) {
@@ -97,8 +97,9 @@ static struct grouped with_commas(struct numeral number)
 static struct grouped show_amount(const struct results_event *event, double amount)
 {
     if (results_is_time(event))
-        return with_commas(numeral_fixed(amount / RESULTS_NS_PER_MS, 2));
-    return with_commas(numeral_fixed(amount, amount == floor(amount) && event->scale == 1 ? 0 : 2));
+        return with_commas(numeral_fixed(amount / RESULTS_NS_PER_MS, 2).text);
+    return with_commas(
+        numeral_fixed(amount, amount == floor(amount) && event->scale == 1 ? 0 : 2).text);
 }
 
 /* Three decimals would show a small value as 0. */
@@ -106,7 +107,8 @@ static struct grouped show_value(double value)
 {
     bool is_count = fabs(value) >= 1000 && value == floor(value);
     bool is_small = value != 0 && fabs(value) < 0.01;
-    return with_commas(is_small ? numeral_real(value, 3) : numeral_fixed(value, is_count ? 0 : 3));
+    return with_commas(is_small ? numeral_real(value, 3).text
+                                : numeral_fixed(value, is_count ? 0 : 3).text);
 }
 
 /* Writes a row up to its name, and gives the name's width. */
@@ -192,7 +194,7 @@ static void write_event(const struct writer *writer, const struct results_part *
     if (!results_is_counted(count))
         snprintf(amount.text, sizeof amount.text, "<%s>", results_state_names[count->state]);
     else if (count->is_whole && !results_is_time(event))
-        amount = with_commas(numeral_whole(count->whole));
+        amount = with_commas(numeral_whole(count->whole).text);
     else
         amount = show_amount(event, count->amount.mean);
     size_t column = start_row(writer, part, amount.text, unit_of(event), event->name);
@@ -241,7 +243,7 @@ static void write_region_heading(struct buffer *out, const struct results_part *
         buffer_add(out, ", thread ");
         buffer_add_text(out, part->key.label);
     }
-    buffer_addf(out, ": %s call%s, %.6f s", with_commas(numeral_real(part->calls, 6)).text,
+    buffer_addf(out, ": %s call%s, %.6f s", with_commas(numeral_real(part->calls, 6).text).text,
                 part->calls == 1 ? "" : "s", part->elapsed_s);
     if (is_merged)
         buffer_addf(out, " (mean of %" PRIu64 ")", part->sources);

@@ -3,6 +3,7 @@
 #ifndef PMK_CLI_REPORT_FORMATS_H
 #define PMK_CLI_REPORT_FORMATS_H
 
+#include "common/text_file.h"
 #include "report/json_scan.h"
 #include "report/reader.h"
 #include "report/split.h"
@@ -20,6 +21,7 @@ enum { REPORT_MAX_COLUMNS = 48 };
 
 /* What the readers keep from one line to the next. Starts as {0}. */
 struct report_state {
+    struct cli_text_file *file;
     struct report_reader reader;
     enum report_format format;
     struct report_fields fields;
@@ -27,7 +29,7 @@ struct report_state {
     const char *separator;
 
     struct {
-        size_t depth, first_line; /* of the object that is being gathered in `text` */
+        size_t size; /* of the later lines of the object that is being read */
         struct report_json_scan scan;
     } json;
     struct {
@@ -40,6 +42,16 @@ struct report_state {
         bool has_heading, has_ended;
     } perf_text;
 };
+
+/* The next line, or NULL. Mail and issue trackers quote pasted text with ">", which is dropped. */
+static inline const char *report_next_line(struct report_state *state)
+{
+    const char *line = cli_next_line(state->file, NULL);
+    for (const char *at = line; at && *(at += strspn(at, " \t")) == '>';)
+        line = ++at;
+    state->reader.line += line != NULL;
+    return line;
+}
 
 /* Settles the format. Rows that were taken for perf's text until now were something else. */
 static inline void report_settle(struct report_state *state, enum report_format format)

@@ -1,26 +1,90 @@
 #include "report/json_scan.h"
 
+#include "base/bits.h"
 #include "cli.h"
 #include "report/number.h"
 
-struct scanner {
-    struct report_json_scan *scan;
-    bool is_from_perf;
+#include <stdlib.h>
+
+/* What follows each copied line. With it, text can be read in whole chunks, and the search for a
+ * quote needs no test for the line's end. */
+static const char padding[8 * REPORT_JSON_KEY_CHUNKS] = "\0\"";
+
+/* Lines stay where they were copied to, so a full block is followed by another. */
+struct report_json_block {
+    struct report_json_block *earlier;
+    size_t used, size;
+    char text[];
 };
+
+static void free_blocks(struct report_json_block **block)
+{
+    for (struct report_json_block *earlier; *block; *block = earlier) {
+        earlier = (*block)->earlier;
+        free(*block);
+    }
+}
+
+void report_json_free(struct report_json_scan *scan)
+{
+    free_blocks(&scan->block);
+    free(scan->values);
+}
+
+static void find_plain_end(struct report_json_scan *scan, const char *from)
+{
+    const char *line_end = scan->block->text + scan->block->used - 1;
+    const char *backslash = memchr(from, '\\', (size_t)(line_end - from));
+    scan->plain_end = backslash ? backslash : line_end;
+}
+
+static char *add_line(struct report_json_scan *scan, const char *line)
+{
+    enum { LEAST_SIZE = 1 << 16 };
+    size_t length = strlen(line), needed = length + sizeof padding;
+    struct report_json_block *block = scan->block;
+    if (!block || block->size - block->used < needed) {
+        size_t size = needed > LEAST_SIZE ? needed : LEAST_SIZE;
+        block = cli_allocate(1, sizeof *block + size);
+        *block = (struct report_json_block){.earlier = scan->block, .size = size};
+        scan->block = block;
+    }
+    char *copy = memcpy(block->text + block->used, line, length);
+    memcpy(copy + length, padding, sizeof padding);
+    block->used += length + 1;
+    find_plain_end(scan, copy);
+    return copy;
+}
+
+void report_json_start(struct report_json_scan *scan, const char *line)
+{
+    if (scan->block)
+        scan->block->used = 0;
+    scan->at = add_line(scan, line);
+}
 
 /* The functions that read take the place at which to start. They give the place after what they
  * have read, or NULL from here. */
-static char *refuse(const struct scanner *scanner, const char *fault)
+static char *refuse(struct report_json_scan *scan, char *at, const char *fault)
 {
-    scanner->scan->fault = fault;
+    scan->at = at;
+    scan->fault = fault;
     return NULL;
 }
 
-static inline char *skip_spaces(const struct scanner *scanner, char *at)
+PMK_NOINLINE char *skip_some_spaces(struct report_json_scan *scan, char *at)
 {
-    for (; *at == ' ' || *at == '\t' || *at == '\n'; at++)
-        scanner->scan->line += *at == '\n';
-    return at;
+    for (const char *line;; at = add_line(scan, line)) {
+        while (*at == ' ' || *at == '\t')
+            at++;
+        if (*at || !scan->next_line || !(line = scan->next_line(scan->state)))
+            return at;
+    }
+}
+
+PMK_INLINE char *skip_spaces(struct report_json_scan *scan, char *at)
+{
+    return PMK_RARELY((unsigned char)*at <= ' ') ? skip_some_spaces(scan, at) : at;
 }
 
 /* Decodes the string from `quote` to `end` where it lies, and gives its new end or NULL. */
@@ -35,25 +99,35 @@ static char *undo_escapes(char *quote, const char *end)
     return quote + 1 + length;
 }
 
-static inline char *read_string(const struct scanner *scanner, char *quote, uint32_t *length)
+PMK_NOINLINE char *read_escaped(struct report_json_scan *scan, char *quote, uint32_t *length)
 {
     char *end = quote + 1;
-    bool has_escapes = false;
-    for (;; end += 2, has_escapes = true) {
-        while (*end > '\\' || (*end != '"' && *end != '\\' && *end != '\n' && *end))
-            end++;
-        if (*end != '\\' || !end[1])
-            break;
-    }
-    if (*end != '"')
-        return refuse(scanner, "a string has no closing quote");
-    char *decoded_end = has_escapes ? undo_escapes(quote, end) : end;
+    while (*end && *end != '"')
+        end += 1 + (*end == '\\' && end[1]);
+    if (!*end)
+        return refuse(scan, end, "a string has no closing quote");
+    char *decoded_end = undo_escapes(quote, end);
     /* perf escapes nothing, so there a backslash that is no escape stands for itself. */
-    if (!decoded_end && !scanner->is_from_perf)
-        return refuse(scanner, "a string has an invalid escape");
+    if (!decoded_end && !scan->is_from_perf)
+        return refuse(scan, end, "a string has an invalid escape");
     decoded_end = decoded_end ? decoded_end : end;
     *decoded_end = '\0';
     *length = (uint32_t)(decoded_end - quote - 1);
+    find_plain_end(scan, end + 1);
+    return end + 1;
+}
+
+PMK_INLINE char *read_string(struct report_json_scan *scan, char *quote, uint32_t *length)
+{
+    char *end = quote + 1;
+    uint64_t quotes;
+    while (!(quotes = pmk_bytes_equal(pmk_load(end), '"')))
+        end += sizeof quotes;
+    end += pmk_lowest_bit(quotes) / 8;
+    if (PMK_RARELY(end > scan->plain_end))
+        return read_escaped(scan, quote, length);
+    *end = '\0';
+    *length = (uint32_t)(end - quote - 1);
     return end + 1;
 }
 
@@ -67,9 +141,10 @@ static char *skip_digits(char *at)
     return at;
 }
 
-static char *read_number(const struct scanner *scanner, char *at)
+static char *read_number(struct report_json_scan *scan, char *start)
 {
-    if (scanner->is_from_perf) {
+    char *at = start;
+    if (scan->is_from_perf) {
         /* A comma before a digit is a decimal mark. */
         while (*at && *at != '}' && *at != ' ' && (*at != ',' || report_is_digit(at[1])))
             at++;
@@ -80,106 +155,140 @@ static char *read_number(const struct scanner *scanner, char *at)
         at = skip_digits(at + 1);
     if (at && (*at == 'e' || *at == 'E'))
         at = skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
-    return at ? at : refuse(scanner, "a value is missing or misspelt");
+    return at ? at : refuse(scan, start, "a value is missing or misspelt");
 }
 
-static char *read_scalar(const struct scanner *scanner, char *at, struct report_json *value)
+PMK_INLINE char *take_word(char *at, size_t length, enum report_json_kind kind,
+                           struct report_json *value)
 {
+    value->kind = kind;
+    value->length = (uint32_t)length;
+    return at + length;
+}
+
+static char *read_members(struct report_json_scan *scan, char *at, uint32_t outer, int depth);
+
+/* Fills in the value that was added last. `outer` is the number of the key that it stands under. */
+PMK_INLINE char *read_value(struct report_json_scan *scan, char *at, struct report_json *value,
+                            uint32_t outer, int depth)
+{
+    value->text = at;
+    if (memcmp(at, "null", 4) == 0)
+        return take_word(at, 4, REPORT_JSON_NULL, value);
+    if (*at == 'f' && memcmp(at + 1, "alse", 4) == 0)
+        return take_word(at, 5, REPORT_JSON_FALSE, value);
     if (*at == '"') {
         value->kind = REPORT_JSON_STRING;
-        value->text = at + 1;
-        return read_string(scanner, at, &value->length);
+        value->text++;
+        return read_string(scan, at, &value->length);
     }
-    value->kind = *at == 'f' && strncmp(at, "false", 5) == 0  ? REPORT_JSON_FALSE
-                  : *at == 'n' && strncmp(at, "null", 4) == 0 ? REPORT_JSON_NULL
-                  : *at == 't' && strncmp(at, "true", 4) == 0 ? REPORT_JSON_TRUE
-                                                              : REPORT_JSON_NUMBER;
-    char *end = value->kind == REPORT_JSON_NUMBER ? read_number(scanner, at)
-                                                  : at + 4 + (value->kind == REPORT_JSON_FALSE);
-    value->text = at;
-    value->length = end ? (uint32_t)(end - at) : 0;
-    return end;
+    if (memcmp(at, "true", 4) == 0)
+        return take_word(at, 4, REPORT_JSON_TRUE, value);
+    if (*at == '{' || *at == '[')
+        return read_members(scan, at, outer, depth + 1);
+    char *end = read_number(scan, at);
+    return end ? take_word(at, (size_t)(end - at), REPORT_JSON_NUMBER, value) : NULL;
 }
 
-/* The keys of an object so far. A key sets one bit, so that few have to be looked for. */
-struct keys {
-    size_t object, count;
-    uint64_t bits[4];
+PMK_INLINE struct report_json *add_value(struct report_json_scan *scan)
+{
+    if (PMK_RARELY(scan->count == scan->capacity))
+        scan->values =
+            cli_grow(scan->values, &scan->capacity, scan->count + 1, sizeof *scan->values);
+    struct report_json *value = &scan->values[scan->count++];
+    *value = (struct report_json){.size = 1};
+    return value;
+}
+
+/* The keys of an object so far. */
+struct seen {
+    uint64_t known; /* a bit for each number */
+    size_t count;
+    uint16_t *expected; /* the number of the key that came next the last time */
 };
 
-static bool is_repeated(const struct scanner *scanner, struct keys *keys, const char *key,
-                        uint32_t length)
+PMK_NOINLINE bool has_key_before(const struct report_json *object, const struct report_json *member)
 {
-    uint8_t bit = (uint8_t)(length * 37 + (uint8_t)*key * 5U + (uint8_t)key[length / 2]);
-    bool may_be = keys->bits[bit / 64] >> bit % 64 & 1;
-    keys->bits[bit / 64] |= (uint64_t)1 << bit % 64;
-    struct report_json *object = &scanner->scan->values[keys->object];
-    object->size = (uint32_t)(scanner->scan->count - keys->object);
-    return may_be && report_json_get(object, key);
+    for (const struct report_json *it = object + 1; it < member; it += it->size)
+        if (!it->number && strcmp(it->key, member->key) == 0)
+            return true;
+    return false;
 }
 
-static char *read_key(const struct scanner *scanner, char *at, struct keys *keys,
-                      struct report_json *member)
+/* Reads a key and its colon, however they are spelled. Corrects `expected` to its number. */
+PMK_NOINLINE char *read_any_key(struct report_json_scan *scan, char *at, uint16_t *expected,
+                                struct report_json *member)
 {
     if (*at != '"')
-        return refuse(scanner, "a key in double quotes is missing");
+        return refuse(scan, at, "a key in double quotes is missing");
+    uint32_t length;
     member->key = at + 1;
-    if (!(at = read_string(scanner, at, &member->key_length)))
+    if (!(at = read_string(scan, at, &length)))
         return NULL;
-    if (++keys->count > REPORT_JSON_MAX_KEYS)
-        return refuse(scanner, "an object has more than the limit of 2000 keys");
-    /* For a row with two ratios, perf repeats their keys. */
-    if (!scanner->is_from_perf && is_repeated(scanner, keys, member->key, member->key_length))
-        return refuse(scanner, "an object has a key twice");
-    at = skip_spaces(scanner, at);
-    return *at == ':' ? skip_spaces(scanner, at + 1) : refuse(scanner, "a colon is missing");
+    *expected = report_json_find_key(&scan->keys, member->key, *expected);
+    at = skip_spaces(scan, at);
+    return *at == ':' ? at + 1 + (at[1] == ' ') : refuse(scan, at, "a colon is missing");
 }
 
-static char *read_members(const struct scanner *scanner, char *at, int depth);
-
-/* `value` has its key already. */
-static inline char *read_value(const struct scanner *scanner, char *at, struct report_json value,
-                               int depth)
+PMK_INLINE char *read_key(struct report_json_scan *scan, char *at, size_t object, struct seen *seen,
+                          struct report_json *member)
 {
-    struct report_json_scan *scan = scanner->scan;
-    if (scan->count == scan->capacity)
-        scan->values = cli_grow(scan->values, &scan->capacity, scan->count + 1, sizeof value);
-    struct report_json *added = &scan->values[scan->count++];
-    *added = (struct report_json){.key = value.key, .key_length = value.key_length, .size = 1};
-    return *at == '{' || *at == '[' ? read_members(scanner, at, depth + 1)
-                                    : read_scalar(scanner, at, added);
+    uint32_t number = *seen->expected;
+    struct report_json_key *key = &scan->keys.items[number];
+    if (PMK_RARELY(!report_json_starts_with(at, key))) {
+        if (!(at = read_any_key(scan, at, seen->expected, member)))
+            return NULL;
+        number = *seen->expected;
+        key = &scan->keys.items[number];
+    } else {
+        member->key = key->name;
+        at += key->length;
+    }
+    member->number = number;
+    seen->expected = &key->next;
+    if (++seen->count > REPORT_JSON_MAX_KEYS)
+        return refuse(scan, at, "an object has more than the limit of 2000 keys");
+    /* For a row with two ratios, perf repeats their keys. */
+    if (PMK_RARELY(seen->known >> number & 1) && !scan->is_from_perf &&
+        (number || has_key_before(&scan->values[object], member)))
+        return refuse(scan, at, "an object has a key twice");
+    seen->known |= (uint64_t)1 << number;
+    return skip_spaces(scan, at);
 }
 
 /* Those of the value that was added last. */
-static char *read_members(const struct scanner *scanner, char *at, int depth)
+static char *read_members(struct report_json_scan *scan, char *at, uint32_t outer, int depth)
 {
     if (depth > REPORT_JSON_MAX_DEPTH)
-        return refuse(scanner, "it is nested deeper than the limit of 32");
-    struct report_json_scan *scan = scanner->scan;
-    struct keys keys = {.object = scan->count - 1};
+        return refuse(scan, at, "it is nested deeper than the limit of 32");
+    size_t self = scan->count - 1;
+    struct seen seen = {.expected = &scan->keys.items[outer].first};
     bool is_object = *at == '{';
     char closing = is_object ? '}' : ']';
-    at = skip_spaces(scanner, at + 1);
+    at = skip_spaces(scan, at + 1);
     for (bool has_more = *at != closing; has_more;) {
-        struct report_json member = {.key = ""};
-        if ((is_object && !(at = read_key(scanner, at, &keys, &member))) ||
-            !(at = read_value(scanner, at, member, depth)))
+        struct report_json *member = add_value(scan);
+        if ((is_object && !(at = read_key(scan, at, self, &seen, member))) ||
+            !(at = read_value(scan, at, member, is_object ? member->number : outer, depth)))
             return NULL;
-        at = skip_spaces(scanner, at);
-        has_more = *at == ',';
-        at = has_more ? skip_spaces(scanner, at + 1) : at;
+        if (memcmp(at, ", ", 2) == 0)
+            at++;
+        else if (*(at = skip_spaces(scan, at)) != ',')
+            break;
+        at = skip_spaces(scan, at + 1);
         /* perf leaves a comma after the last member of some rows. */
-        has_more &= !scanner->is_from_perf || *at != closing;
+        has_more = *at != closing || !scan->is_from_perf;
     }
-    scan->values[keys.object].kind = is_object ? REPORT_JSON_OBJECT : REPORT_JSON_ARRAY;
-    scan->values[keys.object].size = (uint32_t)(scan->count - keys.object);
-    return *at == closing ? at + 1 : refuse(scanner, "a comma or a closing bracket is missing");
+    scan->values[self].kind = is_object ? REPORT_JSON_OBJECT : REPORT_JSON_ARRAY;
+    scan->values[self].size = (uint32_t)(scan->count - self);
+    return *at == closing ? at + 1 : refuse(scan, at, "a comma or a closing bracket is missing");
 }
 
-const struct report_json *report_json_scan(struct report_json_scan *scan, char *text,
-                                           bool is_from_perf)
+const struct report_json *report_json_scan(struct report_json_scan *scan)
 {
-    scan->count = scan->line = 0;
-    const struct scanner scanner = {scan, is_from_perf};
-    return read_value(&scanner, text, (struct report_json){.key = ""}, 0) ? scan->values : NULL;
+    free_blocks(&scan->block->earlier);
+    scan->count = 0;
+    char *end = read_value(scan, scan->at, add_value(scan), 0, 0);
+    scan->at = end ? end : scan->at;
+    return end ? scan->values : NULL;
 }

@@ -1,12 +1,11 @@
-/* JSON, taken apart where it lies. Jansson does not serve here: it needs many seconds for a million
+/* JSON, taken apart in one pass. Jansson does not serve here: it needs many seconds for a million
  * rows, and it refuses the decimal commas and the `nan` that perf prints. */
 #ifndef PMK_CLI_REPORT_JSON_SCAN_H
 #define PMK_CLI_REPORT_JSON_SCAN_H
 
+#include "report/json_keys.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 enum { REPORT_JSON_MAX_DEPTH = 32, REPORT_JSON_MAX_KEYS = 2000 };
 
@@ -22,25 +21,39 @@ enum report_json_kind {
 
 /* One value. The members of an object or an array follow it in memory. */
 struct report_json {
-    const char *key;  /* "" in an array */
-    const char *text; /* a string's is decoded and terminated; a number's is not terminated */
-    uint32_t key_length, length;
-    uint32_t size; /* how many values it takes, itself and all inside it */
+    const char *key; /* NULL in an array */
+    char *text;      /* a string's is decoded and terminated; a number's is not terminated */
+    uint32_t length; /* of `text` */
+    uint32_t size;   /* how many values it takes, itself and all inside it */
+    uint32_t number; /* that of its key among the known ones, or 0 */
     enum report_json_kind kind;
 };
 
-/* Starts as {0}, and can be used again. The caller frees `values`. */
+/* Starts as {0}, and reads any number of values. */
 struct report_json_scan {
+    /* The caller sets these. */
+    struct report_json_keys keys;
+    bool is_from_perf;
+    const char *(*next_line)(void *state); /* gives NULL if there is none; may itself be NULL */
+    void *state;
+
+    char *at;          /* the rest of the line, after a value or from a fault on */
+    const char *fault; /* after a failure, its cause */
+
     struct report_json *values;
     size_t count, capacity;
-    const char *fault; /* after a failure, its cause */
-    size_t line;       /* and the number of line ends before it */
+    struct report_json_block *block; /* copies of the lines that the values point into */
+    const char *plain_end;           /* the line's next backslash, or its end */
 };
 
-/* Reads the value at the start of `text`, which it changes and which must be under 4 GiB. NULL
- * after a failure. The result lasts until the text or the scan is used again. */
-const struct report_json *report_json_scan(struct report_json_scan *scan, char *text,
-                                           bool is_from_perf);
+void report_json_free(struct report_json_scan *scan);
+
+/* Sets `at` to a copy of a line, which must be under 4 GiB. */
+void report_json_start(struct report_json_scan *scan, const char *line);
+
+/* Reads the value that `at` points to, with as many further lines as it takes. NULL after a
+ * failure. The result lasts until the scan is used again. */
+const struct report_json *report_json_scan(struct report_json_scan *scan);
 
 static inline bool report_json_is(const struct report_json *value, enum report_json_kind kind)
 {
@@ -53,19 +66,30 @@ static inline const struct report_json *report_json_next(const struct report_jso
 {
     if (!outer)
         return NULL;
-    member = member ? member + member->size : outer + 1;
+    /* With a branch here, the CPU need not wait for each member's size to find the next. */
+    if (member && PMK_RARELY(member->kind <= REPORT_JSON_ARRAY))
+        member += member->size;
+    else
+        member = (member ? member : outer) + 1;
     return member < outer + outer->size ? member : NULL;
 }
 
-/* The member with this key, or NULL. `object` may be any value, or NULL. */
+/* The member with the known key of this number, or NULL. `object` may be any value, or NULL. */
 static inline const struct report_json *report_json_get(const struct report_json *object,
-                                                        const char *key)
+                                                        uint32_t number)
 {
-    size_t length = strlen(key);
+    const struct report_json *member = NULL;
+    while ((member = report_json_next(object, member)) && member->number != number)
+        continue;
+    return member;
+}
+
+/* Puts each member of an object at its key's number in `members`, and leaves the rest alone. */
+static inline void report_json_index(const struct report_json *object,
+                                     const struct report_json **members)
+{
     for (const struct report_json *it = NULL; (it = report_json_next(object, it));)
-        if (it->key_length == length && memcmp(it->key, key, length) == 0)
-            return it;
-    return NULL;
+        members[it->number] = it;
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* What `perf stat -j` prints: one flat object a line. */
+#include "base/bits.h"
 #include "report/formats.h"
 
 #include <math.h>
@@ -26,26 +27,29 @@ static const char *const keys[KEY_COUNT - CACHE] = {
     "event-runtime", "pcnt-running", "interval",      "timestamp", "aggregate-number",
     "counters",      "cgroup",       "region"};
 
-static int key_of(const char *name)
+/* These are not read, but known keys are quicker to pass over. */
+static const char *const other_keys[] = {"variance", "metric-value", "metric-unit"};
+
+static void start_scan(struct report_json_scan *scan)
 {
-    for (int key = KEY_COUNT - 1; key > RESULTS_TOTAL; key--) {
-        const char *known = key < CACHE ? results_split_names[key] : keys[key - CACHE];
-        if (*known == *name && known[1] == name[1] && strcmp(known, name) == 0)
-            return key;
-    }
-    return RESULTS_TOTAL;
+    report_json_add_keys(&scan->keys, results_split_names + 1, RESULTS_SPLIT_COUNT - 1, " : ");
+    report_json_add_keys(&scan->keys, keys, PMK_COUNT_OF(keys), " : ");
+    report_json_add_keys(&scan->keys, other_keys, PMK_COUNT_OF(other_keys), " : ");
+    scan->is_from_perf = true;
 }
 
 /* Each value becomes a string, since perf puts some numbers in quotes and some not. */
-static bool read_members(struct report_state *state, const char *values[KEY_COUNT])
+static bool read_members(struct report_json_scan *scan, const char *line,
+                         const char *values[KEY_COUNT])
 {
-    const struct report_json *object =
-        report_json_scan(&state->json.scan, buffer_text(&state->text), true);
+    report_json_start(scan, line);
+    const struct report_json *object = report_json_scan(scan);
     for (const struct report_json *it = NULL; (it = report_json_next(object, it));) {
-        if (!it->text)
+        if (it->kind == REPORT_JSON_OBJECT || it->kind == REPORT_JSON_ARRAY ||
+            it->number >= KEY_COUNT)
             continue;
-        state->text.bytes[it->text + it->length - state->text.bytes] = '\0';
-        values[key_of(it->key)] = it->text;
+        it->text[it->length] = '\0';
+        values[it->number] = it->text;
     }
     return object;
 }
@@ -112,11 +116,11 @@ enum report_verdict report_perf_json(struct report_state *state, const char *lin
         return REPORT_FOREIGN;
     if (!strstr(line, "\"counter-value\""))
         return strstr(line, "\"metric-") ? REPORT_TAKEN : REPORT_FOREIGN;
+    if (!state->json.scan.is_from_perf)
+        start_scan(&state->json.scan);
     report_settle(state, REPORT_PERF_JSON);
     const char *values[KEY_COUNT] = {0};
-    state->text.length = 0;
-    buffer_add(&state->text, line);
-    if (!read_members(state, values))
+    if (!read_members(&state->json.scan, line, values))
         return report_verdict_of(report_refuse(&state->reader, state->reader.line,
                                                "the line may be cut short",
                                                "this is no whole line of `perf stat -j`"));

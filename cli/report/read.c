@@ -1,6 +1,5 @@
 /* Finds out which format a file has, and hands its lines to that format's reader. Lines before the
  * first count are passed over: they are a title, a warning or the output of the program. */
-#include "common/text_file.h"
 #include "report/formats.h"
 
 #include <stdlib.h>
@@ -10,14 +9,6 @@ static enum report_verdict (*const readers[])(struct report_state *, const char 
     [REPORT_PERF_JSON] = report_perf_json, [REPORT_PERF_FIELDS] = report_perf_fields,
     [REPORT_PERF_TEXT] = report_perf_text,
 };
-
-/* Mail and issue trackers quote pasted text with ">". */
-static const char *without_quoting(const char *line)
-{
-    for (const char *at = line; *(at += strspn(at, " \t")) == '>';)
-        line = ++at;
-    return line;
-}
 
 /* Such as #REF! or #N/A in a count's place, which must not pass for a comment. */
 static bool is_spreadsheet_error(const char *text)
@@ -50,7 +41,6 @@ static int take_verdict(struct report_state *state, enum report_verdict verdict)
 static int read_line(struct report_state *state, const char *line)
 {
     struct report_reader *reader = &state->reader;
-    line = without_quoting(line);
     const char *start = line + strspn(line, " \t\",;");
     if (state->format == REPORT_OWN_JSON)
         return take_verdict(state, report_own_json(state, line));
@@ -73,9 +63,6 @@ static int read_line(struct report_state *state, const char *line)
 static int finish(struct report_state *state)
 {
     struct report_reader *reader = &state->reader;
-    if (state->json.depth)
-        return report_refuse(reader, state->json.first_line, "the file may have been cut short",
-                             "the JSON object that starts here never ends");
     if (report_end_run(reader, true) != CLI_OK)
         return CLI_FAILED;
     return reader->reports ? CLI_OK
@@ -92,13 +79,12 @@ int report_read(const struct report_source *source)
     if (!file)
         return CLI_FAILED;
     struct report_state *state = cli_allocate(1, sizeof *state);
+    state->file = file;
     state->reader = (struct report_reader){
         .source = source, .name = name, .is_perf = true, .results.scope = PMK_SCOPE_UNKNOWN};
     int status = CLI_OK;
-    for (const char *line; status == CLI_OK && (line = cli_next_line(file, NULL));) {
-        state->reader.line++;
+    for (const char *line; status == CLI_OK && (line = report_next_line(state));)
         status = read_line(state, line);
-    }
     if (cli_close_text(file) != CLI_OK)
         status = CLI_FAILED;
     if (status == CLI_OK)
@@ -106,7 +92,7 @@ int report_read(const struct report_source *source)
     report_reader_free(&state->reader);
     free(state->fields.copy.bytes);
     free(state->text.bytes);
-    free(state->json.scan.values);
+    report_json_free(&state->json.scan);
     free(state);
     return status;
 }

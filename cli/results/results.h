@@ -125,7 +125,9 @@ struct results_mark {
     const char *remark; /* in the table */
 };
 
-extern const struct results_mark results_marks[]; /* ends with {0} */
+enum { RESULTS_MARK_COUNT = 8 };
+
+extern const struct results_mark results_marks[RESULTS_MARK_COUNT + 1]; /* ends with {0} */
 
 struct results_note {
     char *message, *hint; /* the hint may be "" */

@@ -161,6 +161,9 @@ def test_a_point_in_json_is_the_decimal_mark(tmp_path, text, count):
     ("members", "cause"),
     [
         ('"count": 1, "count": 2', "a key twice"),
+        ('"count": 1, "\\u0063ount" :2', "a key twice"),
+        ('"more": {"a": 1, "b": {"a": 2}, "a": 3}', "a key twice"),
+        ('"unit": "ns}', "a string has no closing quote"),
         ('"count": 1,5', "a key in double quotes is missing"),
         ('"count": 1.2.3', "a comma or a closing bracket is missing"),
         ('"count": 1 000', "a comma or a closing bracket is missing"),
@@ -170,13 +173,70 @@ def test_a_point_in_json_is_the_decimal_mark(tmp_path, text, count):
         ('"more": ' + "[" * 40 + "]" * 40, "limit of 32"),
         (", ".join(f'"k{n}": 0' for n in range(2000)), "limit of 2000 keys"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_damaged_json_is_refused_at_its_line(tmp_path, members, cause):
     (tmp_path / "a").write_text(f'{{\n"events": [\n{{"event": "cycles", {members}}}\n]}}\n')
     result = pmukit("report", *SPR, tmp_path / "a")
     assert result.returncode == 1 and "a:3: it is not valid JSON" in result.stderr
     assert cause in result.stderr
+
+
+def shuffled(value, rng):
+    if isinstance(value, list):
+        return [shuffled(item, rng) for item in value]
+    if not isinstance(value, dict):
+        return value
+    members = [
+        *value.items(),
+        ("count_2", 1),
+        ("", {"event": 2}),
+        ("events_of_a_later_release", []),
+    ]
+    return {
+        key: shuffled(item, rng) if key in value else item
+        for key, item in rng.sample(members, len(members))
+    }
+
+
+@pytest.mark.parametrize(
+    "separators", [(", ", ": "), (",", ":"), (" ,\t", " :  "), ("\n,", "\n:\n")]
+)
+def test_the_order_and_layout_of_keys_do_not_matter(tmp_path, separators):
+    path, rng = RELEASED / "intervals.json", random.Random(4)
+    mixed = [it for old in objects(path.read_text()) for it in (old, shuffled(old, rng))]
+    for number, report in enumerate(mixed):
+        report["time_s"] = number + 1
+    plain = [{**mixed[n - n % 2], "time_s": n + 1} for n in range(len(mixed))]
+    (tmp_path / "a").write_text("[\n" + json.dumps(mixed, separators=separators)[1:])
+    (tmp_path / "b").write_text("\n".join(map(json.dumps, plain)))
+    assert reports(*SPR, tmp_path / "a") == reports(*SPR, tmp_path / "b")
+
+
+def test_an_object_may_have_more_lines_than_one_block_holds(tmp_path):
+    rows = [
+        {"event": f"e{n}" + "x" * (70000 if n % 1000 == 7 else 0), "count": n} for n in range(3000)
+    ]
+    (tmp_path / "a").write_text(json.dumps({"events": rows}, indent=1) * 2)
+    first, second = reports(*SPR, *RATIO, tmp_path / "a")
+    assert first == second
+    assert [{"event": it["event"], "count": it["count"]} for it in first["events"]] == rows
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_that_is_cut_short_anywhere_says_so(tmp_path, indent):
+    row = {"event": 'a}"', "count": -1.5e-30, "user_only": False, "ratio": {}, "error": None}
+    text = json.dumps({"events": [row]}, indent=indent)
+    for length in range(1, len(text)):
+        (tmp_path / "a").write_text(text[:length])
+        result = pmukit("report", *SPR, tmp_path / "a")
+        assert "a:1: the JSON object that starts here never ends" in result.stderr, text[:length]
+
+
+def test_a_bad_byte_inside_an_object_is_the_only_fault_named(tmp_path):
+    (tmp_path / "a").write_bytes(b'{"events": [\n' + b"\n" * 70000 + b'{"event": "\xe9"}]}\n')
+    result = pmukit("report", *SPR, tmp_path / "a")
+    assert result.stderr.count("error") == 1 and "a:70002: it is not valid UTF-8" in result.stderr
 
 
 def intervals_with(tmp_path, change):

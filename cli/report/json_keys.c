@@ -1,0 +1,41 @@
+#include "report/json_keys.h"
+
+#include <stdio.h>
+
+/* A spelling that does not fit is left out, and its key is then found by name. */
+static void spell(struct report_json_key *key, const char *colon)
+{
+    char text[sizeof key->chunks + 1] = {0};
+    size_t length = (size_t)snprintf(text, sizeof text, "\"%s\"%s", key->name, colon);
+    key->length = length < sizeof text ? (uint16_t)length : 0;
+    for (size_t i = 0; 8 * i < key->length; i++) {
+        key->chunks[i] = pmk_load(text + 8 * i);
+        key->masks[i] = pmk_first_bytes(UINT64_MAX, length - 8 * i);
+    }
+}
+
+void report_json_add_keys(struct report_json_keys *keys, const char *const *names, size_t count,
+                          const char *colon)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct report_json_key *key = &keys->items[++keys->last];
+        key->name = names[i];
+        spell(key, colon);
+    }
+}
+
+static bool is_called(const struct report_json_key *key, const char *name)
+{
+    return *key->name == *name && strcmp(key->name, name) == 0;
+}
+
+uint16_t report_json_find_key(const struct report_json_keys *keys, const char *name,
+                              uint16_t likely)
+{
+    if (likely && is_called(&keys->items[likely], name))
+        return likely;
+    uint16_t number = keys->last;
+    while (number && !is_called(&keys->items[number], name))
+        number--;
+    return number;
+}

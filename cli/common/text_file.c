@@ -28,7 +28,7 @@
 
 #define ADVICE "save it as UTF-8, or as UTF-16 with a byte-order mark"
 
-enum { MAX_BYTES = CLI_MAX_FILE_MIB << 20, CHUNK = 1 << 14 };
+enum { CHUNK = 1 << 14 };
 
 struct cli_text_file {
     const char *name;
@@ -136,13 +136,14 @@ static bool read_more(struct cli_text_file *file)
     return true;
 }
 
-/* Fails if the unread text, which is `what`, has grown past the limit. */
-static bool check_length(struct cli_text_file *file, const char *what, size_t line)
+/* Fails if a line, or with 0 the whole file, has grown past its limit. */
+static bool check_length(struct cli_text_file *file, size_t length, int limit_mib, size_t line)
 {
-    if (file->length - file->start <= MAX_BYTES)
+    if (length <= (size_t)limit_mib << 20)
         return true;
     pmk_error error;
-    (void)pmk_fail(&error, PMK_ERR_LIMIT, "%s is over the limit of %d MiB", what, CLI_MAX_FILE_MIB);
+    (void)pmk_fail(&error, PMK_ERR_LIMIT, "%s is over the limit of %d MiB",
+                   line ? "the line" : "it", limit_mib);
     return fail(file, line, &error);
 }
 
@@ -182,19 +183,20 @@ int cli_close_text(struct cli_text_file *file)
 /* The end of the next line, which it reads the file up to. NULL if no line is left. */
 static char *find_line_end(struct cli_text_file *file)
 {
-    for (size_t searched = 0; !file->failed;) {
+    for (size_t searched = 0; !file->failed; read_more(file)) {
         size_t unread = file->length - file->start;
         char *line = unread ? file->text + file->start : NULL;
         char *end = line ? memchr(line + searched, '\n', unread - searched) : NULL;
+        size_t length = end ? (size_t)(end - line) : unread;
+        if (!check_length(file, length, CLI_MAX_LINE_MIB, file->lines + 1))
+            return NULL;
         if (end || file->at_end)
-            return end ? end : line ? line + unread : NULL;
+            return line ? line + length : NULL;
         if (line && file->start)
             memmove(file->text, line, unread);
         file->start = 0;
         file->length = unread;
         searched = unread ? unread - 1 : 0; /* the last byte may be a Ctrl-Z that goes */
-        if (check_length(file, "the line", file->lines + 1))
-            read_more(file);
     }
     return NULL;
 }
@@ -219,7 +221,7 @@ static char *read_file(const char *path, const char *name, bool keep_quotes)
     if (!file)
         return NULL;
     while (read_more(file))
-        check_length(file, "it", 0);
+        check_length(file, file->length, CLI_MAX_FILE_MIB, 0);
     char *text = file->failed ? NULL : cli_copy(file->text, file->length);
     cli_close_text(file);
     return text;

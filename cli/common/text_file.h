@@ -8,8 +8,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The limit of a file that is read whole, and of one line of a file that is read by lines. */
-enum { CLI_MAX_FILE_MIB = 16 };
+/* The limit of a file that is read whole, and of one line of a file that is read by lines. A line
+ * of JSON may hold a hundred events for each of a thousand CPUs. */
+enum { CLI_MAX_FILE_MIB = 16, CLI_MAX_LINE_MIB = 128 };
 
 /* Reads a whole file. Gives NULL after reporting a failure. The caller frees the text. */
 char *cli_read_plain_text(const char *path, const char *name);

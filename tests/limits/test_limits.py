@@ -125,6 +125,16 @@ def test_a_file_of_events():
         endless.kill()
 
 
+def test_a_line_of_saved_counts():
+    """With -I and --json, all the rows of an interval are on one line."""
+
+    def attempt(size):
+        report = '{"events": [{"event": "cs", "count": 1}]}'
+        return pmukit("report", "--pmu", "skl", "-", input=report.ljust(size))
+
+    assert_limit(attempt, 128 * MIB, "128 MiB")
+
+
 def test_events_in_a_plan():
     names = ["L2_RQSTS.MISS\n", "L1D_PEND_MISS.PENDING\n", "OFFCORE_RESPONSE_0:DMND_RFO\n"]
 

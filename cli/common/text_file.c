@@ -95,6 +95,22 @@ static size_t last_line(const struct cli_text_file *file)
     return line;
 }
 
+/* `stop` is the decoded character that is no text, or NULL if iconv refused the next byte. */
+static bool fail_encoding(struct cli_text_file *file, const uint32_t *stop)
+{
+    pmk_error error;
+    if (!stop)
+        (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it is not valid %s, at the byte 0x%02x: " ADVICE,
+                       file->encoding, (unsigned char)file->raw[0]);
+    else if (*stop)
+        (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it holds U+%X, which is no character: " ADVICE,
+                       (unsigned)*stop);
+    else
+        (void)pmk_fail(&error, PMK_ERR_SYNTAX,
+                       "it is not a text file: it holds a zero byte. If it is text, " ADVICE);
+    return fail(file, last_line(file), &error);
+}
+
 /* Adds the whole characters among the raw bytes to the text. */
 static bool decode(struct cli_text_file *file)
 {
@@ -107,20 +123,10 @@ static bool decode(struct cli_text_file *file)
     out = file->text + file->length;
     size_t taken = cli_make_plain(&file->plain, file->characters, count, &out);
     file->length = (size_t)(out - file->text);
-    pmk_error error;
-    if (taken < count && !file->characters[taken])
-        (void)pmk_fail(&error, PMK_ERR_SYNTAX,
-                       "it is not a text file: it holds a zero byte. If it is text, " ADVICE);
-    else if (taken < count)
-        (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it holds U+%X, which is no character: " ADVICE,
-                       (unsigned)file->characters[taken]);
+    if (taken < count)
+        return fail_encoding(file, &file->characters[taken]);
     /* iconv stops at a bad character, or at one whose other bytes are yet to be read. */
-    else if (file->raw_length >= (file->at_end ? 1 : CLI_UTF8_MAX))
-        (void)pmk_fail(&error, PMK_ERR_SYNTAX, "it is not valid %s, at the byte 0x%02x: " ADVICE,
-                       file->encoding, (unsigned char)file->raw[0]);
-    else
-        return true;
-    return fail(file, last_line(file), &error);
+    return file->raw_length < (file->at_end ? 1 : CLI_UTF8_MAX) || fail_encoding(file, NULL);
 }
 
 /* Adds the next piece of the file to the text. False at the end, or after a failure. */

@@ -2,8 +2,8 @@
 """Usage: report.py PMUKIT
 
 Times `pmukit report` on a hundred thousand and on a million rows of each kind of file, and gives
-its peak memory. Each interval has ten events. It works out one metric from them, and then every
-metric that they allow.
+the range of five runs and their peak memory. Each interval has ten events. It works out one metric
+from them, and then every metric that they allow.
 """
 
 import pathlib
@@ -36,7 +36,7 @@ def write(path: pathlib.Path, row: str, rows: int) -> None:
 def main(pmukit: str) -> None:
     sizes = (100_000, 1_000_000)
     columns = [f"{sizes[1]:,} rows, -M ipc", *(f"{size:,} rows" for size in sizes)]
-    print(f"{'report, from and to':24}" + "".join(f"{column:>24}" for column in columns))
+    print(f"{'report, from and to':24}" + "".join(f"{column:>27}" for column in columns))
     with tempfile.TemporaryDirectory() as folder:
         files = [pathlib.Path(folder, str(size)) for size in sizes]
 
@@ -46,8 +46,10 @@ def main(pmukit: str) -> None:
                 [files[0]],
                 [files[1]],
             ]
-            figures = (measure(pmukit, "report", *CPU, *options, *words) for words in inputs)
-            print(f"{label:24}" + "".join(f"{figure:>24}" for figure in figures), flush=True)
+            figures = (
+                measure(pmukit, "report", *CPU, *options, *words, runs=5) for words in inputs
+            )
+            print(f"{label:24}" + "".join(f"{figure:>27}" for figure in figures), flush=True)
 
         for name, row in reversed(ROWS.items()):
             for file, size in zip(files, sizes, strict=True):

@@ -70,6 +70,11 @@ def test_a_file_carries_its_cpu_constants_and_marks(tmp_path, form):
     assert {key: metric[key] for key in marks} == marks
 
 
+def test_counts_that_name_no_target_are_those_of_their_file(tmp_path):
+    path = saved(tmp_path / "a", ("cycles", 8, {}))
+    assert reports(path)[0]["target"] == {"kind": "file", "name": str(path)}
+
+
 def test_a_saved_formula_comes_back(tmp_path):
     path = saved(tmp_path / "a", ("cycles", 8, {}), metric_list="twice = 2 * cycles")
     assert reports(path)[0]["metrics"][0]["value"] == 16

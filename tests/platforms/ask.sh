@@ -44,6 +44,8 @@ printf '%s\n' '3000,,instructions,10,100.00,,' '2000,,cycles,5,50.00,,' '7,,bran
 run pmukit report --cpuid spr counts.csv
 run pmukit report --cpuid spr -M ipc,branch_mpki --json -o counts.json counts.csv
 run pmukit report --csv counts.json
+printf '5,,a\342\200\223\303\251\360\235\204\236,10,100.00,,\r\n' >accents.csv
+run pmukit report --cpuid spr --json accents.csv
 run pmukit compare counts.json counts.json 2>&1
 
 LIBPFM_FORCE_PMU=3 run dispatch L1D_READS_SET0 L2_REFERENCES

@@ -2,11 +2,12 @@
 
 #include "base/chunk.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LENGTH = 80, MAX_RUNS = 24, EXACT_DIGITS = 15 };
+enum { MAX_LENGTH = 80, MAX_RUNS = 24, EXACT_DIGITS = 15, WHOLE_DIGITS = 19 };
 
 /* The runs of digits of a number, and the marks between them. */
 struct shape {
@@ -97,11 +98,24 @@ static inline const char *add_digits(const char *at, const char *end, uint64_t *
     return at;
 }
 
+/* The double nearest to digits / divisor, where `digits` is too long for a double. Rounding twice
+ * gives it too, unless the first result lies halfway between two doubles; then this gives false. */
+static bool divide_long(uint64_t digits, double divisor, double *value)
+{
+    if (LDBL_MANT_DIG != 64)
+        return false;
+    long double quotient = (long double)digits / divisor;
+    *value = (double)quotient;
+    long double mirror = quotient + (quotient - *value);
+    return mirror == *value || mirror != (double)mirror;
+}
+
 /* Most numbers are a few digits, perhaps with a point that cannot be taken for a group's. */
 static inline bool read_plain(const char *text, const char *end, struct report_number *number)
 {
-    static const double divisors[EXACT_DIGITS] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    static const double divisors[WHOLE_DIGITS] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                                  1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                                  1e14, 1e15, 1e16, 1e17, 1e18};
     uint64_t digits = 0;
     const char *point = add_digits(text, end, &digits);
     if (point == text || point - text > EXACT_DIGITS)
@@ -114,9 +128,12 @@ static inline bool read_plain(const char *text, const char *end, struct report_n
         return false;
     while (end[-1] == '0')
         end--;
-    if (end - text > EXACT_DIGITS + 1 || add_digits(point + 1, end, &digits) != end)
+    if (end - text > WHOLE_DIGITS + 1 || add_digits(point + 1, end, &digits) != end)
         return false;
-    *number = (struct report_number){.value = (double)(int64_t)digits / divisors[end - point - 1],
+    double divisor = divisors[end - point - 1], value = (double)(int64_t)digits / divisor;
+    if (end - text > EXACT_DIGITS + 1 && !divide_long(digits, divisor, &value))
+        return false;
+    *number = (struct report_number){.value = value,
                                      .whole = digits,
                                      .is_whole = end - point == 1,
                                      .has_decimals = true,

@@ -1,7 +1,9 @@
 """`pmukit report` on our own files, today's and those of release 0.1, and on several at once."""
 
 import csv
+import decimal
 import json
+import math
 import pathlib
 import random
 
@@ -136,6 +138,18 @@ def test_any_value_comes_back_from_json(tmp_path):
     counts = [rng.random() * 10 ** rng.randrange(-3, 19) for _ in range(5000)]
     path = saved(tmp_path / "a", *((f"e{n}", count, {}) for n, count in enumerate(counts)))
     assert [event["count"] for event in reports(*RATIO, path)[0]["events"]] == counts
+
+
+def test_long_decimals_round_to_the_nearest_double(tmp_path):
+    """Those near the middle between two doubles come out wrong if they are rounded twice."""
+    rng = random.Random(5)
+    starts = [rng.uniform(1, 10) * 10 ** rng.randrange(12) for _ in range(5000)]
+    middles = [decimal.Decimal(it) + decimal.Decimal(math.ulp(it)) / 2 for it in starts]
+    texts = [f"{it:.{rng.randrange(16, 21)}g}" for it in middles]
+    rows = ", ".join(f'{{"event": "e{n}", "count": {text}}}' for n, text in enumerate(texts))
+    (tmp_path / "a").write_text(f'{{"events": [{rows}]}}')
+    events = reports(*SPR, *RATIO, tmp_path / "a")[0]["events"]
+    assert [event["count"] for event in events] == [float(text) for text in texts]
 
 
 @pytest.mark.parametrize("layout", [{}, {"indent": "\t"}, {"ensure_ascii": False}])

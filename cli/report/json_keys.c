@@ -1,5 +1,7 @@
 #include "report/json_keys.h"
 
+#include "base/bits.h"
+
 #include <stdio.h>
 
 /* A spelling that does not fit is left out, and its key is then found by name. */
@@ -14,6 +16,11 @@ static void spell(struct report_json_key *key, const char *colon)
     }
 }
 
+static size_t initial_of(const char *name)
+{
+    return (unsigned char)*name % 32;
+}
+
 void report_json_add_keys(struct report_json_keys *keys, const char *const *names, size_t count,
                           const char *colon)
 {
@@ -21,21 +28,19 @@ void report_json_add_keys(struct report_json_keys *keys, const char *const *name
         struct report_json_key *key = &keys->items[++keys->last];
         key->name = names[i];
         spell(key, colon);
+        keys->by_initial[initial_of(key->name)] |= (uint64_t)1 << keys->last;
     }
-}
-
-static bool is_called(const struct report_json_key *key, const char *name)
-{
-    return *key->name == *name && strcmp(key->name, name) == 0;
 }
 
 uint16_t report_json_find_key(const struct report_json_keys *keys, const char *name,
                               uint16_t likely)
 {
-    if (likely && is_called(&keys->items[likely], name))
+    if (likely && strcmp(keys->items[likely].name, name) == 0)
         return likely;
-    uint16_t number = keys->last;
-    while (number && !is_called(&keys->items[number], name))
-        number--;
-    return number;
+    for (uint64_t left = keys->by_initial[initial_of(name)]; left; left &= left - 1) {
+        const char *known = keys->items[pmk_lowest_bit(left)].name;
+        if (strcmp(known, name) == 0)
+            return (uint16_t)pmk_lowest_bit(left);
+    }
+    return 0;
 }

@@ -21,7 +21,8 @@ struct report_json_key {
 /* Starts as {0}. Number 0 stands for every other key. */
 struct report_json_keys {
     struct report_json_key items[REPORT_JSON_MAX_KNOWN];
-    uint16_t last; /* the highest number */
+    uint64_t by_initial[32]; /* a bit for each key, under the low bits of its first letter */
+    uint16_t last;           /* the highest number */
 };
 
 /* Gives the next numbers to some names, which must last. `colon` is what mostly follows them. */

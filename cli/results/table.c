@@ -174,9 +174,11 @@ static void add_remarks(struct buffer *out, const struct results_event *event,
         buffer_addf(out, "  +- %.2f%%", results_spread(&count->amount));
     if (count->marks & PMK_VALUE_SCALED)
         add_share(out, count->percent, true);
-    if (count->margin > 0 && count->amount.mean > 0)
-        buffer_addf(out, "  (may be off by %.0f%%)",
-                    ceil(100 * count->margin / count->amount.mean));
+    if (count->margin > 0 && count->amount.mean > 0) {
+        buffer_add(out, "  (may be off by ");
+        buffer_add(out, numeral_fixed(ceil(100 * count->margin / count->amount.mean), 0).text);
+        buffer_add(out, "%)");
+    }
     add_marks(out, count->marks);
 }
 

@@ -127,12 +127,16 @@ def test_a_program_that_waits_or_is_brief_is_noted(boot):
     assert "too short" in notes(topdown(boot("spr", steady=True), "--", "work", "0:255"))
 
 
+def beside_a_busy_sibling(boot, model, command):
+    """Only the steady clock shows a busy CPU as busy whatever the host's load."""
+    machine = boot(model, smt=True, steady=True)
+    return json.loads(machine.output(f"work -ms 60000 1:1 & {command}; kill $!"))
+
+
 def test_a_busy_sibling_is_noted(boot):
-    machine = boot("spr", smt=True)
     measure = "taskset 1 pmukit topdown --json -o - -- work -ms 300 0:255"
-    assert "sibling" not in notes(json.loads(machine.output(measure)))
-    busy = json.loads(machine.output(f"work -ms 60000 1:1 & {measure}; kill $!"))
-    assert "a sibling thread was busy" in notes(busy)
+    assert "sibling" not in notes(json.loads(boot("spr", smt=True).output(measure)))
+    assert "a sibling thread was busy" in notes(beside_a_busy_sibling(boot, "spr", measure))
 
 
 def test_zen4(boot):
@@ -180,7 +184,7 @@ def test_where_the_tree_is_the_cores_a_program_gets_it_only_while_it_has_the_cor
     alone = json.loads(machine.output(measure))
     expected = {"Frontend_Bound": 0, "Bad_Speculation": 5, "Backend_Bound": 88.75, "Retiring": 6.25}
     assert shares(alone) == pytest.approx(expected, abs=1e-3) and "taken for" in notes(alone)
-    shared = json.loads(machine.output(f"work -ms 60000 1:1 & {measure}; kill $!"))
+    shared = beside_a_busy_sibling(boot, "skx", measure)
     assert (shared["metrics"], shared["bottlenecks"]) == ([], []) and "with -a" in shared["error"]
 
 

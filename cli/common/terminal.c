@@ -109,7 +109,11 @@ size_t cli_put(FILE *stream, enum cli_style style, const char *text)
 size_t cli_pad(FILE *stream, size_t at, size_t column, size_t least)
 {
     size_t count = at + least < column ? column - at : least;
-    fprintf(stream, "%*s", (int)count, "");
+    static const char spaces[] = "                                ";
+    for (size_t left = count, size; left; left -= size) {
+        size = left < strlen(spaces) ? left : strlen(spaces);
+        fwrite(spaces, 1, size, stream);
+    }
     return at + count;
 }
 

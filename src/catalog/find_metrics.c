@@ -11,9 +11,13 @@ int pmk_compare_names(const char *a, const char *b)
 const struct pmk_metric_list *pmk_find_metric_list(const struct pmk_table *table, const char *model)
 {
     const struct pmk_metric_list *lists = pmk_at(table, table->metric_lists);
-    for (uint32_t i = 0; i < table->metric_list_count; i++)
-        if (!pmk_compare_names(pmk_at(table, lists[i].model), model))
+    /* This runs for each metric of a walk, so most lists are ruled out by their first letter, less
+     * the bit that gives its case. */
+    for (uint32_t i = 0; i < table->metric_list_count; i++) {
+        const char *name = pmk_at(table, lists[i].model);
+        if (!((*name ^ *model) & ~0x20) && !pmk_compare_names(name, model))
             return &lists[i];
+    }
     return NULL;
 }
 

@@ -22,9 +22,11 @@ def show(*command: Word) -> None:
     subprocess.run(command, check=True)
 
 
-def least_ms(*command: Word, runs: int = 11, packs: Word = "") -> float:
+def least_ms(*command: Word, runs: int = 11, packs: Word = "", perf_cpuid: str = "") -> float:
     """The least time from a command's start to its exit, with its output thrown away."""
     environment = {**os.environ, "PMUKIT_DATA": str(packs)}
+    if perf_cpuid:
+        environment["PERF_CPUID"] = perf_cpuid
     times = []
     for _ in range(runs):
         start = time.perf_counter()
@@ -123,8 +125,8 @@ def time_commands(build: pathlib.Path, pmukit: pathlib.Path) -> None:
     cpu = "GenuineIntel-6-8F-8"
     row(
         "list the metrics of spr, ms",
-        least_ms(pmukit, "list", "--metrics", "--cpuid", cpu),
-        least_ms("env", f"PERF_CPUID={cpu}", "perf", "list", "metric"),
+        least_ms(pmukit, "list", "--metrics", "--cpuid", cpu, runs=101),
+        least_ms("perf", "list", "metric", runs=101, perf_cpuid=cpu),
     )
     show(build / "bench" / "stat_true", pmukit)
 

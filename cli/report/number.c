@@ -66,7 +66,7 @@ static void set_value(const struct shape *shape, size_t decimals, const char *en
                       struct report_number *number)
 {
     size_t count = shape->digit_count;
-    while (decimals && shape->digits[count - 1] == '0')
+    while (decimals && count && shape->digits[count - 1] == '0')
         decimals--, count--;
     bool overflows = false;
     for (size_t i = 0; i < count && !overflows; i++)

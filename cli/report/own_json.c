@@ -30,7 +30,7 @@ static const struct report_json *array_of(const struct report_json *value)
 /* Reads a number without its sign. Gives false for any other kind of value. */
 PMK_INLINE bool read_size(const struct report_json *value, struct report_number *size)
 {
-    if (!report_json_is(value, REPORT_JSON_NUMBER))
+    if (!value || value->kind != REPORT_JSON_NUMBER)
         return false;
     bool is_negative = *value->text == '-';
     return report_read_number(value->text + is_negative, value->length - is_negative, size);

@@ -6,61 +6,15 @@
 
 #include <stdlib.h>
 
-/* What follows each copied line. With it, text can be read in whole chunks, and the search for a
- * quote needs no test for the line's end. */
-static const char padding[8 * REPORT_JSON_KEY_CHUNKS] = "\0\"";
-
-/* Lines stay where they were copied to, so a full block is followed by another. */
-struct report_json_block {
-    struct report_json_block *earlier;
-    size_t used, size;
-    char text[];
-};
-
-static void free_blocks(struct report_json_block **block)
-{
-    for (struct report_json_block *earlier; *block; *block = earlier) {
-        earlier = (*block)->earlier;
-        free(*block);
-    }
-}
-
 void report_json_free(struct report_json_scan *scan)
 {
-    free_blocks(&scan->block);
+    report_json_free_lines(&scan->lines);
     free(scan->values);
-}
-
-static void find_plain_end(struct report_json_scan *scan, const char *from)
-{
-    const char *line_end = scan->block->text + scan->block->used - 1;
-    const char *backslash = memchr(from, '\\', (size_t)(line_end - from));
-    scan->plain_end = backslash ? backslash : line_end;
-}
-
-static char *add_line(struct report_json_scan *scan, const char *line)
-{
-    enum { LEAST_SIZE = 1 << 16 };
-    size_t length = strlen(line), needed = length + sizeof padding;
-    struct report_json_block *block = scan->block;
-    if (!block || block->size - block->used < needed) {
-        size_t size = needed > LEAST_SIZE ? needed : LEAST_SIZE;
-        block = cli_allocate(1, sizeof *block + size);
-        *block = (struct report_json_block){.earlier = scan->block, .size = size};
-        scan->block = block;
-    }
-    char *copy = memcpy(block->text + block->used, line, length);
-    memcpy(copy + length, padding, sizeof padding);
-    block->used += length + 1;
-    find_plain_end(scan, copy);
-    return copy;
 }
 
 void report_json_start(struct report_json_scan *scan, const char *line)
 {
-    if (scan->block)
-        scan->block->used = 0;
-    scan->at = add_line(scan, line);
+    scan->at = report_json_first_line(&scan->lines, line);
 }
 
 /* The functions that read take the place at which to start. They give the place after what they
@@ -74,7 +28,7 @@ static char *refuse(struct report_json_scan *scan, char *at, const char *fault)
 
 PMK_NOINLINE char *skip_some_spaces(struct report_json_scan *scan, char *at)
 {
-    for (const char *line;; at = add_line(scan, line)) {
+    for (const char *line;; at = report_json_add_line(&scan->lines, line)) {
         while (*at == ' ' || *at == '\t')
             at++;
         if (*at || !scan->next_line || !(line = scan->next_line(scan->state)))
@@ -113,7 +67,7 @@ PMK_NOINLINE char *read_escaped(struct report_json_scan *scan, char *quote, uint
     decoded_end = decoded_end ? decoded_end : end;
     *decoded_end = '\0';
     *length = (uint32_t)(decoded_end - quote - 1);
-    find_plain_end(scan, end + 1);
+    report_json_find_plain_end(&scan->lines, end + 1);
     return end + 1;
 }
 
@@ -124,7 +78,7 @@ PMK_INLINE char *read_string(struct report_json_scan *scan, char *quote, uint32_
     while (!(quotes = pmk_bytes_equal(pmk_load(end), '"')))
         end += sizeof quotes;
     end += pmk_lowest_bit(quotes) / 8;
-    if (PMK_RARELY(end > scan->plain_end))
+    if (PMK_RARELY(end > scan->lines.plain_end))
         return read_escaped(scan, quote, length);
     *end = '\0';
     *length = (uint32_t)(end - quote - 1);
@@ -286,7 +240,7 @@ static char *read_members(struct report_json_scan *scan, char *at, uint32_t oute
 
 const struct report_json *report_json_scan(struct report_json_scan *scan)
 {
-    free_blocks(&scan->block->earlier);
+    report_json_drop_earlier_lines(&scan->lines);
     scan->count = 0;
     char *end = read_value(scan, scan->at, add_value(scan), 0, 0);
     scan->at = end ? end : scan->at;

@@ -4,6 +4,7 @@
 #define PMK_CLI_REPORT_JSON_SCAN_H
 
 #include "report/json_keys.h"
+#include "report/json_lines.h"
 
 #include <stdbool.h>
 
@@ -42,8 +43,7 @@ struct report_json_scan {
 
     struct report_json *values;
     size_t count, capacity;
-    struct report_json_block *block; /* copies of the lines that the values point into */
-    const char *plain_end;           /* the line's next backslash, or its end */
+    struct report_json_lines lines;
 };
 
 void report_json_free(struct report_json_scan *scan);

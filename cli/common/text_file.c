@@ -207,7 +207,7 @@ static char *find_line_end(struct cli_text_file *file)
     return NULL;
 }
 
-char *cli_next_line(struct cli_text_file *file, size_t *length)
+char *cli_next_line(struct cli_text_file *file)
 {
     char *end = find_line_end(file);
     if (!end)
@@ -216,8 +216,6 @@ char *cli_next_line(struct cli_text_file *file, size_t *length)
     file->start += (size_t)(end - line) + (*end == '\n');
     file->lines++;
     *end = '\0';
-    if (length)
-        *length = (size_t)(end - line);
     return line;
 }
 

@@ -30,8 +30,8 @@ struct cli_text_file;
 struct cli_text_file *cli_open_text(const char *path, const char *name, bool keep_quotes);
 
 /* The next line without its line end, which the caller may change and which lasts until the next
- * call. NULL at the end of the file, or after reporting a failure. `length` may be NULL. */
-char *cli_next_line(struct cli_text_file *file, size_t *length);
+ * call. NULL at the end of the file, or after reporting a failure. */
+char *cli_next_line(struct cli_text_file *file);
 
 bool cli_text_has_failed(const struct cli_text_file *file);
 

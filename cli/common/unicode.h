@@ -2,6 +2,8 @@
 #ifndef PMK_CLI_UNICODE_H
 #define PMK_CLI_UNICODE_H
 
+#include "base/chunk.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,11 +26,11 @@ size_t cli_utf8_write(char bytes[CLI_UTF8_MAX], uint32_t character);
  * ends up set if the byte is below a space, is DEL, or had that bit already. */
 static inline size_t cli_ascii_span(const char *bytes, size_t length)
 {
-    const uint64_t ones = UINT64_MAX / 0xff;
     size_t at = 0;
-    for (uint64_t word; length - at >= sizeof word; at += sizeof word) {
-        memcpy(&word, bytes + at, sizeof word);
-        if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
+    for (uint64_t chunk; length - at >= sizeof chunk; at += sizeof chunk) {
+        chunk = pmk_load(bytes + at);
+        if (((chunk - PMK_EACH_BYTE(' ')) | (chunk + PMK_EACH_BYTE(1)) | chunk) &
+            PMK_EACH_BYTE(0x80))
             break;
     }
     while (at < length && bytes[at] >= ' ' && bytes[at] <= '~')

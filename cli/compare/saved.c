@@ -167,7 +167,7 @@ static int is_comparison(const char *path, bool *answer)
     if (!text)
         return CLI_FAILED;
     const char *line;
-    for (int count = 0; count < FIRST_LINES && (line = cli_next_line(text, NULL)); count++) {
+    for (int count = 0; count < FIRST_LINES && (line = cli_next_line(text)); count++) {
         const char *key = strstr(line, "\"commands\""), *row = strstr(line, "\"event");
         const char *after = key ? key + strlen("\"commands\"") : "";
         *answer = after[strspn(after, " \t")] == ':' && (!row || key < row);

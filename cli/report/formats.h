@@ -46,7 +46,7 @@ struct report_state {
 /* The next line, or NULL. Mail and issue trackers quote pasted text with ">", which is dropped. */
 static inline const char *report_next_line(struct report_state *state)
 {
-    const char *line = cli_next_line(state->file, NULL);
+    const char *line = cli_next_line(state->file);
     for (const char *at = line; at && *(at += strspn(at, " \t")) == '>';)
         line = ++at;
     state->reader.line += line != NULL;

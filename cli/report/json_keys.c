@@ -32,11 +32,8 @@ void report_json_add_keys(struct report_json_keys *keys, const char *const *name
     }
 }
 
-uint16_t report_json_find_key(const struct report_json_keys *keys, const char *name,
-                              uint16_t likely)
+uint16_t report_json_find_key(const struct report_json_keys *keys, const char *name)
 {
-    if (likely && strcmp(keys->items[likely].name, name) == 0)
-        return likely;
     for (uint64_t left = keys->by_initial[initial_of(name)]; left; left &= left - 1) {
         const char *known = keys->items[pmk_lowest_bit(left)].name;
         if (strcmp(known, name) == 0)

@@ -29,9 +29,7 @@ struct report_json_keys {
 void report_json_add_keys(struct report_json_keys *keys, const char *const *names, size_t count,
                           const char *colon);
 
-/* The number of a name, for which `likely` is tried first. */
-uint16_t report_json_find_key(const struct report_json_keys *keys, const char *name,
-                              uint16_t likely);
+uint16_t report_json_find_key(const struct report_json_keys *keys, const char *name);
 
 /* Whether a text starts with a key's usual spelling. It reads REPORT_JSON_KEY_CHUNKS chunks. */
 static inline bool report_json_starts_with(const char *text, const struct report_json_key *key)

@@ -179,7 +179,7 @@ PMK_NOINLINE char *read_any_key(struct report_json_scan *scan, char *at, uint16_
     member->key = at + 1;
     if (!(at = read_string(scan, at, &length)))
         return NULL;
-    *expected = report_json_find_key(&scan->keys, member->key, *expected);
+    *expected = report_json_find_key(&scan->keys, member->key);
     at = skip_spaces(scan, at);
     return *at == ':' ? at + 1 + (at[1] == ' ') : refuse(scan, at, "a colon is missing");
 }

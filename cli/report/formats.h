@@ -75,7 +75,7 @@ struct report_own_run {
     const char *kind, *target, *cpuid, *split, *scope;
 };
 
-void report_describe_run(struct results *results, const struct report_own_run *run);
+void report_describe_run(struct report_reader *reader, const struct report_own_run *run);
 
 struct report_own_row {
     struct report_row row; /* its state, percent and key's label are set from the rest */

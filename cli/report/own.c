@@ -19,12 +19,13 @@ static pmk_scope scope_of_target(const struct results *results)
     return strcmp(results->target, "all") == 0 ? PMK_SCOPE_MACHINE : PMK_SCOPE_UNKNOWN;
 }
 
-void report_describe_run(struct results *results, const struct report_own_run *run)
+void report_describe_run(struct report_reader *reader, const struct report_own_run *run)
 {
+    struct results *results = &reader->results;
     /* The kind becomes the name of a label, so it must be one that we know. */
     static const char *const kinds[] = {"file", "command", "pid", "tid", "cpus", "cgroup"};
-    results_set_target(results, kinds[index_of(run->kind, kinds, PMK_COUNT_OF(kinds), 0)],
-                       run->target ? run->target : "");
+    int kind = index_of(run->kind, kinds, PMK_COUNT_OF(kinds), 0);
+    results_set_target(results, kinds[kind], run->target ? run->target : kind ? "" : reader->name);
     results_set_text(&results->cpuid, run->cpuid && *run->cpuid ? run->cpuid : NULL);
     results->split = (enum results_split)index_of(run->split, results_split_names,
                                                   RESULTS_SPLIT_COUNT, RESULTS_TOTAL);

@@ -158,11 +158,12 @@ static void describe_run(struct cursor *cursor, double elapsed_s)
 {
     enum { MAX_CONSTANTS = 1000 };
     struct results *results = &cursor->state->reader.results;
-    report_describe_run(results, &(struct report_own_run){.kind = text_at(cursor, KIND),
-                                                          .target = text_at(cursor, TARGET),
-                                                          .cpuid = text_at(cursor, CPUID),
-                                                          .split = text_at(cursor, SPLIT),
-                                                          .scope = text_at(cursor, SCOPE)});
+    report_describe_run(&cursor->state->reader,
+                        &(struct report_own_run){.kind = text_at(cursor, KIND),
+                                                 .target = text_at(cursor, TARGET),
+                                                 .cpuid = text_at(cursor, CPUID),
+                                                 .split = text_at(cursor, SPLIT),
+                                                 .scope = text_at(cursor, SCOPE)});
     if (elapsed_s >= 0)
         results->elapsed = results_series_of(1, elapsed_s, 0);
     const struct report_field *field = field_at(cursor, CONSTANTS);

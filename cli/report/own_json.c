@@ -173,15 +173,16 @@ static void read_command(struct results *results, const struct report_json *word
         json_array_append_new(results->command, cli_json_text(string_of(it)));
 }
 
-static void read_target(struct results *results, const members_by_key at)
+static void read_target(struct report_reader *reader, const members_by_key at)
 {
+    struct results *results = &reader->results;
     const struct report_json *target = at[TARGET], *process = at[PROCESS];
     report_describe_run(
-        results, &(struct report_own_run){.kind = process ? "command" : string_at(target, KIND),
-                                          .target = string_at(process ? process : target, NAME),
-                                          .cpuid = string_of(at[CPUID]),
-                                          .split = string_of(at[SPLIT_BY]),
-                                          .scope = string_of(at[SCOPE])});
+        reader, &(struct report_own_run){.kind = process ? "command" : string_at(target, KIND),
+                                         .target = string_at(process ? process : target, NAME),
+                                         .cpuid = string_of(at[CPUID]),
+                                         .split = string_of(at[SPLIT_BY]),
+                                         .scope = string_of(at[SCOPE])});
     results_set_text(&results->metric_list, string_of(at[METRIC_LIST]));
     read_command(results, array_of(at[COMMAND]));
     read_constants(results, at[CONSTANTS]);
@@ -224,7 +225,7 @@ static int read_report(struct report_reader *reader, const struct report_json *r
     int status = time_s < 0 ? report_end_run(reader, false) : CLI_OK;
     if (status == CLI_OK)
         status = report_set_time(reader, time_s);
-    read_target(&reader->results, at);
+    read_target(reader, at);
     if (status == CLI_OK && !report_json_next(regions, NULL))
         status = read_events(reader, at[EVENTS], (struct results_key){0});
     for (const struct report_json *it = NULL;

@@ -143,7 +143,7 @@ static void note_foreign_lines(struct report_reader *reader, struct results *res
 
 static int hand_over(struct report_reader *reader, struct results *results, bool is_last)
 {
-    if (!results->target_kind || (strcmp(results->target_kind, "file") == 0 && !*results->target))
+    if (!results->target_kind)
         results_set_target(results, "file", reader->name);
     if (reader->foreign_lines)
         note_foreign_lines(reader, results);
